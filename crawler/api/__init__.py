@@ -1,0 +1,1 @@
+"""What each command does, as functions. The public ones are listed in `crawler.__all__`."""

@@ -1,0 +1,142 @@
+"""Starting, resuming and repeating a crawl."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from typing import Any
+
+from crawler import urls
+from crawler.api import preflight
+from crawler.api.session import Progress, Session
+from crawler.api.state import State, location
+from crawler.config.options import resolve
+from crawler.config.settings import LOGGING, ONE_RUN, Options, Settings, flag, merged
+from crawler.engine import lifecycle
+from crawler.engine.stop import Stop
+from crawler.errors import StateError, UsageError
+from crawler.fetch.cookies import given_by_user
+from crawler.log import notice
+from crawler.model import Status
+from crawler.reports.summary import site_name
+from crawler.store import runs
+from crawler.store.database import Database
+from crawler.store.runs import Run
+from crawler.store.schema import open_database
+
+
+def start(
+    url: str | Sequence[str] | None = None,
+    *,
+    state: State = None,
+    resume: bool = False,
+    restart: bool = False,
+    progress: Progress = None,
+    stop: Stop | None = None,
+    **options: Any,
+) -> Status:
+    """Begins a run, as `crawl start` does. `options` are the command's, with underscores."""
+    if resume and restart:
+        raise UsageError("Give either --resume or --restart, not both.")
+    return start_with(given_options({"url": url or None, **options}), state, resume, restart, progress, stop)
+
+
+def resume(
+    *,
+    state: State = None,
+    retry_failed: bool = False,
+    progress: Progress = None,
+    stop: Stop | None = None,
+    **options: Any,
+) -> Status:
+    """Continues the latest run with its saved settings, which `options` replace."""
+    given = given_options(options)
+    with occupied(state) as database:
+        run = _reopen(database, given, retry_failed)
+        return Session(database, state, progress, stop).crawl(run, "Resuming")
+
+
+def recrawl(*, state: State = None, progress: Progress = None, stop: Stop | None = None, **options: Any) -> Status:
+    """Begins the next run with the saved settings, or continues a paused one."""
+    given = given_options(options)
+    with occupied(state) as database:
+        session, last = Session(database, state, progress, stop), runs.latest(database)
+        if last.state == "open":
+            return session.crawl(_reopen(database, given), "Resuming")
+        _insist_on_same_site(database, last, given)
+        inherited = {name: value for name, value in last.options.items() if name not in ONE_RUN}
+        settled = preflight.checked(merged(inherited, given))
+        with database.transaction():
+            run = lifecycle.begin(database, settled, last)
+        return session.crawl(run, "Recrawling")
+
+
+def given_options(options: Mapping[str, Any]) -> Options:
+    return {name: value for name, value in resolve(options).items() if name not in LOGGING}
+
+
+def start_with(
+    given: Options, state: State, resume: bool, restart: bool, progress: Progress, stop: Stop | None
+) -> Status:
+    if "url" not in given and not resume:
+        raise UsageError("Name the site to crawl, as in: crawl start https://shop.example")
+    settled = preflight.checked(given)
+    given_by_user(Settings(**settled))
+    with occupied(state, create="url" in given) as database:
+        session, every = Session(database, state, progress, stop), runs.every(database)
+        holds_crawl = any(run.got_a_page or run.settings.url == given.get("url") for run in every)
+        if resume and (holds_crawl or "url" not in given):
+            return session.crawl(_reopen(database, given), "Resuming")
+        with database.transaction():
+            before = _make_way(database, every, given, restart)
+            run = lifecycle.begin(database, settled, before)
+        if before and (dropped := _dropped(before.options, settled)):
+            notice("Not carried over from run %d: %s. crawl recrawl keeps the settings.", before.id, ", ".join(dropped))
+        return session.crawl(run, "Crawling")
+
+
+@contextmanager
+def occupied(state: State, create: bool = False, alone: bool = True) -> Iterator[Database]:
+    with closing(open_database(location(state), create)) as database:
+        if not database.occupy(alone):
+            advice = "crawl join adds this machine to it" if database.is_shared else "crawl status shows its progress"
+            raise StateError(f"A crawl is already running in {database.name}; {advice}.")
+        yield database
+
+
+def _make_way(database: Database, every: list[Run], given: Options, restart: bool) -> Run | None:
+    """Returns the run that the new one follows."""
+    if every and not every[-1].got_a_page:
+        runs.delete(database, every.pop())
+    if not every:
+        return None
+    last = every[-1]
+    _insist_on_same_site(database, last, given)
+    if last.state == "open":
+        if not restart:
+            raise UsageError(
+                f"Run {last.id} of {site_name(last)} is paused. Continue it with crawl resume,"
+                " or add --restart to give it up and begin another."
+            )
+        last.state = "abandoned"
+        runs.save(database, last)
+    return last
+
+
+def _insist_on_same_site(database: Database, run: Run, given: Options) -> None:
+    sites = {*map(urls.site, run.settings.url), *run.moved_to}
+    if "url" in given and sites.isdisjoint(map(urls.site, given["url"])):
+        raise UsageError(f"{database.name} holds a crawl of {site_name(run)}. Give another site its own --state.")
+
+
+def _dropped(before: Options, now: Options) -> list[str]:
+    kept = merged(before, now).keys() - now.keys() - ONE_RUN - {"hooks_digest", "check"}
+    return sorted(map(flag, kept))
+
+
+def _reopen(database: Database, given: Options, retry_failed: bool = False) -> Run:
+    run = runs.latest(database)
+    _insist_on_same_site(database, run, given)
+    if unknown := [url for url in given.get("url", ()) if url not in run.settings.url]:
+        notice("The run keeps its start URLs; %s is not added.", unknown[0])
+    options = preflight.checked(merged(run.options, given) | {"url": run.settings.url})
+    with database.transaction():
+        return lifecycle.reopen(database, run, options, retry_failed, bool(given.keys() & {"cookie", "cookie_file"}))

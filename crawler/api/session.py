@@ -1,0 +1,79 @@
+"""One invocation's work on a run, from its first line to its verdict."""
+
+import re
+import signal
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from crawler import urls
+from crawler.api.state import State
+from crawler.api.tables import export
+from crawler.config.settings import Settings
+from crawler.engine.coordinator import Coordinator
+from crawler.engine.stop import Stop, on_signals
+from crawler.errors import CrawlError
+from crawler.log import notice
+from crawler.model import Status
+from crawler.policy.pace import limits
+from crawler.reports.summary import site_name, status_of
+from crawler.store import findings
+from crawler.store.database import Database
+from crawler.store.hosts import Hosts
+from crawler.store.runs import Run
+
+Progress = Callable[[Status], object] | None
+
+
+@dataclass
+class Session:
+    database: Database
+    state: State
+    progress: Progress
+    stop: Stop | None
+
+    def crawl(self, run: Run, verb: str, settings: Settings | None = None) -> Status:
+        """`settings` differ from the run's on a machine that joins it."""
+        settings, stop = settings or run.settings, self.stop or Stop()
+        if run.state == "open":
+            _introduce(run, verb)
+            with on_signals(stop):
+                Coordinator(self.database, run, settings, stop, self._report).crawl()
+        elif run.state == "limited":
+            notice("Run %d is at its limit of %s pages. Raise it with --max-pages.", run.id, settings.max_pages)
+        else:
+            notice("Run %d has nothing left to do. crawl recrawl begins the next.", run.id)
+        status = status_of(run, is_running=False)
+        if self.progress:
+            self.progress(status)
+        if stop.signal and self.stop is None:
+            signal.raise_signal(stop.signal)  # the caller's own handler has its turn now that all is saved
+        if run.state == "open" and not stop.requests:
+            self._raise_if_stuck(run)
+        if settings.csv and run.state != "open":
+            export(state=self.state, run=run.id, csv=settings.csv)
+        return status
+
+    def _report(self, run: Run) -> None:
+        if self.progress:
+            self.progress(status_of(run, is_running=True))
+
+    def _raise_if_stuck(self, run: Run) -> None:
+        if not run.got_a_page:
+            url, reason = findings.first_problem(self.database, run.id) or (run.settings.url[0], "no page was reached")
+            raise CrawlError(f"Nothing could be fetched from {url}: {reason}.")
+        for host in Hosts(self.database).every():
+            if host.health.given_up:
+                raise CrawlError(
+                    f"Gave up on {host.name}: {host.health.given_up}. Nothing is lost; run crawl resume later."
+                )
+
+
+def _introduce(run: Run, verb: str) -> None:
+    settings, first = run.settings, run.settings.url[0]
+    pace = limits(settings, urls.site(first)).describe()
+    notice("%s %s (run %d): %s. --delay or --rate changes the pace.", verb, site_name(run), run.id, pace)
+    path = urls.split(first)[2].partition("?")[0]
+    folder = path.rpartition("/")[0] + "/" if "." in path.rpartition("/")[2] else path
+    if verb == "Crawling" and folder != "/" and len(settings.url) == 1 and not settings.include:
+        pattern = re.escape(folder).replace("\\-", "-").replace("'", ".")
+        notice("This crawls the whole site. To stay under %s, add: --include '%s'", folder, pattern)

@@ -1,0 +1,46 @@
+"""Opening a state to read it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from crawler.errors import UsageError
+from crawler.log import log
+from crawler.store import runs
+from crawler.store.database import Database
+from crawler.store.runs import Run
+from crawler.store.schema import no_crawl, open_database
+
+State = str | os.PathLike[str] | None
+
+
+def location(state: State) -> str:
+    return os.fspath(state or os.environ.get("CRAWL_STATE") or "state")
+
+
+@contextmanager
+def reading(state: State) -> Iterator[Database]:
+    """One unchanging view, also of a crawl that is running."""
+    with closing(open_database(location(state))) as database, database.reading():
+        yield database
+
+
+def chosen_run(database: Database, number: int | None) -> Run:
+    """The run that was asked for, else the latest that has ended, else the one under way."""
+    every = runs.every(database)
+    if not every:
+        raise no_crawl(database.name)
+    ended = [run for run in every if run.state in ("finished", "limited")]
+    if number is None:
+        run = (ended or [run for run in every if run.got_a_page] or every)[-1]
+    elif found := [run for run in every if run.id == number]:
+        run = found[0]
+    else:
+        raise UsageError(f"There is no run {number} in {database.name}; the latest is {every[-1].id}.")
+    if number is None and not run.got_a_page:
+        raise UsageError(f"The crawl in {database.name} has not got a page yet, so there is nothing to show.")
+    if run not in ended:
+        log.warning("Run %d is not finished, so this is only what it has found so far.", run.id)
+    elif number is None and run is not every[-1]:
+        log.warning("This is run %d. Run %d is not finished; --run %d gives what it has.", run.id, *[every[-1].id] * 2)
+    return run

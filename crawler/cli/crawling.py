@@ -1,0 +1,63 @@
+"""start, resume and recrawl."""
+
+from typing import Any
+
+import click
+
+from crawler.cli import options
+from crawler.cli.running import crawl_and_sum_up
+
+
+@click.command(cls=options.Command)
+@click.argument("url", nargs=-1)
+@click.option("--resume", is_flag=True, help="Act as crawl resume if the state holds a crawl.")
+@click.option("--restart", is_flag=True, help="Give up a paused run and begin another.")
+@options.url_list
+@options.of_a_run
+@options.revisiting
+def start(state: str | None, resume: bool, restart: bool, **values: Any) -> None:
+    """Begin a crawl of the site at URL.
+
+    Stop it at any time, in any way: crawl resume goes on from there.
+
+    \b
+    Example:
+      crawl start https://shop.example --csv products.csv
+    """
+    from crawler.api import crawling
+
+    crawl_and_sum_up(crawling.start, state, values, resume=resume, restart=restart)
+
+
+@click.command(cls=options.Command)
+@click.option("--retry-failed", is_flag=True, help="Queue the pages that failed again.")
+@options.of_a_run
+def resume(state: str | None, retry_failed: bool, **values: Any) -> None:
+    """Continue the crawl where it stopped.
+
+    It keeps its settings. Options given here replace the saved ones.
+
+    \b
+    Example:
+      crawl resume --max-pages 5000
+    """
+    from crawler.api import crawling
+
+    crawl_and_sum_up(crawling.resume, state, values, retry_failed=retry_failed)
+
+
+@click.command(cls=options.Command)
+@options.of_a_run
+@options.revisiting
+def recrawl(state: str | None, **values: Any) -> None:
+    """Crawl the site again, with the same settings.
+
+    Begins the next run, or continues a paused one, so it suits cron.
+
+    \b
+    Example:
+      crawl recrawl --quiet --csv products.csv
+    """
+    from crawler.api import crawling
+
+    crawl_and_sum_up(crawling.recrawl, state, values)

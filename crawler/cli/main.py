@@ -1,0 +1,66 @@
+"""The `crawl` command. Commands import the library only when they run, so that --help is quick."""
+
+import signal
+import sys
+from contextlib import suppress
+
+import click
+
+from crawler import __version__
+from crawler.cli import crawling, exporting, watching
+from crawler.cli.terminal import say, set_up_logging
+from crawler.errors import CrawlError
+from crawler.log import log
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order that people need them
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except CrawlError as error:
+            log.error("Error: %s", error)
+            ctx.exit(error.exit_code)
+        except KeyboardInterrupt:
+            say(ctx.meta.get("farewell", "Stopped."))
+            ctx.exit(128 + ctx.meta.get("signal", signal.SIGINT))
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="crawl")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Crawls a site politely, survives any stop, and exports its products, pages and links.
+
+    \b
+    Example:
+      crawl start https://shop.example
+      crawl export --csv products.csv
+    """
+
+    def interrupt(number: int, _: object) -> None:
+        context.meta["signal"] = number
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, interrupt)  # so that drafts and transactions are cleaned up as for Ctrl-C
+    set_up_logging()
+
+
+for command in (
+    crawling.start,
+    crawling.resume,
+    watching.status,
+    exporting.export,
+    watching.why,
+    crawling.recrawl,
+):
+    cli.add_command(command)
+
+
+def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        with suppress(AttributeError):
+            stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # a console may lack a page's letters
+    cli(prog_name="crawl")

@@ -1,0 +1,58 @@
+"""What a person sees around a running crawl."""
+
+from collections.abc import Callable
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from crawler.cli import options
+from crawler.cli.terminal import set_up_logging
+from crawler.log import NOTICE, log, notice
+
+if TYPE_CHECKING:
+    from crawler.model import Status
+
+_RESUME = "Stopped; nothing is lost. Continue with: crawl resume"
+
+
+def attend(job: Callable[..., "Status"], values: dict[str, Any], farewell: str = _RESUME, **arguments: Any) -> "Status":
+    """Runs a job of the library with logging, progress and Ctrl-C. Exits if it was stopped."""
+    from crawler.cli.progress import Progress
+    from crawler.config.options import resolve
+    from crawler.config.settings import LOGGING
+    from crawler.engine.stop import Stop
+
+    context = click.get_current_context()
+    context.meta["farewell"] = farewell
+    chosen = resolve(options.given(values))
+    level = set_up_logging(**{name: chosen.pop(name) for name in LOGGING if name in chosen})
+    stop = Stop()
+    with closing(Progress()) as progress:
+        status = job(progress=progress if level <= NOTICE else None, stop=stop, **arguments, **chosen)
+    if stop.signal and status.state == "paused":
+        from crawler.reports.summary import overview
+
+        notice("%s", "\n".join(overview(status)))
+        log.error("%s", farewell)
+        context.exit(128 + stop.signal)
+    return status
+
+
+def crawl_and_sum_up(job: Callable[..., "Status"], state: str | None, values: dict[str, Any], **arguments: Any) -> None:
+    from crawler.api.watching import closing_summary
+
+    status = attend(job, values, state=state, **arguments)
+    if log.isEnabledFor(NOTICE):
+        notice("%s", "\n".join(closing_summary(state=state) + next_steps(status)))
+
+
+def next_steps(status: "Status") -> list[str]:
+    steps = {
+        "crawl resume": status.state == "paused",
+        "crawl resume --max-pages N (or --max-time T)": status.state == "limited",
+        "crawl export --csv products.csv": status.products,
+        "crawl diff": status.run > 1 and status.state == "finished",
+        "crawl report report.html": not status.products and status.state != "running",
+    }
+    return [f"Next: {step}" for step, applies in steps.items() if applies]

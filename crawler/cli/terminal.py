@@ -1,0 +1,82 @@
+"""Results go to standard output and messages to standard error, with nothing in them that a terminal would obey."""
+
+import logging
+import os
+import re
+import shlex
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+import click
+
+from crawler.errors import UsageError
+from crawler.log import NOTICE, log
+from crawler.text import printable, without_password
+
+_LEVELS = {
+    "debug": logging.DEBUG,
+    "info": logging.INFO,
+    "notice": NOTICE,
+    "warning": logging.WARNING,
+    "error": logging.ERROR,
+}
+
+
+def show(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(printable(line))
+
+
+def say(message: str) -> None:
+    text = printable(with_state(message))
+    with suppress(OSError):  # the terminal may be gone, or the disk that stands for it full
+        if "tqdm" in sys.modules:
+            sys.modules["tqdm"].tqdm.write(text, file=sys.stderr)  # above the bar
+        else:
+            click.echo(text, err=True)
+
+
+def with_state(message: str) -> str:
+    """A command that we suggest must work as typed, so it gets the --state that this one was given."""
+    context = click.get_current_context(silent=True)
+    state = context.meta.get("state") if context else None
+    if not state:
+        return message
+    option = f" --state {shlex.quote(without_password(state))}"
+    return re.sub(
+        r"\bcrawl (?:resume|recrawl|export|status|join|diff|why|report)\b", lambda found: found[0] + option, message
+    )
+
+
+class _Console(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(("Warning: " if record.levelno == logging.WARNING else "") + record.getMessage())
+
+
+class _LogFile(logging.FileHandler):
+    def format(self, record: logging.LogRecord) -> str:
+        return f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime(record.created))} {printable(record.getMessage())}"
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        """A log that cannot be written must not stop the crawl."""
+        log.removeHandler(self)
+        say(f"Warning: cannot write to {self.baseFilename} any more.")
+
+
+def set_up_logging(verbose: bool = False, quiet: bool = False, log_file: str | None = None) -> int:
+    """Returns the console's level."""
+    named = os.environ.get("CRAWL_LOG", "").strip().lower() or "notice"
+    if named not in _LEVELS:
+        raise UsageError(f"CRAWL_LOG must be one of {', '.join(_LEVELS)}, not {named!r}.")
+    level = logging.ERROR if quiet else logging.INFO if verbose else _LEVELS[named]
+    log.handlers, log.propagate = [_Console(level)], False
+    log.setLevel(min(level, logging.INFO) if log_file else level)
+    logging.root.addHandler(logging.NullHandler())  # our libraries log tracebacks for faults that we report ourselves
+    if log_file:
+        try:
+            log.addHandler(_LogFile(log_file, encoding="utf-8"))
+        except OSError as error:
+            raise UsageError(f"Cannot write the log {log_file}: {error.strerror}.") from None
+    return level

@@ -1,0 +1,42 @@
+"""status and why."""
+
+import json
+from dataclasses import asdict
+
+import click
+
+from crawler.cli import options
+from crawler.cli.running import next_steps
+from crawler.cli.terminal import show, with_state
+
+
+@click.command(cls=options.Command)
+@options.state
+@click.option("--json", "as_json", is_flag=True, help="For programs.")
+def status(state: str | None, as_json: bool) -> None:
+    """Say where the crawl stands, also while it runs.
+
+    \b
+    Example:
+      crawl status --json
+    """
+    from crawler.api import watching
+    from crawler.reports.summary import overview
+
+    found = watching.status(state=state)
+    show([json.dumps(asdict(found))] if as_json else [*overview(found), *map(with_state, next_steps(found))])
+
+
+@click.command(cls=options.Command)
+@click.argument("url")
+@options.state
+def why(url: str, state: str | None) -> None:
+    """Say where a URL was found and what became of it.
+
+    \b
+    Example:
+      crawl why https://shop.example/tea/
+    """
+    from crawler.api import watching
+
+    show(watching.why(url, state=state))

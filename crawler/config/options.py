@@ -1,0 +1,219 @@
+"""Checks options from the command line, a config file or a caller, and brings them into one form."""
+
+import difflib
+import math
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from crawler import urls
+from crawler.config.files import read_config, read_url_list
+from crawler.config.settings import Options, flag, merged
+from crawler.errors import UsageError
+from crawler.text import without_password
+
+Parser = Callable[[Any], Any]
+
+_SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400, "w": 604800}
+_BYTES = {
+    prefix + suffix: 1024**power for power, prefix in enumerate(["", "k", "m", "g"]) for suffix in ("", "b", "ib")
+}
+_TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
+
+
+def resolve(given: Mapping[str, Any]) -> Options:
+    """The checked options, with those of the `config` file beneath them and the URLs of `input` added."""
+    rest = {name: value for name, value in given.items() if value is not None}
+    from_file: Options = {}
+    if "config" in rest:
+        path = Path(rest.pop("config"))
+        table = read_config(path)
+        try:
+            from_file = _checked(table, path.parent, label=repr)
+        except UsageError as error:
+            raise UsageError(f"{path}: {error}") from None
+    return merged(from_file, _checked(rest, Path(), label=flag))
+
+
+def _checked(given: Mapping[str, Any], folder: Path, label: Callable[[str], str]) -> Options:
+    options: Options = {}
+    for written, value in given.items():
+        name = written.strip().replace("-", "_")
+        if name not in _PARSERS:
+            nearest = difflib.get_close_matches(name.lower(), _PARSERS, n=1, cutoff=0.5)
+            advice = f" Did you mean {nearest[0].replace('_', '-')!r}?" if nearest else ""
+            raise UsageError(f"There is no option {written!r}.{advice}")
+        if name in options:
+            raise UsageError(f"{label(written)} is given twice.")
+        if value is None:
+            continue
+        try:
+            options[name] = _PARSERS[name](value)
+        except ValueError as error:
+            raise UsageError(f"{label(written)}: {error}.") from None
+        if _PARSERS[name] is _path and value != "-":
+            options[name] = os.path.abspath(folder / options[name])
+    if {"delay", "rate"} <= options.keys():
+        raise UsageError("Give either --delay or --rate, not both.")
+    if "input" in options:
+        options["url"] = options.get("url", []) + read_url_list(Path(options.pop("input")))
+    if "url" in options:
+        _settle_urls(options)
+    return options
+
+
+def _settle_urls(options: Options) -> None:
+    """A password in a start URL becomes --auth, so that it is never shown or exported."""
+    typed, options["url"] = options["url"], list(dict.fromkeys(map(urls.from_user, options["url"])))
+    for text in typed:
+        login = urlsplit(urls.with_scheme(text)).netloc.rpartition("@")[0]
+        if login and options.setdefault("auth", unquote(login)) != unquote(login):
+            raise UsageError("One crawl takes one user name and password. Give them with --auth.")
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError(f"expected text, not {type(value).__name__}")
+    if not str(value).strip():
+        raise ValueError("it is empty")
+    return str(value)
+
+
+def _path(value: Any) -> str:
+    return os.path.expanduser(_text(value))
+
+
+def _switch(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"expected true or false, not {value!r}")
+    return value
+
+
+def _whole(least: int, most: int = 10**15) -> Parser:
+    def parse(value: Any) -> int:
+        found = re.fullmatch(r"\s*(\d+)(?:\.0)?\s*", str(value).replace("_", ""))
+        if not found or not least <= int(found[1]) <= most:
+            bounds = f"from {least} to {most}" if most < 10**15 else f"of {least} or more"
+            raise ValueError(f"expected a whole number {bounds}, not {value!r}")
+        return int(found[1])
+
+    return parse
+
+
+def _amount(units: Mapping[str, float], example: str, zero: bool = False) -> Parser:
+    def parse(value: Any) -> float:
+        found = re.fullmatch(r"\s*(\d+\.?\d*(?:e-?\d+)?|\.\d+)\s*([a-z]*)\s*", str(value).lower())
+        amount = float(found[1]) * units[found[2]] if found and found[2] in units else math.nan
+        if not (0 < amount < 1e15 or (zero and amount == 0)):
+            raise ValueError(f"expected {example}, not {value!r}")
+        return amount
+
+    return parse
+
+
+_delay = _amount(_SECONDS, "seconds, such as 0.5", zero=True)
+_rate = _amount({"": 1}, "a number above 0, such as 5")
+_time = _amount(_SECONDS, "a time such as 30s, 90m, 12h or 7d")
+_size = _amount(_BYTES, "a size such as 500k or 20M")
+
+
+def _each(parse: Parser) -> Parser:
+    return lambda value: [parse(item) for item in (value if isinstance(value, list | tuple) else [value])]
+
+
+def _one_of(*choices: str) -> Parser:
+    def parse(value: Any) -> str:
+        if value not in choices:
+            raise ValueError(f"expected one of {', '.join(choices)}, not {value!r}")
+        return str(value)
+
+    return parse
+
+
+def _pattern(value: Any) -> str:
+    try:
+        return re.compile(_text(value)).pattern
+    except re.error as error:
+        raise ValueError(f"{value!r} is not a regular expression ({error})") from None
+
+
+def _shaped(pattern: str, form: str) -> Parser:
+    """The message leaves the value out, as it may be a secret."""
+
+    def parse(value: Any) -> str:
+        if not re.fullmatch(pattern, text := _text(value).strip()):
+            raise ValueError(f"expected {form}, on one line")
+        return text
+
+    return parse
+
+
+def _host(value: Any) -> str:
+    try:
+        return urls.site(urls.from_user(_text(value)))
+    except UsageError:
+        raise ValueError(f"{value!r} is not a host name") from None
+
+
+def _proxy(value: Any) -> str:
+    text = _text(value).strip()
+    address = text if "://" in text else f"http://{text}"
+    try:
+        parts = urlsplit(address)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise ValueError(f"expected an http or https proxy such as http://host:3128, not {without_password(address)!r}")
+    return address
+
+
+def _hosts(value: Any) -> dict[str, dict[str, float]]:
+    if not isinstance(value, dict):
+        raise ValueError('expected a table, such as [hosts."shop.example"] with delay = 5')
+    paces = {}
+    for host, pace in value.items():
+        if not isinstance(pace, dict) or len(pace) != 1 or not pace.keys() <= {"delay", "rate"}:
+            raise ValueError(f"{host!r} needs either a delay or a rate (a host name with dots goes in quotes)")
+        paces[_host(host)] = {name: (_delay if name == "delay" else _rate)(amount) for name, amount in pace.items()}
+    return paces
+
+
+def _fields(value: Any) -> dict[str, str]:
+    pairs = value.items() if isinstance(value, dict) else [item.partition("=")[::2] for item in _each(_text)(value)]
+    for name, selector in pairs:
+        if not isinstance(selector, str) or not name.strip() or not selector.strip():
+            raise ValueError(f"expected NAME=CSS, such as price=.amount, not {name!r}")
+    return {name.strip(): selector.strip() for name, selector in pairs}
+
+
+_PARSERS: dict[str, Parser] = {
+    **dict.fromkeys(["include", "exclude", "collect", "follow", "ignore"], _each(_pattern)),
+    **dict.fromkeys(["input", "cookie_file", "cacert", "hooks", "csv", "log_file"], _path),
+    **dict.fromkeys(["subdomains", "ignore_robots", "no_sitemaps", "insecure", "keep_html"], _switch),
+    **dict.fromkeys(["products_only", "external", "fragments", "verbose", "quiet"], _switch),
+    **dict.fromkeys(["max_time", "timeout", "stale_after"], _time),
+    **dict.fromkeys(["wait_for", "browser"], _text),
+    "url": _each(_text),
+    "delay": _delay,
+    "rate": _rate,
+    "hosts": _hosts,
+    "concurrency": _whole(1, 1024),
+    "workers": _whole(1, 128),
+    "max_pages": _whole(1),
+    "max_depth": _whole(0),
+    "retries": _whole(0, 100),
+    "max_size": lambda value: math.ceil(_size(value)),
+    "allow_host": _each(_host),
+    "order": _one_of("products", "breadth", "depth"),
+    "render": _one_of("never", "auto", "always"),
+    "user_agent": _shaped(r"[^\x00-\x1f]+", "text"),
+    "header": _each(_shaped(_TOKEN + r":[^\x00-\x08\x0a-\x1f]*", '"Name: value"')),
+    "cookie": _each(_shaped(r"[^\x00-\x20=;]+=[^\x00-\x1f]*", "NAME=VALUE")),
+    "auth": _shaped(r"[^\x00-\x1f]*:[^\x00-\x1f]*", "USER:PASSWORD"),
+    "proxy": _proxy,
+    "field": _fields,
+}

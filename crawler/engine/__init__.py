@@ -1,0 +1,1 @@
+"""The running crawl: a coordinator and its workers."""

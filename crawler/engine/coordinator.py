@@ -1,0 +1,84 @@
+"""The loop: wait for results, a dead worker, a stop or the next due time; take a turn; send."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from crawler.config.settings import Settings
+from crawler.engine.pool import Pool
+from crawler.engine.robots_gate import RobotsGate
+from crawler.engine.scheduler import Scheduler, Turn
+from crawler.engine.stop import Stop
+from crawler.engine.troubles import LONG_WAIT
+from crawler.log import notice
+from crawler.model import Result, Task
+from crawler.store import machines
+from crawler.store.database import Database
+from crawler.store.robots_cache import RobotsCache
+from crawler.store.runs import Run
+from crawler.text import duration
+
+_GRACE = 2.0  # for what is in flight at a stop
+_LOOK_UP = 0.1  # how soon a stop is noticed
+_REPORT_EVERY = 0.2
+_SHORTEST_TURN = 0.005
+
+
+class Coordinator:
+    def __init__(
+        self, database: Database, run: Run, settings: Settings, stop: Stop, report: Callable[[Run], None]
+    ) -> None:
+        """`settings` are the run's, with this machine's own resources."""
+        self._database = database
+        self._run = run
+        self._settings = settings
+        self._stop = stop
+        self._report = report
+        self._out_of_time = time.monotonic() + (settings.max_time or math.inf)
+        self._turned_at = self._reported_at = -math.inf
+
+    def crawl(self) -> None:
+        """Returns when the run has ended, was stopped, or can go no further."""
+        owner = f"run {self._run.id} of {self._run.started_at} for {self._settings.url[0]}"
+        with closing(Pool(self._settings)) as pool, closing(RobotsCache(self._database.folder, owner)) as cache:
+            gate = RobotsGate(self._settings, cache)
+            scheduler = Scheduler(self._database, self._run, gate, machines.this_machine(pool.size))
+            self._loop(pool, scheduler)
+            self._finish_in_flight(pool, scheduler)
+            scheduler.leave(is_out_of_time=not self._stop.requests and time.monotonic() >= self._out_of_time)
+
+    def _loop(self, pool: Pool, scheduler: Scheduler) -> None:
+        turn, room, has_asked = Turn(wait=0.0), 0, False
+        while not turn.is_over and not self._stop.requests and time.monotonic() < self._out_of_time:
+            due = self._turned_at + (machines.HEARTBEAT if turn.wait is None else min(turn.wait, machines.HEARTBEAT))
+            arrived = self._receive(pool, min(_LOOK_UP, due - time.monotonic()))
+            if arrived or time.monotonic() >= due or pool.room() > room:
+                self._turned_at = time.monotonic()
+                turn = scheduler.turn(arrived, 0 if self._stop.requests else pool.room(), pool.room_for_suspects())
+                pool.send(turn.tasks)
+                room = pool.room()
+                if room and not has_asked and not turn.tasks and (turn.wait or 0) >= LONG_WAIT:
+                    notice("Waiting %s before the next request, as the site asked.", duration(turn.wait or 0))
+                has_asked = has_asked or room > 0
+            self._report_now_and_then()
+
+    def _receive(self, pool: Pool, timeout: float) -> list[tuple[Task, Result]]:
+        arrived = pool.receive(max(0.0, timeout))
+        # A turn costs the same for one result as for ten. While the workers have plenty to do, let a few gather.
+        rest = self._turned_at + _SHORTEST_TURN - time.monotonic()
+        if arrived and rest > 0 and pool.in_flight > 2 * pool.size:
+            time.sleep(rest)
+            arrived += pool.receive(0)
+        return arrived
+
+    def _finish_in_flight(self, pool: Pool, scheduler: Scheduler) -> None:
+        end = time.monotonic() + _GRACE
+        while pool.in_flight and self._stop.requests < 2 and time.monotonic() < end:
+            if arrived := pool.receive(min(_LOOK_UP / 2, max(0.0, end - time.monotonic()))):
+                scheduler.turn(arrived, room=0)
+
+    def _report_now_and_then(self) -> None:
+        if time.monotonic() - self._reported_at >= _REPORT_EVERY:
+            self._reported_at = time.monotonic()
+            self._report(self._run)

@@ -1,0 +1,111 @@
+"""Tasks out: hosts whose turn has come, then the front of each one's queue. No request bypasses this."""
+
+from typing import cast
+
+from crawler import urls
+from crawler.engine.admission import Admission
+from crawler.engine.robots_gate import RobotsGate
+from crawler.engine.troubles import Troubles
+from crawler.model import Cause, Content, Problem, Task
+from crawler.store.entry import Entry
+from crawler.store.hosts import Host
+from crawler.store.workspace import Workspace
+
+
+class Dispatcher:
+    def __init__(self, workspace: Workspace, gate: RobotsGate, admission: Admission, troubles: Troubles) -> None:
+        self._workspace = workspace
+        self._frontier = workspace.frontier
+        self._settings = workspace.run.settings
+        self._gate = gate
+        self._admission = admission
+        self._troubles = troubles
+        self._on_errand: set[str] = set()  # hosts that get nothing else until their answers are in
+        self.has_more = False  # the last claim dropped URLs, so those behind them are due at once
+
+    def claim(self, room: int, room_for_suspects: int, machine: int) -> list[Task]:
+        workspace = self._workspace
+        self._frontier.flush()
+        if retries := self._frontier.done_waiting(workspace.now):
+            workspace.hosts.load(entry.host for entry in retries)
+            for entry in retries:
+                workspace.queue(entry)
+            self._frontier.flush()
+        wanted = self._turns(room)
+        heads = self._frontier.heads(wanted) if wanted else []
+        self._admission.prepare(heads)
+        workspace.jar.load(entry.url for entry in heads)
+        earlier = self._frontier.contents([entry.previous for entry in heads if entry.previous])
+        tasks, self.has_more = [], False
+        for entry in heads:
+            wanted[entry.host] -= 1
+            if entry.host in self._on_errand or (entry.crashes and not room_for_suspects):
+                continue
+            host = workspace.hosts[entry.host]
+            if task := self._task(host, entry, earlier[entry.previous][0] if entry.previous else None):
+                room_for_suspects -= task.suspect
+                entry.state, entry.lease = "leased", machine
+                host.pace.sent(self._troubles.limits(host), workspace.now)
+                tasks.append(task)
+            else:
+                self.has_more = True
+        passed_over = {entry.host for entry in heads if entry.state == "queued"}
+        for name, unmet in wanted.items():
+            if unmet and name not in passed_over:
+                workspace.hosts[name].ready = False
+        return tasks
+
+    def _turns(self, room: int) -> dict[str, int]:
+        """How many requests each host may get now."""
+        in_flight, now = self._frontier.in_flight(), self._workspace.now
+        self._on_errand.intersection_update(in_flight)
+        if self._settings.max_pages is not None:
+            room = min(room, self._settings.max_pages - self._workspace.run.fetched - sum(in_flight.values()))
+        wanted = {}
+        for host in self._workspace.hosts.due(now, room + len(in_flight)) if room > 0 else []:
+            busy = in_flight.get(host.name, 0)
+            allowance = host.pace.allowance(self._troubles.limits(host), busy, now)
+            if host.health.in_doubt or host.name in self._on_errand:
+                allowance = 0 if busy else 1
+            if (count := min(room, allowance)) > 0:
+                wanted[host.name] = count
+                room -= count
+        return wanted
+
+    def _task(self, host: Host, entry: Entry, earlier: Content | None) -> Task | None:
+        """The entry's own task or an errand that must come first. None if the entry has left the queue instead."""
+        url, now = entry.spelling or entry.url, self._workspace.now
+        if problem := self._gate.trouble(url) or _written_off(host):
+            entry.move("failed", problem)
+            return None
+        if errand := self._gate.errand(url, now):
+            task = Task(entry.url_id, errand, "robots")
+        elif problem := self._admission.late_objection(entry):
+            entry.move("skipped", problem)
+            return None
+        elif host.health.in_doubt:
+            task = Task(entry.url_id, host.health.last_good or f"{urls.origin(url)}/", "probe")
+            task.url = url if self._gate.objection(task.url) else task.url
+        else:
+            task = Task(entry.url_id, url, entry.role, start=entry.is_start, suspect=entry.crashes > 0)
+            task.validators = self._validators(earlier)
+            is_only_checked = entry.role == "asset" or (entry.role == "external" and not self._settings.fragments)
+            task.method = "HEAD" if is_only_checked and not entry.deferrals else "GET"
+        if task.role != entry.role:
+            self._on_errand.add(host.name)
+        task.cookies = self._workspace.jar.cookies(task.url) if entry.role != "external" else []
+        task.sent_at = now
+        return task
+
+    def _validators(self, earlier: Content | None) -> dict[str, str] | None:
+        if earlier is None or earlier.reader != self._settings.reader or earlier.hook_error:
+            return None
+        validators = {"If-None-Match": earlier.etag, "If-Modified-Since": earlier.last_modified}
+        return {name: value for name, value in validators.items() if value} or None
+
+
+def _written_off(host: Host) -> Problem | None:
+    if host.health.written_off is None:
+        return None
+    cause, reason = host.health.written_off
+    return Problem(cast(Cause, cause), f"{reason} (from the host, so this URL was left alone)")

@@ -1,0 +1,155 @@
+"""Beginning, reopening and closing a run. Each function works within the caller's transaction."""
+
+from collections.abc import Collection
+
+from crawler import urls
+from crawler.config.settings import Options
+from crawler.engine.admission import Admission
+from crawler.engine.discovery import Discovery
+from crawler.engine.unchanged import take_over
+from crawler.fetch.cookies import given_by_user
+from crawler.policy.pace import Pace
+from crawler.policy.retry import Health
+from crawler.policy.shapes import shape
+from crawler.store import contents, machines, runs
+from crawler.store.database import Database
+from crawler.store.entry import UNREACHED, Entry
+from crawler.store.runs import Run
+from crawler.store.shapes import shape_id
+from crawler.store.workspace import Workspace
+
+_WIDENING = {"subdomains", "allow_host", "external"}
+_JUDGING = _WIDENING | {
+    "include", "exclude", "follow", "ignore", "max_depth", "ignore_robots", "order", "hooks_digest", "products_only",
+}  # fmt: skip
+
+
+def begin(database: Database, options: Options, before: Run | None) -> Run:
+    """A new run, with the start URLs and the pages known from `before` in its queue."""
+    if before:
+        _take_charge(Workspace(database, before)).flush()
+    run = runs.create(database, options)
+    workspace = Workspace(database, run)
+    if before and set(map(urls.site, before.settings.url)) == set(map(urls.site, run.settings.url)):
+        run.moved_to = list(before.moved_to)
+    for host in workspace.hosts.every():
+        host.ready, host.pace, host.health = False, Pace(due=host.pace.due), Health()
+    workspace.jar.empty()
+    workspace.jar.put(given_by_user(run.settings))
+    admission = Admission(workspace, None)
+    if before:
+        _queue_known_pages(workspace, admission, before)
+    _queue_start_urls(workspace, admission)
+    workspace.flush()
+    return run
+
+
+def reopen(database: Database, run: Run, options: Options, retry_failed: bool, new_cookies: bool) -> Run:
+    changed = {name for name in options.keys() | run.options.keys() if options.get(name) != run.options.get(name)}
+    run = runs.set_options(database, run, options)
+    workspace = _take_charge(Workspace(database, run))
+    admission = Admission(workspace, None)
+    for host in workspace.hosts.every():
+        host.ready = True
+        host.health.given_up = host.health.written_off = host.health.down_since = None
+        host.health.failures = 0
+    if new_cookies:
+        workspace.jar.put(given_by_user(run.settings))
+    workspace.frontier.flush()
+    if retry_failed or not run.got_a_page:
+        _judge_again(workspace, admission, ["failed"])
+    if changed & _JUDGING or not run.got_a_page:
+        _judge_again(workspace, admission, ["queued", "skipped"])
+    if changed & _WIDENING:
+        workspace.frontier.unsettle_all()
+    workspace.frontier.flush()
+    if (run.unfinished and not run.is_at_limit) or workspace.frontier.unsettled(1):
+        run.state, run.ended_at = "open", None
+    elif run.state == "open" or (run.state == "limited") != bool(run.unfinished):
+        close(workspace)
+    workspace.flush()
+    return run
+
+
+def close(workspace: Workspace) -> None:
+    """A run that got no page stays open, so that it never stands in for a good one."""
+    run = workspace.run
+    discovery = Discovery(workspace, Admission(workspace, None))
+    while discovery.settle():
+        workspace.frontier.flush()
+        workspace.frontier.forget()
+    if run.got_a_page:
+        run.state, run.ended_at = "limited" if run.unfinished else "finished", int(workspace.now)
+
+
+def release_leases(workspace: Workspace, alive: Collection[int]) -> None:
+    for entry in workspace.frontier.leased():
+        if entry.lease not in alive:
+            workspace.queue(entry)
+
+
+def _take_charge(workspace: Workspace) -> Workspace:
+    """The caller runs alone, so whoever held a lease is dead."""
+    machines.forget_all(workspace.database)
+    release_leases(workspace, ())
+    return workspace
+
+
+def _judge_again(workspace: Workspace, admission: Admission, states: list[str]) -> None:
+    for entries in workspace.frontier.batches(states):
+        admission.prepare(entries)
+        for entry in entries:
+            if entry.cause != "malformed":
+                if entry.state == "failed":
+                    entry.attempts = entry.deferrals = entry.crashes = entry.refetches = 0
+                    entry.status = entry.fetched_at = None
+                admission.judge(entry)
+
+
+def _queue_start_urls(workspace: Workspace, admission: Admission) -> None:
+    spellings = {urls.url_id(url): url for url in reversed(workspace.run.settings.url)}
+    known = workspace.frontier.load(spellings)
+    for url_id, url in reversed(spellings.items()):
+        entry = known.get(url_id) or Entry(url, url_id, urls.site(url), shape=shape_id(shape(url)))
+        entry.url, entry.distance = urls.without_tracking(url), 0
+        entry.spelling = url if url != entry.url else None
+        workspace.frontier.add(entry)
+        contents.add_urls(workspace.database, {url_id: entry.url}, respell=True)
+        if not entry.kept:
+            admission.judge(entry)
+
+
+def _queue_known_pages(workspace: Workspace, admission: Admission, before: Run) -> None:
+    """Their depths start unknown: this run's own links will tell them."""
+    settings = workspace.run.settings
+    for batch in workspace.frontier.batches(["ok", "failed", "skipped", "queued", "waiting"], before.id):
+        pairs = [(old, _successor(old)) for old in batch if _is_worth_revisiting(old)]
+        earlier = workspace.frontier.contents([entry.previous for _, entry in pairs if entry.previous])
+        admission.prepare([entry for _, entry in pairs])
+        kept = []
+        for old, entry in pairs:
+            content, _, fetched_at = earlier.get(entry.previous or 0, (None, 0, 0))
+            entry.promising = bool(content and content.products)
+            workspace.frontier.add(entry)
+            admission.judge(entry, old.depth if old.distance < UNREACHED else 1)
+            is_fresh = settings.stale_after and workspace.now - fetched_at < settings.stale_after
+            if is_fresh and entry.state == "queued" and content and content.reader == settings.reader:
+                entry.move("ok")
+                entry.kept = True
+                kept.append(entry)
+        take_over(workspace, kept)
+
+
+def _is_worth_revisiting(old: Entry) -> bool:
+    if old.role != "page":
+        return False
+    if old.state == "ok" or (old.previous and old.status not in (404, 410)):
+        return True
+    return old.state != "skipped" and old.found_on is not None
+
+
+def _successor(old: Entry) -> Entry:
+    previous = old.id if old.state == "ok" else None if old.status in (404, 410) else old.previous
+    entry = Entry(old.url, old.url_id, old.host, shape=old.shape, trap=old.trap, boost=old.boost, previous=previous)
+    entry.text, entry.text_on = old.text, old.text_on
+    return entry

@@ -1,0 +1,101 @@
+"""Turns a page's bytes into all that is stored of it."""
+
+import json
+import zlib
+from collections.abc import Mapping
+
+from crawler import urls
+from crawler.config.settings import Settings
+from crawler.engine.user_code import UserCode
+from crawler.extract import page
+from crawler.extract.document import Document
+from crawler.extract.links import MAX_LINKS, PageLinks, refresh
+from crawler.extract.products.identity import sightings
+from crawler.extract.products.reader import find_products
+from crawler.extract.tiles import tile_hrefs
+from crawler.model import KIND_CODES, Content, Product, Result, pack_ids
+from crawler.policy.scope import Patterns
+from crawler.text import clean, fingerprint
+
+_REDIRECTS_WITHIN = 1.0  # a later refresh is just a link
+
+
+class PageReader:
+    def __init__(self, settings: Settings, user_code: UserCode) -> None:
+        self._settings = settings
+        self._user_code = user_code
+        self._collect = Patterns(settings.collect)
+
+    def read(self, result: Result, url: str, headers: Mapping[str, str], body: bytes) -> Content:
+        """Fills in the result's links, products and blobs."""
+        document = Document(url, body, headers.get("content-type", ""))
+        found = PageLinks(document)
+        content = Content(
+            title=clean(document.title, 300) or None,
+            canonical=found.canonical,
+            indexable=page.is_indexable(document, headers),
+        )
+        if found.is_cut:
+            content.remark = f"only the first {MAX_LINKS:,} links were read"
+        products = self._products(document, result, headers, content)
+        result.sightings = sightings(products, url, found.canonical)
+        result.links = found.links
+        self._follow_refresh(document, headers, found, result)
+        if self._settings.fragments:
+            content.fragments = _fragments(result, document, page.fragment_links(document, found))
+        if self._settings.keep_html:
+            content.body = _blob(result, zlib.compress(document.text.encode()))
+        if products:
+            content.products = pack_ids(each.id for each in result.sightings)
+            content.text_hash = result.gist = fingerprint(content.products)
+        else:
+            found.links.tiles = {target.id for href in tile_hrefs(document) if (target := found.target(href))}
+            has_scripts = page.has_scripts(document)
+            text = page.take_visible_text(document)
+            content.shell = has_scripts and page.is_shell(text)
+            content.text_hash, result.gist = fingerprint(text), page.gist(url, text, found.links)
+        self.attach_links(result, content)
+        return content
+
+    def read_anchors(self, result: Result, url: str, headers: Mapping[str, str], body: bytes) -> Content:
+        """Of another site's page, only the places that a link may point at."""
+        return Content(fragments=_fragments(result, Document(url, body, headers.get("content-type", "")), []))
+
+    def attach_links(self, result: Result, content: Content) -> None:
+        if result.links and result.links.ids:
+            self._user_code.judge_links(result.links, content)
+            content.links = _blob(result, result.links.packed())
+
+    def _products(
+        self, document: Document, result: Result, headers: Mapping[str, str], content: Content
+    ) -> list[Product]:
+        if self._collect and not self._collect.match(document.url):
+            return []
+        products = find_products(document, self._settings.field)
+        return self._user_code.collect(document, result.status or 200, headers, products, content)
+
+    def _follow_refresh(self, document: Document, headers: Mapping[str, str], found: PageLinks, result: Result) -> None:
+        value = headers.get("refresh") or next(iter(document.meta.get("refresh", ())), "")
+        if not (order := refresh(value)) or not (target := document.absolute(order[1])):
+            return
+        # One in <noscript> sends only browsers without scripts away, from a page that is whole.
+        is_plain = not document.tree.css_first("noscript meta[http-equiv]")
+        if (
+            is_plain
+            and order[0] <= _REDIRECTS_WITHIN
+            and not result.sightings
+            and urls.key(target) != urls.key(document.url)
+        ):
+            result.redirect = target
+        elif is_plain:
+            found.add(order[1], KIND_CODES["page"])
+
+
+def _fragments(result: Result, document: Document, links: list[tuple[int, str, str]]) -> int:
+    return _blob(result, zlib.compress(json.dumps({"anchors": page.anchors(document), "links": links}).encode()))
+
+
+def _blob(result: Result, data: bytes) -> int:
+    blob_id = fingerprint(data)
+    result.blobs[blob_id] = data
+    return blob_id

@@ -1,0 +1,136 @@
+"""Results in: outcomes, links, products, cookies and lessons, all within the caller's transaction."""
+
+from crawler import urls
+from crawler.engine.admission import Admission
+from crawler.engine.discovery import Discovery
+from crawler.engine.redirects import Redirects
+from crawler.engine.robots_gate import RobotsGate
+from crawler.engine.troubles import Troubles
+from crawler.engine.unchanged import take_over
+from crawler.log import log
+from crawler.model import Result, Task
+from crawler.policy import priority, traps
+from crawler.store import catalogue, contents
+from crawler.store.catalogue import Shelf
+from crawler.store.entry import Entry
+from crawler.store.hosts import Host
+from crawler.store.shapes import shape_id
+from crawler.store.workspace import Workspace
+from crawler.text import clean
+
+
+class Recorder:
+    def __init__(
+        self, workspace: Workspace, gate: RobotsGate, admission: Admission, discovery: Discovery, troubles: Troubles
+    ) -> None:
+        self._workspace = workspace
+        self._frontier = workspace.frontier
+        self._settings = workspace.run.settings
+        self._gate = gate
+        self._admission = admission
+        self._discovery = discovery
+        self._troubles = troubles
+        self._redirects = Redirects(workspace, admission, discovery)
+
+    def record(self, arrived: list[tuple[Task, Result]], machine: int) -> None:
+        workspace = self._workspace
+        entries = self._frontier.load(task.url_id for task, _ in arrived)
+        # A result whose lease was lost is dropped: another machine has the page now.
+        ours = [
+            (entries[task.url_id], task, result) for task, result in arrived if entries[task.url_id].lease == machine
+        ]
+        self._admission.prepare([entry for entry, _, _ in ours])
+        workspace.jar.put(cookie for entry, _, result in ours if entry.role != "external" for cookie in result.cookies)
+        read: list[tuple[Entry, Result]] = []
+        unchanged: list[Entry] = []
+        for entry, task, result in ours:
+            self._record(entry, task, result)
+            if entry.state == "ok":
+                read.append((entry, result)) if result.content else unchanged.append(entry)
+        contents.add_blobs(
+            workspace.database, {key: blob for _, _, result in ours for key, blob in result.blobs.items()}
+        )
+        take_over(workspace, unchanged)
+        fruitful = catalogue.add(workspace.database, workspace.run, [_shelf(*page) for page in read])
+        fruitful |= self._discovery.apply()
+        for entry, result in read:
+            self._learn(entry, result, entry.url_id in fruitful)
+
+    def _record(self, entry: Entry, task: Task, result: Result) -> None:
+        host, now = self._workspace.hosts[entry.host], self._workspace.now
+        if result.requested:
+            host.pace.heard(self._troubles.limits(host), now)
+            log.info(
+                "%s %s%s", result.status or "---", task.url, f" ({result.problem.reason})" if result.problem else ""
+            )
+        if task.role != entry.role:  # it only lent its lease to an errand, or its role has changed
+            self._workspace.queue(entry)
+            if task.role == "robots":
+                self._troubles.robots_arrived(host, entry, result)
+            elif task.role == "probe":
+                self._troubles.probed(host, result)
+            return
+        if result.problem and not result.requested:
+            entry.move("skipped", result.problem)
+            return
+        entry.status, entry.fetched_at = result.status, int(now)
+        if result.problem and task.method == "HEAD" and result.status != 429:
+            entry.deferrals += 1  # many servers get HEAD wrong
+            self._workspace.queue(entry)
+        elif result.problem:
+            self._troubles.failed(host, entry, task, result, result.problem)
+        else:
+            self._troubles.answered(host, entry, task, result)
+            self._record_answer(entry, task, result)
+        if task.role == "page" and entry.state in ("ok", "failed") and not host.health.mapped:
+            self._queue_sitemaps(host, task.url)
+
+    def _record_answer(self, entry: Entry, task: Task, result: Result) -> None:
+        if result.redirect:
+            self._redirects.record(entry, task, result, result.redirect)
+            return
+        entry.move("ok")
+        entry.role = "sitemap" if result.is_sitemap else entry.role
+        if result.content:
+            self._frontier.set_content(entry, result.content)
+        if result.links:
+            self._discovery.follow(entry, result.links)
+
+    def _queue_sitemaps(self, host: Host, url: str) -> None:
+        """Only now is it known at which origin the site lives."""
+        host.health.mapped = True
+        if self._settings.no_sitemaps or self._settings.products_only or self._settings.max_depth == 0:
+            return
+        rules = self._gate.rules(url)
+        for sitemap in (rules and rules.sitemaps) or [f"{urls.origin(url)}/sitemap.xml"]:
+            sitemap = urls.spelt_like(clean(sitemap, urls.MAX_LENGTH + 1), url)
+            as_page = self._frontier.get(urls.url_id(sitemap))
+            if not (as_page and as_page.depth == 0) and not self._frontier.get(urls.sitemap_id(sitemap)):
+                entry = Entry(sitemap, urls.sitemap_id(sitemap), urls.site(sitemap), "sitemap", distance=0)
+                contents.add_urls(self._workspace.database, {entry.url_id: sitemap}, respell=True)
+                self._frontier.add(entry)
+                self._admission.judge(entry)
+
+    def _learn(self, entry: Entry, result: Result, is_fruitful: bool) -> None:
+        """Updates what is known of the page's shape, and of its family if it may be a trap."""
+        if entry.shape is not None:
+            shape = self._workspace.shapes[entry.shape]
+            shape.fetched += 1
+            shape.with_products += bool(result.sightings)
+            shape.with_tiles += bool(result.links and result.links.tiles)
+            verdict = priority.verdict(shape.fetched, shape.with_products, shape.with_tiles)
+            # Reranking touches every queued URL of the shape, so a shape on the edge may flip only ever more rarely.
+            if verdict != shape.rank and shape.fetched.bit_count() == 1:
+                shape.rank = verdict
+                if self._settings.order == "products":
+                    self._frontier.rerank(shape.id, priority.rank("products", "", 0, False, verdict))
+        if entry.trap and result.content:
+            family = self._workspace.shapes[shape_id(entry.trap)]
+            gist = result.content.text_hash if traps.kind(entry.trap) == "copies" else result.gist
+            family.barren = 0.0 if is_fruitful else traps.spent(entry.trap, family.barren, gist != family.gist)
+            family.gist, entry.trap = gist, None
+
+
+def _shelf(entry: Entry, result: Result) -> Shelf:
+    canonical = result.content.canonical if result.content else None
+    return Shelf(entry.url_id, entry.url, canonical, entry.fetched_at or 0, result.sightings)

@@ -1,0 +1,172 @@
+"""What answers say about a host: slows down, pauses, retries, or gives up."""
+
+from crawler import urls
+from crawler.engine.robots_gate import RobotsGate
+from crawler.log import log, notice
+from crawler.model import Problem, Result, Task
+from crawler.policy import retry
+from crawler.policy.pace import Limits, limits
+from crawler.store.entry import Entry
+from crawler.store.hosts import Host
+from crawler.store.workspace import Workspace
+from crawler.text import duration
+
+LONG_WAIT = 5.0
+
+_SECOND_CHANCE = 8.0
+_LONGEST_STORED_WAIT = 86400.0
+_WAIT_FOR_OTHER_SITES = 10.0
+
+
+class Troubles:
+    def __init__(self, workspace: Workspace, gate: RobotsGate) -> None:
+        self._workspace = workspace
+        self._settings = workspace.run.settings
+        self._gate = gate
+
+    def limits(self, host: Host) -> Limits:
+        return limits(self._settings, host.name, 0.0 if self._settings.ignore_robots else host.pace.crawl_delay)
+
+    def answered(self, host: Host, entry: Entry, task: Task, result: Result) -> None:
+        """The host did its job, even if that was to say 404."""
+        # An answer to a request from before the trouble began says nothing about now.
+        if task.sent_at >= host.pace.paused_at:
+            host.pace.served(result.latency, self._workspace.now)
+        if not host.health.struck or task.sent_at >= host.health.struck_at:
+            host.health.recover()
+        if result.problem is None and result.redirect is None and entry.role == "page":
+            host.health.last_good = task.url
+
+    def failed(self, host: Host, entry: Entry, task: Task, result: Result, problem: Problem) -> None:
+        """Leaves the entry waiting for another try, or failed."""
+        now, is_external = self._workspace.now, entry.role == "external"
+        if retry.is_throttle(result):
+            self._throttle(host, entry, task, result, problem)
+        if problem.cause == "crash":
+            entry.crashes += 1
+            tries_again = entry.crashes < retry.MAX_CRASHES
+        elif is_external:
+            entry.attempts += 1
+            tries_again = (
+                retry.is_passing(result) and result.status != 429 and entry.attempts <= min(1, self._settings.retries)
+            )
+        elif retry.is_deferral(result) and entry.deferrals < retry.MAX_DEFERRALS:
+            entry.deferrals += 1
+            host.health.strike(entry.url_id, entry.deferrals == retry.MAX_DEFERRALS, now)
+            tries_again = True
+        else:
+            entry.attempts += 1
+            # A host that has worked and now cannot be reached gets its probe before any page is written off.
+            is_gone = retry.is_unreachable(result) and host.health.last_good is not None
+            tries_again = retry.is_passing(result) and entry.attempts <= self._settings.retries + is_gone
+            if retry.is_strike(result):
+                host.health.strike(entry.url_id, is_gone, now)
+            else:
+                self.answered(host, entry, task, result)
+        entry.move("waiting" if tries_again else "failed", problem)
+        if tries_again:
+            entry.due = now + (0 if problem.cause == "crash" else retry.backoff(entry.attempts))
+
+    def probed(self, host: Host, result: Result) -> None:
+        struck = self._workspace.frontier.load(host.health.struck).values()
+        if result.problem and retry.is_strike(result):
+            for entry in struck:
+                if entry.state in ("waiting", "failed"):
+                    entry.attempts = entry.deferrals = 0
+                    self._workspace.queue(entry)
+            host.health.struck = []
+            if not self._wait_for_host(host, result, result.problem, host.health.last_good is not None):
+                host.health.written_off = list(result.problem)
+            return
+        if host.health.down_since is not None:
+            notice("%s answers again.", host.name)
+        # The host works, so those pages are at fault, or else a block covers only them and may lift.
+        for entry in struck:
+            if entry.state == "failed" and entry.attempts == 1 and self._settings.retries:
+                entry.state, entry.due = "waiting", self._workspace.now + _SECOND_CHANCE
+        host.health.recover()
+        host.pace.pause(self._workspace.now, 1.0)
+        host.pace.pauses = 0
+
+    def robots_arrived(self, host: Host, entry: Entry, result: Result) -> None:
+        url, now, problem = entry.spelling or entry.url, self._workspace.now, result.problem
+        if result.redirect:
+            self._gate.redirected(url, result.redirect, now)
+        elif problem is None or problem.cause == "redirect" or not _is_unreadable(result):
+            self._gate.learn(url, result.robots or "", now)
+            host.health.failures, host.health.down_since = 0, None
+            self._obey_crawl_delay(host, entry)
+        elif problem.cause != "crash" and not self._gate.keep_old_rules(url, now):
+            if result.status:
+                problem = Problem(problem.cause, f"robots.txt cannot be read: {problem.reason}")
+            has_worked = urls.origin(host.health.last_good or "https://-/") == urls.origin(url)
+            if not self._wait_for_host(host, result, problem, has_worked, entry.role == "external"):
+                self._gate.give_up(url, problem)
+
+    def _obey_crawl_delay(self, host: Host, entry: Entry) -> None:
+        rules, before = self._gate.rules(entry.spelling or entry.url), self.limits(host)
+        # A host's origins share its pace, so one that has no say must not lift the delay of another.
+        is_main = urls.origin(host.health.last_good or entry.url) == urls.origin(entry.url)
+        asked = rules.crawl_delay if rules else 0.0
+        host.pace.crawl_delay = asked if is_main else max(asked, host.pace.crawl_delay)
+        if self.limits(host) != before:
+            notice("The robots.txt of %s sets the pace: %s.", host.name, self.limits(host).describe())
+        if asked > retry.MAX_RETRY_AFTER and entry.role != "external":
+            log.warning("At that pace the crawl will hardly move. Ask the site's owner for a shorter Crawl-delay.")
+        elif asked > _WAIT_FOR_OTHER_SITES and entry.role == "external":
+            host.health.written_off = ["robots", f"its robots.txt asks for {duration(asked)} between requests"]
+            host.pace.crawl_delay = 0.0
+        host.pace.heard(self.limits(host), self._workspace.now)
+
+    def _wait_for_host(
+        self, host: Host, result: Result, problem: Problem, has_worked: bool, is_external: bool = False
+    ) -> bool:
+        """False if the host never worked and has had its retries."""
+        health, now = host.health, self._workspace.now
+        health.failures += 1
+        if not has_worked:
+            retries = min(self._settings.retries, 1) if is_external else self._settings.retries
+            patience = _WAIT_FOR_OTHER_SITES if is_external else retry.MAX_OUTAGE
+            if health.failures > retries or not retry.is_passing(result) or (result.retry_after or 0) > patience:
+                health.recover()
+                return False
+            self._pause(host, result.retry_after or retry.backoff(health.failures), problem)
+            return True
+        if health.down_since is None:
+            health.down_since = now
+            log.warning("%s has stopped answering (%s). Its pages stay queued.", host.name, problem.reason)
+        if now - health.down_since >= retry.MAX_OUTAGE:
+            self._give_up(host, f"{problem.reason}, for {duration(now - health.down_since)}")
+        else:
+            left = health.down_since + retry.MAX_OUTAGE - now
+            self._pause(host, result.retry_after or min(left, retry.backoff(health.failures + 1)), problem)
+        return True
+
+    def _throttle(self, host: Host, entry: Entry, task: Task, result: Result, problem: Problem) -> None:
+        pace, now = host.pace, self._workspace.now
+        if entry.role == "external" and (result.retry_after or 0) > _WAIT_FOR_OTHER_SITES:
+            host.health.written_off = list(problem)
+        elif task.sent_at >= pace.paused_at:
+            if not pace.pauses and not entry.attempts:
+                pace.slow_down(self.limits(host), retry.is_deferral(result), now)
+            self._pause(
+                host, 1.0 if entry.role == "external" and not result.retry_after else result.retry_after, problem
+            )
+        elif result.retry_after:  # one of several refusals of the same moment
+            pace.due = max(pace.due, now + min(result.retry_after, retry.MAX_RETRY_AFTER))
+
+    def _pause(self, host: Host, seconds: float | None, problem: Problem) -> None:
+        now = self._workspace.now
+        host.pace.pause(now, seconds and min(seconds, _LONGEST_STORED_WAIT))
+        if seconds and seconds > retry.MAX_RETRY_AFTER:
+            self._give_up(host, f"{problem.reason}, and it asks us to wait {duration(seconds)}")
+        elif host.pace.due - now >= LONG_WAIT:
+            notice("Waiting %s for %s (%s).", duration(host.pace.due - now), host.name, problem.reason)
+
+    def _give_up(self, host: Host, reason: str) -> None:
+        host.health.given_up, host.ready = reason, False
+
+
+def _is_unreadable(result: Result) -> bool:
+    """RFC 9309: a robots.txt that is missing allows all, and one that cannot be reached allows nothing."""
+    return result.status is None or result.status == 429 or not 300 <= result.status < 500

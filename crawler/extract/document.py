@@ -1,0 +1,61 @@
+"""A page, decoded and parsed once for all its readers."""
+
+from contextlib import suppress
+from functools import cached_property
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crawler import urls
+from crawler.extract.encoding import decode
+
+MAX_NESTING = 5000
+
+
+class TooDeepError(Exception):
+    """The parser's time grows with the square of the nesting."""
+
+
+class Document:
+    def __init__(self, url: str, body: bytes, content_type: str = "") -> None:
+        self.url = url
+        self.text, self.encoding = decode(body, content_type)
+        if len(body) > 100_000 and body.count(b"<div") - body.count(b"</div") > MAX_NESTING:
+            raise TooDeepError(f"elements are nested more than {MAX_NESTING:,} deep")
+        # lexbor takes bytes as UTF-8, and takes them faster than text.
+        self.tree = LexborHTMLParser(body if self.encoding == "utf-8" and body[:1] != b"\xef" else self.text)
+
+    @cached_property
+    def with_href(self) -> list[LexborNode]:
+        return self.tree.css("[href]")
+
+    @cached_property
+    def base(self) -> str:
+        """What relative links start from."""
+        href = next((node.attributes["href"] for node in self.with_href if node.tag == "base"), None)
+        with suppress(ValueError):
+            return (href and urls.join(self.url, href)) or self.url
+        return self.url
+
+    @cached_property
+    def meta(self) -> dict[str, list[str]]:
+        """The contents of meta tags by their name, property or http-equiv, in lower case."""
+        found: dict[str, list[str]] = {}
+        for node in self.tree.tags("meta"):
+            attributes = node.attributes
+            if content := attributes.get("content"):
+                for name in {attributes.get("property"), attributes.get("name"), attributes.get("http-equiv")}:
+                    if name:
+                        found.setdefault(name.strip().lower(), []).append(content)
+        return found
+
+    @cached_property
+    def title(self) -> str:
+        node = self.tree.css_first("title")
+        return node.text() if node and node.parent and node.parent.tag != "svg" else ""
+
+    def absolute(self, href: str) -> str | None:
+        """None unless it is a well-formed web address."""
+        try:
+            return urls.join(self.base, href)
+        except ValueError:
+            return None

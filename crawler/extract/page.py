@@ -1,0 +1,74 @@
+"""What a page says of itself, apart from its links and products."""
+
+import re
+from collections.abc import Mapping
+from urllib.parse import unquote
+
+from crawler import urls
+from crawler.extract.document import Document
+from crawler.extract.links import PageLinks, link_text
+from crawler.model import Links, link_kind
+from crawler.text import clean, fingerprint
+
+_FOR_ANOTHER_AGENT = re.compile(r"^\s*(?!crawl\s*:|max-|unavailable_after)[\w-]+\s*:", re.IGNORECASE)
+_VARIES = re.compile(
+    r"\d|^(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|(?:mon|tues|wednes|thurs|fri|satur|sun)day)", re.IGNORECASE
+)
+_SHELL_TEXT = 200
+
+
+def is_indexable(document: Document, headers: Mapping[str, str]) -> bool:
+    header = headers.get("x-robots-tag", "")
+    rules = [*document.meta.get("robots", ()), *document.meta.get("crawl", ())]
+    if header and not _FOR_ANOTHER_AGENT.match(header):
+        rules.append(header)
+    return not any(re.search(r"\bnoindex\b|(?<!:)(?<!: )\bnone\b", rule, re.IGNORECASE) for rule in rules)
+
+
+def has_scripts(document: Document) -> bool:
+    return any("json" not in (node.attributes.get("type") or "") for node in document.tree.tags("script"))
+
+
+def take_visible_text(document: Document) -> str:
+    """Strips the tree of all that is not shown, so this comes last."""
+    document.tree.strip_tags(["script", "style", "noscript", "template"])
+    body = document.tree.body
+    return " ".join(body.text(separator=" ").split()) if body else ""
+
+
+def is_shell(visible_text: str) -> bool:
+    """Of a page with scripts: is there next to nothing until they have run?"""
+    return len(visible_text) < _SHELL_TEXT
+
+
+def gist(url: str, visible_text: str, links: Links) -> int:
+    """The same for two pages that differ only in numbers, dates and links to themselves."""
+    words = sorted(word for word in set(visible_text.split()) if not _VARIES.search(word))
+    place = url.partition("?")[0].rstrip("0123456789/")
+    elsewhere = [
+        target
+        for target, code in zip(links.urls, links.codes, strict=True)
+        if link_kind(code) == "page"
+        and target.partition("?")[0].rstrip("0123456789/") != place
+        and not urls.carries_address(target)
+    ]
+    return fingerprint(" ".join(words + elsewhere))
+
+
+def anchors(document: Document) -> list[str]:
+    """The fragments that lead somewhere on this page."""
+    tree = document.tree
+    names = [node.attributes.get("id") for node in tree.css("[id]")]
+    names += [node.attributes.get("name") for node in tree.css("a[name]")]
+    return sorted({name for name in names if name})
+
+
+def fragment_links(document: Document, page_links: PageLinks) -> list[tuple[int, str, str]]:
+    """The target's id, the fragment and the text of each link to a place in a page."""
+    found: dict[tuple[int, str], str] = {}
+    for node in document.with_href:
+        href = (node.attributes.get("href") or "").strip()
+        fragment = unquote(href.partition("#")[2])
+        if fragment and node.tag in ("a", "area") and (target := page_links.target(href)):
+            found.setdefault((target.id, fragment), clean(link_text(node), 200))
+    return [(target, fragment, text) for (target, fragment), text in found.items()]

@@ -1,0 +1,61 @@
+"""The headers and the proxy for each origin. Credentials go only where the user pointed them."""
+
+from base64 import b64encode
+from functools import lru_cache
+
+from requests.structures import CaseInsensitiveDict
+from requests.utils import get_environ_proxies, prepend_scheme_if_needed, select_proxy
+
+from crawler import urls
+from crawler.config.settings import Settings
+
+# Any other header that the user adds may be a key of some kind.
+_HARMLESS = {"accept", "accept-language", "accept-encoding", "user-agent", "from", "dnt", "cache-control", "pragma"}
+
+
+def named_sites(settings: Settings) -> dict[str, bool]:
+    """The sites that get credentials, and for each whether only over https."""
+    all_secure = all(url.startswith("https:") for url in settings.url)
+    named = dict.fromkeys(settings.allow_host, all_secure)
+    for url in sorted(settings.url, reverse=True):  # an http start URL has the last word
+        named[urls.site(url)] = url.startswith("https:")
+    return named
+
+
+class Access:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._named = named_sites(settings)
+        self.headers = lru_cache(maxsize=1024)(self._headers)
+        self.proxy = lru_cache(maxsize=1024)(self._proxy)
+
+    def is_trusted(self, origin: str) -> bool:
+        site = urls.site(origin + "/")
+        if site not in self._named and urls.host_name(site) in self._settings.allow_host:
+            site = urls.host_name(site)
+        return site in self._named and (origin.startswith("https:") or not self._named[site])
+
+    def _headers(self, origin: str) -> dict[str, str]:
+        settings, is_trusted = self._settings, self.is_trusted(origin)
+        headers = CaseInsensitiveDict(
+            {
+                "User-Agent": settings.user_agent,
+                "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+                "Accept-Encoding": "gzip, deflate",
+            }
+        )
+        if settings.auth and is_trusted:
+            headers["Authorization"] = "Basic " + b64encode(settings.auth.encode()).decode()
+        for name, _, value in (header.partition(":") for header in settings.header):
+            if is_trusted or name.lower() in _HARMLESS:
+                headers[name] = value.strip()
+        return {name: on_the_wire(value) for name, value in headers.items() if value}
+
+    def _proxy(self, origin: str) -> str | None:
+        proxy = self._settings.proxy or select_proxy(origin, get_environ_proxies(origin))
+        return prepend_scheme_if_needed(proxy, "http") if proxy else None
+
+
+def on_the_wire(value: str) -> str:
+    """http.client sends a header's characters as single bytes."""
+    return value.encode().decode("latin-1")

@@ -1,0 +1,142 @@
+"""The requests adapter, mended where its defaults fail a crawler."""
+
+import http.client
+import os
+import socket
+import ssl
+import threading
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import Any
+
+import urllib3
+from requests import PreparedRequest
+from requests.adapters import HTTPAdapter
+from requests.utils import DEFAULT_CA_BUNDLE_PATH
+from urllib3.connection import HTTPConnection, HTTPSConnection
+
+from crawler import urls
+from crawler.config.settings import Settings
+from crawler.errors import UsageError
+from crawler.fetch.addresses import public_addresses
+from crawler.fetch.deadline import Deadline
+
+_OPEN_ORIGINS = 100  # idle sockets count against the limit on open files
+
+
+class Current(threading.local):
+    """What the connection needs to know of this thread's request, which urllib3 gives no way to pass."""
+
+    deadline: Deadline | None = None
+    public_only = False
+
+
+current = Current()
+
+
+class _Response(http.client.HTTPResponse):
+    def _read_status(self) -> tuple[str, int, str]:
+        """Skips 103 Early Hints and its kin. Taken as final, they leave this page's body to the next request."""
+        while True:
+            version, status, reason = super()._read_status()  # type: ignore[misc]
+            if not 102 <= status < 200:
+                return version, status, reason
+            http.client.parse_headers(self.fp)
+
+
+class _Connection(HTTPConnection):
+    response_class = _Response
+
+    def _new_conn(self) -> socket.socket:
+        if not current.public_only:
+            return super()._new_conn()
+        # Connect to the very address that was checked: a second look-up could give another.
+        name = self._dns_host
+        *others, last = public_addresses(name)
+        try:
+            for self._dns_host in others:
+                with suppress(urllib3.exceptions.ConnectTimeoutError):
+                    return super()._new_conn()
+            self._dns_host = last
+            return super()._new_conn()
+        finally:
+            self._dns_host = name
+
+    def getresponse(self) -> Any:
+        if current.deadline:
+            sock = getattr(self.sock, "socket", self.sock)  # TLS inside a proxy's TLS wraps it once more
+            current.deadline.interrupt = lambda: _cut(sock)
+        return super().getresponse()
+
+
+def _cut(sock: Any) -> None:
+    with suppress(OSError):
+        socket.socket.shutdown(sock, socket.SHUT_RDWR)  # close() would not wake the reader
+
+
+class _SecureConnection(_Connection, HTTPSConnection):
+    pass
+
+
+class _Pool(urllib3.HTTPConnectionPool):
+    ConnectionCls = _Connection
+
+
+class _SecurePool(urllib3.HTTPSConnectionPool):
+    ConnectionCls = _SecureConnection
+
+
+_POOLS = {"http": _Pool, "https": _SecurePool}
+
+
+def trusted_certificates(settings: Settings) -> ssl.SSLContext:
+    names = "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"
+    path = settings.cacert or next(filter(None, map(os.environ.get, names)), DEFAULT_CA_BUNDLE_PATH)
+    context = urllib3.util.create_urllib3_context(cert_reqs=ssl.CERT_NONE if settings.insecure else None)
+    try:
+        if not settings.insecure:
+            context.load_verify_locations(*((None, path) if os.path.isdir(path) else (path,)))
+    except OSError as error:
+        cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise UsageError(f"Cannot read the certificates in {path}: {cause}.") from None
+    return context
+
+
+class Adapter(HTTPAdapter):
+    """Loads the certificate store once, not for each connection, and keeps a connection for each thread."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(pool_connections=_OPEN_ORIGINS, pool_maxsize=settings.concurrency)
+        self._settings = settings
+        self.poolmanager.pool_classes_by_scheme = _POOLS
+        if settings.insecure:
+            urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
+        self._lock = threading.Lock()
+        self._pool_for = lru_cache(maxsize=_OPEN_ORIGINS)(self._new_pool)
+
+    @cached_property
+    def _context(self) -> ssl.SSLContext:
+        return trusted_certificates(self._settings)
+
+    def _new_pool(self, origin: str, proxy: str | None) -> Any:
+        with self._lock:
+            manager = self.proxy_manager_for(proxy) if proxy else self.poolmanager
+            manager.pool_classes_by_scheme = _POOLS
+            is_secure = origin.startswith("https:") or (proxy or "").startswith("https:")
+            tls = {"ssl_context": self._context, "cert_reqs": self._context.verify_mode} if is_secure else None
+            return manager.connection_from_url(origin, tls)
+
+    def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
+        tls = {"proxy_ssl_context": self._context} if proxy.startswith("https:") else {}
+        return super().proxy_manager_for(proxy, **options, **tls)
+
+    def get_connection_with_tls_context(
+        self, request: PreparedRequest, verify: Any, proxies: dict[str, str] | None = None, cert: Any = None
+    ) -> Any:
+        return self._pool_for(urls.origin(request.url or ""), proxies["all"] if proxies else None)
+
+    def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
+        """The pool's context already holds the certificates."""
+
+    def request_url(self, request: PreparedRequest, proxies: dict[str, str] | None) -> str:
+        return super().request_url(request, proxies) if proxies else urls.split(request.url or "")[2]

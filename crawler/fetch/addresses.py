@@ -1,0 +1,45 @@
+"""Keeps a public site from steering requests into the network that the crawler runs in."""
+
+import ipaddress
+import socket
+from functools import cached_property
+
+from crawler import urls
+from crawler.config.settings import Settings
+
+
+class PrivateAddressError(Exception):
+    pass
+
+
+def public_addresses(host: str) -> list[str]:
+    """The host's addresses, if all of them are on the internet."""
+    found = socket.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
+    addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
+    for text in addresses:
+        address = ipaddress.ip_address(text)
+        if not (getattr(address, "ipv4_mapped", None) or address).is_global or address.is_multicast:
+            raise PrivateAddressError(f"{text} is a private address, and the site is public")
+    return addresses
+
+
+class AddressGuard:
+    def __init__(self, settings: Settings) -> None:
+        self._starts = {urls.host_name(urls.split(url)[1]) for url in settings.url}
+        self._named = {*map(urls.site, settings.url), *settings.allow_host}
+
+    def must_be_public(self, url: str) -> bool:
+        site = urls.site(url)
+        return site not in self._named and urls.host_name(site) not in self._named and self._site_is_public
+
+    @cached_property
+    def _site_is_public(self) -> bool:
+        for host in self._starts:
+            try:
+                public_addresses(host)
+            except PrivateAddressError:
+                continue
+            except OSError:
+                pass  # only the proxy may know it
+            return True
+        return False

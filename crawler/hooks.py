@@ -1,0 +1,106 @@
+"""The user's own code: loading it, and what it is handed."""
+
+import sys
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from crawler.errors import UsageError
+from crawler.text import clean, fingerprint
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
+
+_MODULE_NAME = "crawl_hooks"
+
+
+@dataclass
+class Page:
+    """What `should_collect` and `collect` get."""
+
+    url: str
+    status: int
+    headers: Mapping[str, str]
+    text: str  # the HTML, decoded
+    products: list[dict[str, Any]]  # what the crawler itself found, keyed by column
+
+    @cached_property
+    def soup(self) -> "BeautifulSoup":
+        from bs4 import BeautifulSoup
+        from selectolax.lexbor import LexborHTMLParser
+
+        # html.parser misreads sloppy markup, so it gets the page as a browser's parser would have mended it.
+        return BeautifulSoup(LexborHTMLParser(self.text).html or "", "html.parser")
+
+
+@dataclass
+class Request:
+    """What `fetch` gets: the request that the crawler would have sent."""
+
+    url: str
+    method: str
+    headers: dict[str, str]
+    timeout: float
+
+
+@dataclass
+class Response:
+    """What `fetch` may return."""
+
+    body: str | bytes
+    status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Hooks:
+    should_visit: Callable[[str], Any] | None = None
+    should_collect: Callable[[Page], Any] | None = None
+    collect: Callable[[Page], Any] | None = None
+    priority: Callable[[str], Any] | None = None
+    fetch: Callable[[Request], Any] | None = None
+
+
+def digest(path: str) -> int:
+    """Stands for the code, whichever line ends it was saved with."""
+    return fingerprint(_source(path).replace(b"\r\n", b"\n"))
+
+
+def load(path: str | None) -> Hooks:
+    if path is None:
+        return Hooks()
+    source = _source(path)
+    module = sys.modules[_MODULE_NAME] = ModuleType(_MODULE_NAME)  # dataclasses look their module up
+    module.__file__ = path
+    if (folder := str(Path(path).parent)) not in sys.path:
+        sys.path.append(folder)
+    try:
+        exec(compile(source, path, "exec"), module.__dict__)
+    except (Exception, SystemExit) as error:
+        raise UsageError(f"The hooks in {path} do not load: {describe(error, path)}") from None
+    names = [each.name for each in fields(Hooks)]
+    found = {name: getattr(module, name) for name in names if hasattr(module, name)}
+    if not found:
+        raise UsageError(f"{path} defines none of the hooks: {', '.join(names)}.")
+    for name, hook in found.items():
+        if not callable(hook):
+            raise UsageError(f"{path}: {name} must be a function.")
+    return Hooks(**found)
+
+
+def describe(error: BaseException, path: str | None) -> str:
+    """The exception in one line, with the last line of the user's file that it passed."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
+    place = f" (in {frames[-1].name}, line {frames[-1].lineno})" if frames else ""
+    return clean(f"{type(error).__name__}: {error}", 400) + place
+
+
+def _source(path: str) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot read the hooks in {path}: {error.strerror}.") from None

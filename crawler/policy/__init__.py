@@ -1,0 +1,1 @@
+"""Pure decisions. The time is passed in."""

@@ -1,0 +1,1 @@
+"""A stored crawl as tables, files and text."""

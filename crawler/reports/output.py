@@ -1,0 +1,82 @@
+"""Where results are written: a file that is replaced whole or not at all, or standard output."""
+
+import errno
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from crawler.errors import CrawlError, UsageError
+
+STANDARD_OUTPUT = "-"
+
+
+def check_writable(target: str) -> None:
+    """For a file that is written at the end of a long job."""
+    path = Path(target)
+    if target == STANDARD_OUTPUT or _is_device(path):
+        return
+    if path.is_dir():
+        raise UsageError(f"Cannot write {target}: it is a folder.")
+    try:
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise _explained(target, error) from None
+
+
+@contextmanager
+def output(target: str) -> Iterator[IO[bytes]]:
+    """Enter this before the read of the state that fills it: a slow reader such as a pager then holds nothing up."""
+    check_writable(target)
+    try:
+        if target == STANDARD_OUTPUT or _is_device(Path(target)):
+            with tempfile.TemporaryFile() as spool:
+                yield spool
+                spool.seek(0)
+                _pass_on(spool, target)
+        else:
+            with _replacing(Path(target).resolve()) as file:
+                yield file
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader has seen enough, as `head` does
+    except OSError as error:
+        raise _explained(target, error) from None
+
+
+def _pass_on(spool: IO[bytes], target: str) -> None:
+    if target == STANDARD_OUTPUT:
+        sys.stdout.flush()
+        shutil.copyfileobj(spool, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+    else:
+        with open(target, "wb") as device:
+            shutil.copyfileobj(spool, device)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
+    try:
+        with open(draft, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, draft)
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _is_device(path: Path) -> bool:
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def _explained(target: str, error: OSError) -> CrawlError:
+    is_the_disk = error.errno in (errno.ENOSPC, errno.EFBIG, errno.EIO, errno.EDQUOT)
+    cause = "its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror
+    return (CrawlError if is_the_disk else UsageError)(f"Cannot write {target}: {cause}.")

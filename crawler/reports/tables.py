@@ -1,0 +1,57 @@
+"""The tables by name, and the two that every crawl is for."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from crawler.model import CATEGORY_SEPARATOR, PRODUCT_FIELDS
+from crawler.reports.table import Table
+from crawler.store import listings
+from crawler.store.database import Database
+from crawler.store.runs import Run
+from crawler.text import iso_time
+
+_LEVELS = 6
+_AFTER_CATEGORY = PRODUCT_FIELDS.index("category") + 2
+
+PRODUCT_COLUMNS = ["url", *PRODUCT_FIELDS, "fetched_at"]
+PRODUCT_COLUMNS[_AFTER_CATEGORY:_AFTER_CATEGORY] = [f"category_{level + 1}" for level in range(_LEVELS)]
+PAGE_COLUMNS = [
+    "url", "outcome", "status", "reason", "depth", "title", "content_type", "redirect_to", "canonical", "found_on",
+    "fetched_at",
+]  # fmt: skip
+
+
+def product_row(stored: Sequence[Any], extra: dict[str, str | None], names: list[str]) -> list[Any]:
+    """`stored` is the URL, the product's fields and the time of fetching."""
+    category = stored[_AFTER_CATEGORY - 1]
+    levels = (category.split(CATEGORY_SEPARATOR) if category else []) + [None] * _LEVELS
+    return [
+        *stored[:_AFTER_CATEGORY],
+        *levels[:_LEVELS],
+        *stored[_AFTER_CATEGORY:-1],
+        iso_time(stored[-1]),
+        *map(extra.get, names),
+    ]
+
+
+def products(database: Database, run: Run) -> Table:
+    named = dict.fromkeys([*run.settings.field, *listings.extra_columns(database, run.id)])
+    names = [name for name in named if name not in PRODUCT_COLUMNS]
+
+    def rows() -> Iterator[list[Any]]:
+        for row in listings.products(database, run.id):
+            yield product_row(row[:-1], json.loads(row[-1]) if row[-1] else {}, names)
+
+    decimals = frozenset({"price", "regular_price", "unit_price", "rating", "review_count"})
+    return Table(PRODUCT_COLUMNS + names, rows(), decimals)
+
+
+def pages(database: Database, run: Run) -> Table:
+    return Table(PAGE_COLUMNS, ((*row[:-1], iso_time(row[-1])) for row in listings.pages(database, run.id)))
+
+
+TABLES: dict[str, Callable[[Database, Run], Table]] = {
+    "products": products,
+    "pages": pages,
+}

@@ -1,0 +1,57 @@
+"""Read-only queries behind the closing summary and `crawl why`."""
+
+from typing import NamedTuple
+
+from crawler.model import Links, link_kind, pack_ids
+from crawler.store.database import Database
+from crawler.store.entry import CLICK
+
+
+class Group(NamedTuple):
+    state: str  # failed or skipped
+    cause: str
+    reason: str
+    size: int
+
+
+class Remarks(NamedTuple):
+    in_sitemaps: int
+    reached_from_sitemaps: int
+    hook_errors: int
+    shells: int
+    cut_short: int
+
+
+def problems(database: Database, run: int, most: int = 200) -> list[Group]:
+    """What failed or was skipped, by reason, the most frequent first. A guess at a sitemap that is not there aside."""
+    sql = """SELECT state, cause, reason, count(*) FROM pages WHERE run = ? AND state IN ('failed', 'skipped')
+        AND (role <> 'sitemap' OR (SELECT url FROM urls WHERE urls.id = url_id) NOT LIKE ? OR status >= 500)
+        GROUP BY state, cause, reason ORDER BY count(*) DESC, reason LIMIT ?"""
+    return [Group(*row) for row in database.query(sql, run, "%/sitemap.xml", most)]
+
+
+def remarks(database: Database, run: int) -> Remarks:
+    sql = """SELECT count(*) FILTER (WHERE in_sitemap = 1),
+            count(*) FILTER (WHERE in_sitemap = 1 AND state IN ('ok', 'redirect')),
+            count(hook_error), count(*) FILTER (WHERE shell = 1), count(remark)
+        FROM pages WHERE run = ? AND role = 'page'"""
+    return Remarks(*database.query(sql, run)[0])
+
+
+def first_problem(database: Database, run: int) -> tuple[str, str] | None:
+    """The URL and reason that best explain a run without a page."""
+    sql = f"""SELECT url, reason FROM pages JOIN urls ON urls.id = url_id
+        WHERE run = ? AND role = 'page' AND reason IS NOT NULL
+        ORDER BY distance >= {CLICK} OR cause = 'products-only', state = 'skipped', pages.id LIMIT 1"""
+    rows = database.query(sql, run)
+    return (rows[0][0], rows[0][1]) if rows else None
+
+
+def first_link_to(database: Database, run: int, target: int) -> tuple[str, str] | None:
+    """A page that links to a URL without a row of its own, and the kind of link. One scan of all link lists."""
+    sql = """SELECT url, data FROM pages JOIN blobs ON blobs.id = links JOIN urls ON urls.id = url_id WHERE run = ?"""
+    packed = pack_ids([target])
+    for url, data in database.stream(sql, run):
+        if packed in data and target in (links := Links.unpacked(data)).ids:
+            return url, link_kind(links.codes[links.ids.index(target)])
+    return None

@@ -1,0 +1,157 @@
+"""The frontier and the visited set, which are one table: a URL leaves the queue only with its result."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from operator import attrgetter, itemgetter
+
+from crawler.model import Content, Role
+from crawler.store.database import Database, Row
+from crawler.store.entry import Entry, tally_name
+from crawler.store.runs import Run
+
+_FIELDS = [each.name for each in fields(Entry)]
+_STORED, _CHANGING = _FIELDS[1:], _FIELDS[3:-1]
+_SELECT = f"SELECT (SELECT url FROM urls WHERE urls.id = url_id), {', '.join(_STORED)} FROM pages"
+_CONTENT = [each.name for each in fields(Content)]
+_row_of, _content_row_of = attrgetter(*_FIELDS), attrgetter(*_CONTENT)
+_tallied = itemgetter(*map(_FIELDS.index, ["role", "state", "kept"]))
+_BATCH = 1000
+
+
+class Frontier:
+    """Entries are changed in place and written by `flush`, which also keeps the run's tally."""
+
+    def __init__(self, database: Database, run: Run) -> None:
+        self._database = database
+        self._run = run
+        self._held: dict[int, Entry] = {}
+        self._stored: dict[int, Row] = {}
+        self._contents: dict[int, Content] = {}
+
+    def add(self, entry: Entry) -> None:
+        self._held[entry.url_id] = entry
+
+    def get(self, url_id: int) -> Entry | None:
+        return self.load([url_id]).get(url_id)
+
+    def load(self, url_ids: Iterable[int]) -> dict[int, Entry]:
+        wanted = list(url_ids)
+        if missing := [url_id for url_id in wanted if url_id not in self._held]:
+            self._select("run = ? AND url_id IN (?)", self._run.id, missing)
+        return {url_id: self._held[url_id] for url_id in wanted if url_id in self._held}
+
+    def routes(self, url_ids: set[int]) -> dict[int, tuple[Role, int, int | None]]:
+        """The role, distance and source of those that are known. Far cheaper than `load`."""
+        held = [self._held[url_id] for url_id in url_ids if url_id in self._held]
+        found = {entry.url_id: (entry.role, entry.distance, entry.found_on) for entry in held}
+        if missing := list(url_ids - found.keys()):
+            sql = "SELECT url_id, role, distance, found_on FROM pages WHERE run = ? AND url_id IN (?)"
+            found.update((row[0], row[1:]) for row in self._database.query(sql, self._run.id, missing))
+        return found
+
+    def heads(self, wanted: dict[str, int]) -> list[Entry]:
+        """The front of each host's queue."""
+        sql = f"{_SELECT} WHERE run = ? AND host = ? AND state = 'queued' ORDER BY boost DESC, rank, id LIMIT ?"
+        return self._hold(self._database.query_each(sql, [(self._run.id, *want) for want in wanted.items()]))
+
+    def in_flight(self) -> dict[str, int]:
+        """For each host, on all machines."""
+        return dict(self._database.query("SELECT host, count(*) FROM pages WHERE lease IS NOT NULL GROUP BY host"))
+
+    def leased(self) -> list[Entry]:
+        return self._select("lease IS NOT NULL")
+
+    def done_waiting(self, now: float) -> list[Entry]:
+        return self._select("run = ? AND state = 'waiting' AND due <= ? LIMIT ?", self._run.id, now, _BATCH)
+
+    def next_retry(self) -> float | None:
+        sql = "SELECT min(due) FROM pages WHERE run = ? AND state = 'waiting'"
+        due: float | None = self._database.query(sql, self._run.id)[0][0]
+        return due
+
+    def unsettled(self, most: int) -> list[Entry]:
+        """Nearest first, so that few need settling twice."""
+        self.flush()
+        return self._select("run = ? AND unsettled = 1 ORDER BY distance LIMIT ?", self._run.id, most)
+
+    def unsettle_all(self) -> None:
+        """Has every stored link looked at again, for a scope that has grown."""
+        self.flush()
+        self._database.query(
+            "UPDATE pages SET unsettled = 1 WHERE run = ? AND state IN ('ok', 'redirect')", self._run.id
+        )
+
+    def redirects_to(self, url_id: int) -> list[Entry]:
+        self.flush()
+        return self._select("run = ? AND redirect_to = ?", self._run.id, url_id)
+
+    def rerank(self, shape: int, rank: int) -> None:
+        self.flush()
+        sql = "UPDATE pages SET rank = ? WHERE run = ? AND shape = ? AND state = 'queued' AND rank BETWEEN 0 AND 100"
+        self._database.query(sql, rank, self._run.id, shape)
+
+    def batches(self, states: list[str], run_id: int | None = None) -> Iterator[list[Entry]]:
+        """Entries in those states, a bounded number at a time. Those of another run are copies, to read only."""
+        run_id = run_id or self._run.id
+        after, last = self._database.query("SELECT min(id) - 1, max(id) FROM pages WHERE run + 0 = ?", run_id)[0]
+        # "+ 0" keeps the planner on the primary key, which is in the order wanted.
+        sql = f"{_SELECT} WHERE id > ? AND id <= ? AND run + 0 = ? AND state IN (?) ORDER BY id LIMIT ?"
+        while last is not None and (rows := self._database.query(sql, after, last, run_id, states, _BATCH)):
+            after = rows[-1][-1]
+            yield self._hold(rows) if run_id == self._run.id else [Entry(*row) for row in rows]
+            self.flush()
+            self.forget()
+
+    def contents(self, row_ids: list[int]) -> dict[int, tuple[Content, int, int]]:
+        """The content, status and time of fetching of rows of any run."""
+        sql = f"SELECT id, status, fetched_at, {', '.join(_CONTENT)} FROM pages WHERE id IN (?)"
+        rows = self._database.query(sql, row_ids) if row_ids else []
+        return {row[0]: (Content(*row[3:]), row[1], row[2]) for row in rows}
+
+    def set_content(self, entry: Entry, content: Content) -> None:
+        self._contents[entry.url_id] = content
+
+    def flush(self) -> None:
+        self._insert([entry for entry in self._held.values() if entry.id is None])
+        tally = self._run.tally
+        plain, with_content = [], []
+        for url_id, entry in self._held.items():
+            row, stored, content = _row_of(entry), self._stored[url_id], self._contents.get(url_id)
+            if content:
+                with_content.append(_content_row_of(content) + row[3:])
+            elif row != stored:
+                plain.append(row[3:])
+            else:
+                continue
+            tally[tally_name(*_tallied(stored))] -= 1
+            tally[tally_name(*_tallied(row))] += 1
+            self._stored[url_id] = row
+        self._database.update("pages", ["id"], _CHANGING, plain)
+        self._database.update("pages", ["id"], _CONTENT + _CHANGING, with_content)
+        self._contents.clear()
+
+    def forget(self) -> None:
+        self._held.clear()
+        self._stored.clear()
+        self._contents.clear()
+
+    def _insert(self, entries: list[Entry]) -> None:
+        if not entries:
+            return
+        first = self._database.query("SELECT coalesce(max(id), 0) + 1 FROM pages")[0][0]
+        rows = []
+        for number, entry in enumerate(entries, first):
+            entry.id = number
+            row = self._stored[entry.url_id] = _row_of(entry)
+            rows.append((self._run.id, *row[1:]))
+            self._run.tally[tally_name(*_tallied(row))] += 1
+        self._database.insert("pages", ["run", *_STORED], rows)
+
+    def _select(self, condition: str, *parameters: object) -> list[Entry]:
+        return self._hold(self._database.query(f"{_SELECT} WHERE {condition}", *parameters))
+
+    def _hold(self, rows: list[Row]) -> list[Entry]:
+        for row in rows:
+            if row[1] not in self._held:
+                self._held[row[1]], self._stored[row[1]] = Entry(*row), row
+        return [self._held[row[1]] for row in rows]

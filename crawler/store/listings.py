@@ -1,0 +1,36 @@
+"""Read-only queries behind the products and pages tables."""
+
+from collections.abc import Iterator
+
+from crawler.model import PRODUCT_FIELDS
+from crawler.store.database import Database, Row
+from crawler.store.entry import CLICK, UNREACHED
+
+
+def url_of(column: str) -> str:
+    """SQL for the URL whose id is in that column."""
+    return f"(SELECT named.url FROM urls AS named WHERE named.id = {column})"
+
+
+def products(database: Database, run: int) -> Iterator[Row]:
+    """The URL, the product's fields, the time of fetching, and the user's fields as JSON."""
+    return database.stream(
+        f"""SELECT url, {", ".join(PRODUCT_FIELDS)}, fetched_at, extra FROM catalogue
+        JOIN urls ON urls.id = url_id JOIN products ON products.id = product_id
+        WHERE run = ? AND carried = 0 ORDER BY url, coalesce(variant, ''), position""",
+        run,
+    )
+
+
+def extra_columns(database: Database, run: int) -> list[str]:
+    return [name for (name,) in database.query("SELECT name FROM extra_columns WHERE run = ? ORDER BY name", run)]
+
+
+def pages(database: Database, run: int) -> Iterator[Row]:
+    return database.stream(
+        f"""SELECT url, CASE WHEN state IN ('leased', 'waiting') THEN 'queued' ELSE state END, status, reason,
+            CASE WHEN distance < {UNREACHED} THEN distance / {CLICK} END, title, content_type,
+            {url_of("redirect_to")}, canonical, {url_of("found_on")}, fetched_at
+        FROM pages JOIN urls ON urls.id = url_id WHERE run = ? AND role = 'page' ORDER BY url""",
+        run,
+    )

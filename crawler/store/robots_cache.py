@@ -1,0 +1,63 @@
+"""robots.txt files by origin, so that a resume need not fetch them again.
+
+They can always be fetched again, so they live apart from the crawl and any failure here only turns the cache off.
+"""
+
+import json
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from sqlitedict import SqliteDict
+
+_PATIENCE = 2.0
+
+
+class RobotsCache:
+    def __init__(self, folder: Path | None, owner: str) -> None:
+        """What another `owner`, such as an earlier run, left behind is dropped."""
+        self._owner = owner
+        self._files: Any = None
+        self._files = self._guarded(lambda: self._open(folder))
+
+    def get(self, origin: str) -> tuple[str, float] | None:
+        """The text, and when it was fetched."""
+        found = self._guarded(lambda: self._files.get(origin)) if self._files is not None else None
+        return (found[0], found[1]) if found else None
+
+    def put(self, origin: str, text: str, now: float) -> None:
+        if self._files is not None:
+            self._guarded(lambda: self._files.update({origin: [text, now]}))
+
+    def close(self) -> None:
+        if self._files is not None:
+            self._guarded(self._files.close)
+
+    def _open(self, folder: Path | None) -> Any:
+        if folder:
+            os.close(os.open(folder / "robots.db", os.O_CREAT, 0o600))
+        name = str(folder / "robots.db") if folder else ":memory:"
+        # JSON, because unpickling someone else's state would run their code.
+        files = SqliteDict(name, journal_mode="WAL", autocommit=True, encode=json.dumps, decode=json.loads)
+        if files.get("owner") != self._owner:
+            files.clear()
+            files["owner"] = self._owner
+        return files
+
+    def _guarded(self, action: Callable[[], Any]) -> Any:
+        """sqlitedict waits for ever once its own thread has died, as it does on a full disk."""
+        outcome = []
+
+        def attempt() -> None:
+            with suppress(Exception):
+                outcome.append(action())
+
+        thread = threading.Thread(target=attempt, daemon=True)
+        thread.start()
+        thread.join(_PATIENCE)
+        if not outcome:
+            self._files = None
+        return outcome[0] if outcome else None

@@ -1,0 +1,94 @@
+"""Runs. A recrawl is a new one, and a resume continues one."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from crawler.config.settings import Options, Settings
+from crawler.store.database import Database, Row
+from crawler.store.schema import no_crawl
+
+_SELECT = "SELECT id, state, options, moved_to, tally, jar_version, started_at, ended_at FROM runs"
+
+
+@dataclass
+class Run:
+    id: int
+    state: str  # open, limited, finished or abandoned
+    options: Options
+    moved_to: list[str]  # the sites that start URLs redirected to
+    tally: Counter[str]  # kept up with every change, so that nothing has to be counted to show progress
+    jar_version: int
+    started_at: int
+    ended_at: int | None
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings(**self.options)
+
+    @property
+    def fetched(self) -> int:
+        return self.tally["page ok"] + self.tally["page redirect"] + self.tally["page failed"]
+
+    @property
+    def unfinished(self) -> int:
+        return sum(count for name, count in self.tally.items() if name.endswith(" queued"))
+
+    @property
+    def is_at_limit(self) -> bool:
+        return self.settings.max_pages is not None and self.fetched >= self.settings.max_pages
+
+    @property
+    def got_a_page(self) -> bool:
+        return self.tally["page ok"] + self.tally["page kept"] > 0
+
+
+def _run(row: Row) -> Run:
+    return Run(row[0], row[1], json.loads(row[2]), json.loads(row[3]), Counter(json.loads(row[4])), *row[5:])
+
+
+def every(database: Database) -> list[Run]:
+    """Oldest first."""
+    return [_run(row) for row in database.query(f"{_SELECT} ORDER BY id")]
+
+
+def latest(database: Database) -> Run:
+    rows = database.query(f"{_SELECT} ORDER BY id DESC LIMIT 1")
+    if not rows:
+        raise no_crawl(database.name)
+    return _run(rows[0])
+
+
+def create(database: Database, options: Options) -> Run:
+    database.query(
+        "INSERT INTO runs SELECT coalesce(max(id), 0) + 1, 'open', ?, '[]', '{}', 0, ?, NULL FROM runs",
+        json.dumps(options),
+        int(database.now()),
+    )
+    return latest(database)
+
+
+def refresh(database: Database, run: Run) -> None:
+    """Reads again what another machine may have changed."""
+    sql = "SELECT state, moved_to, tally, jar_version FROM runs WHERE id = ?"
+    run.state, moved_to, tally, run.jar_version = database.query(sql, run.id)[0]
+    run.moved_to, run.tally = json.loads(moved_to), Counter(json.loads(tally))
+
+
+def save(database: Database, run: Run) -> None:
+    database.query(
+        "UPDATE runs SET state = ?, moved_to = ?, tally = ?, jar_version = ?, ended_at = ? WHERE id = ?",
+        *(run.state, json.dumps(run.moved_to), json.dumps(run.tally), run.jar_version, run.ended_at, run.id),
+    )
+
+
+def set_options(database: Database, run: Run, options: Options) -> Run:
+    database.query("UPDATE runs SET options = ? WHERE id = ?", json.dumps(options), run.id)
+    return latest(database)
+
+
+def delete(database: Database, run: Run) -> None:
+    for table in "pages", "catalogue", "extra_columns":
+        database.query(f"DELETE FROM {table} WHERE run = ?", run.id)
+    database.query("DELETE FROM runs WHERE id = ?", run.id)
