@@ -61,3 +61,6 @@ def recrawl(state: str | None, **values: Any) -> None:
     from crawler.api import crawling
 
     crawl_and_sum_up(crawling.recrawl, state, values)
+
+
+COMMANDS = [start, resume, recrawl]

@@ -30,3 +30,6 @@ def export(table: str, state: str | None, run: int | None, **values: Any) -> Non
     from crawler.api import tables
 
     tables.export(table, state=state, run=run, **options.given(values))
+
+
+COMMANDS = [export]

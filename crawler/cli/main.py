@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 
 from crawler import __version__
-from crawler.cli import crawling, exporting, watching
+from crawler.cli import comparing, crawling, exporting, inspecting, joining, mapping, watching
 from crawler.cli.terminal import say, set_up_logging
 from crawler.errors import CrawlError
 from crawler.log import log
@@ -48,15 +48,9 @@ def cli(context: click.Context) -> None:
     set_up_logging()
 
 
-for command in (
-    crawling.start,
-    crawling.resume,
-    watching.status,
-    exporting.export,
-    watching.why,
-    crawling.recrawl,
-):
-    cli.add_command(command)
+for module in crawling, watching, exporting, inspecting, mapping, comparing, joining:
+    for command in module.COMMANDS:
+        cli.add_command(command)
 
 
 def main() -> None:

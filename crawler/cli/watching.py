@@ -40,3 +40,6 @@ def why(url: str, state: str | None) -> None:
     from crawler.api import watching
 
     show(watching.why(url, state=state))
+
+
+COMMANDS = [status, why]

@@ -4,7 +4,7 @@ from base64 import b64encode
 from functools import lru_cache
 
 from requests.structures import CaseInsensitiveDict
-from requests.utils import get_environ_proxies, prepend_scheme_if_needed, select_proxy
+from requests.utils import get_environ_proxies, select_proxy
 
 from crawler import urls
 from crawler.config.settings import Settings
@@ -53,7 +53,7 @@ class Access:
 
     def _proxy(self, origin: str) -> str | None:
         proxy = self._settings.proxy or select_proxy(origin, get_environ_proxies(origin))
-        return prepend_scheme_if_needed(proxy, "http") if proxy else None
+        return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 
 def on_the_wire(value: str) -> str:

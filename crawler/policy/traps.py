@@ -18,7 +18,7 @@ _NAMES = {
     "sequence": "pages that only lead to more of the same",
     "copies": "copies of one page",
 }
-# These look like traps at first sight. The others mostly are honest, so they keep their place while they say new things.
+# These look like traps at once. The others are mostly honest, and keep their place while they say new things.
 _EVIDENT = ("path", "calendar", "filters")
 _LONG_CHAIN = 1000
 _MANY_SEGMENTS = 12

@@ -59,6 +59,7 @@ class Frontier:
         return dict(self._database.query("SELECT host, count(*) FROM pages WHERE lease IS NOT NULL GROUP BY host"))
 
     def leased(self) -> list[Entry]:
+        self.flush()
         return self._select("lease IS NOT NULL")
 
     def done_waiting(self, now: float) -> list[Entry]:

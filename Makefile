@@ -1,0 +1,43 @@
+# Every target sets up what it needs in .venv.
+
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint coverage bench
+
+.venv/installed: setup.cfg pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev,browser,postgres]"
+	touch $@
+
+# Without a URL, it crawls a sample shop that it serves on loopback.
+run: .venv/installed
+ifdef URL
+	$(BIN)/crawl start '$(URL)' --csv products.csv
+else
+	$(BIN)/python examples/sample_shop.py
+endif
+
+test: .venv/installed
+	$(BIN)/pytest --numprocesses 4
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+coverage: .venv/installed
+	$(BIN)/coverage erase
+	$(BIN)/coverage run -m pytest --numprocesses 4
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
+
+# The crawlers that we compare with get an environment of their own.
+.venv-peers/installed:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet scrapy "crawlee[parsel]"
+	touch $@
+
+bench: .venv/installed .venv-peers/installed
+	$(BIN)/python -m benchmarks.run $(BENCH)

@@ -1,0 +1,5 @@
+"""diff, history and reextract."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""join."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""sitemap, check and report."""
+
+import click
+
+COMMANDS: list[click.Command] = []
