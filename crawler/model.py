@@ -4,7 +4,7 @@ import sys
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 # What a URL is fetched for. The last two are errands of the coordinator and have no row of their own.
 Role = Literal["page", "sitemap", "asset", "external", "robots", "probe"]
@@ -81,7 +81,7 @@ class Sighting(NamedTuple):
 
 @dataclass
 class Links:
-    """The links of a page in document order, as parallel lists: these pickle several times faster than objects."""
+    """The links of a page in document order, as parallel sequences."""
 
     ids: list[int] = field(default_factory=list)
     codes: bytearray = field(default_factory=bytearray)  # a kind's code, with NOFOLLOW added
@@ -104,6 +104,26 @@ class Links:
     def unpacked(cls, data: bytes) -> "Links":
         split = len(data) // 9 * 8
         return cls(unpack_ids(data[:split]), bytearray(data[split:]))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Two long strings cross between processes several times faster than hundreds of short ones."""
+        # No URL holds a NUL, and an HTML parser lets none through.
+        return _links, (
+            self.packed(),
+            "\0".join(self.urls),
+            "\0".join(self.texts),
+            self.tiles,
+            self.boosts,
+            self.vetoed,
+        )
+
+
+def _links(packed: bytes, urls: str, texts: str, *marks: Any) -> Links:
+    links = Links.unpacked(packed)
+    links.tiles, links.boosts, links.vetoed = marks
+    if links.ids:
+        links.urls, links.texts = urls.split("\0"), texts.split("\0")
+    return links
 
 
 def link_kind(code: int) -> LinkKind:

@@ -1,6 +1,7 @@
 """Links in, frontier entries out: adds the new URLs, and finds each URL's shortest path."""
 
 from dataclasses import dataclass
+from operator import add
 
 from crawler import urls
 from crawler.engine.admission import Admission
@@ -16,7 +17,7 @@ from crawler.text import clean
 
 _MOST_REMEMBERED = 40_000
 _SETTLED_AT_ONCE = 200
-_NO_ROUTE, _NEEDS_NO_ROW = 1 << 200, -1
+_NEEDS_NO_ROW = -1
 _NO_SOURCE = (1 << 63) - 1
 
 
@@ -61,8 +62,8 @@ class Discovery:
             distance, news = CLICK + 1, list(range(len(ids)))  # one click, but behind a link on a start page
         else:
             distance = min(UNREACHED, (source.depth + 1) * CLICK)
-            route, best = _route(distance, source.url_id), self._memory.get
-            news = [n for n, target in enumerate(ids) if best(target + codes[n], _NO_ROUTE) > route]
+            route, remembered = _route(distance, source.url_id), map(self._memory.get, map(add, ids, codes))
+            news = [n for n, best in enumerate(remembered) if best is None or best > route]
         for n in news:
             target, kind = ids[n], link_kind(codes[n])
             offer = Offer(source, target, kind, source.distance + 1 if kind == "sitemap" else distance)

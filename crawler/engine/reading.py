@@ -39,8 +39,8 @@ class PageReader:
             content.remark = f"only the first {MAX_LINKS:,} links were read"
         products = self._products(document, result, headers, content)
         result.sightings = sightings(products, url, found.canonical)
-        result.links = found.links
         self._follow_refresh(document, headers, found, result)
+        result.links = links = found.links()
         if self._settings.fragments:
             content.fragments = _fragments(result, document, page.fragment_links(document, found))
         if self._settings.keep_html:
@@ -49,11 +49,11 @@ class PageReader:
             content.products = pack_ids(each.id for each in result.sightings)
             content.text_hash = result.gist = fingerprint(content.products)
         else:
-            found.links.tiles = {target.id for href in tile_hrefs(document) if (target := found.target(href))}
+            links.tiles = {target[0] for href in tile_hrefs(document) if (target := found.target(href))}
             has_scripts = page.has_scripts(document)
             text = page.take_visible_text(document)
             content.shell = has_scripts and page.is_shell(text)
-            content.text_hash, result.gist = fingerprint(text), page.gist(url, text, found.links)
+            content.text_hash, result.gist = fingerprint(text), page.gist(url, text, links)
         self.attach_links(result, content)
         return content
 

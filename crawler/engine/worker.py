@@ -18,7 +18,7 @@ from crawler.errors import CrawlError
 from crawler.model import Problem, Result, Task
 from crawler.text import clean
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 class Worker:
@@ -63,8 +63,8 @@ def main(settings: Settings, batches: "Queue[list[Task]]", results: Connection) 
     """Sends None when it is ready, or the CrawlError that keeps it from starting."""
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)  # the coordinator decides when to stop
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     _keep_freed_memory()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         worker = Worker(settings, results)
     except CrawlError as error:
@@ -90,3 +90,4 @@ def _keep_freed_memory() -> None:
             mallopt = ctypes.CDLL(None).mallopt
             mallopt(_M_TRIM_THRESHOLD, 8 * 2**20)
             mallopt(_M_MMAP_THRESHOLD, 4 * 2**20)
+            mallopt(_M_ARENA_MAX, 1)  # or each thread keeps a tree's worth of its own

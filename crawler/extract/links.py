@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import islice
 from urllib.parse import quote
 
 from selectolax.lexbor import LexborNode
@@ -15,73 +15,88 @@ from crawler.text import clean, fingerprint
 
 MAX_LINKS = 50_000
 
+_MOST_KNOWN = 8192
+_MAX_TEXT = 300
 _PAGE, _IMAGE, _MEDIA, _MALFORMED = (KIND_CODES[kind] for kind in ("page", "image", "media", "malformed"))
 _BY_TAG = {"script": KIND_CODES["script"], "iframe": _PAGE, "frame": _PAGE, "input": _IMAGE} | dict.fromkeys(
     ["video", "audio", "source", "track", "embed"], _MEDIA
 )
 _BY_REL = {"stylesheet": KIND_CODES["style"], "modulepreload": KIND_CODES["script"], "next": _PAGE, "prev": _PAGE}
 _BY_REL |= dict.fromkeys(["icon", "apple-touch-icon"], _IMAGE)
-_PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*)+/?", re.ASCII)
+_PLAIN_PATH = re.compile(r"(?=.{,1000}$)(?:/[\w~-][\w.~-]*+)++/?", re.ASCII)  # one that needs no URL parser
 _CANDIDATE = re.compile(r"[\s,]*(\S+?)(?:,+(?=\s|$)|(?=\s|$)[^,]*)")
 _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
 
 
-class Target(NamedTuple):
-    id: int
-    url: str
-    code: int  # the kind that its name suggests
+Target = tuple[int, int, str]  # its id, the code of the kind that its name suggests, and its URL
 
 
 class PageLinks:
+    """This runs for every link of every page, so the usual case, a link seen before, makes no call of ours."""
+
     def __init__(self, document: Document) -> None:
-        self.links = Links()
         self.canonical: str | None = None
-        self.is_cut = False
         self._document = document
-        self._seen: set[int] = set()
+        self._found: dict[int, tuple[int, int, str, str]] = {}  # by id and kind
+        self._home = urls.origin(document.url) + "/"
         self._root = urls.origin(document.base) + "/"
         self._folder = document.base.partition("?")[0].rpartition("/")[0] + "/"
-        self._home = urls.origin(document.url) + "/"
+        self._known = _known_targets(self._home, self._root)
         self._read_hrefs()
         self._read_assets()
 
+    @property
+    def is_cut(self) -> bool:
+        return len(self._found) > MAX_LINKS
+
+    def links(self) -> Links:
+        if not self._found:
+            return Links()
+        ids, codes, targets, texts = zip(*islice(self._found.values(), MAX_LINKS), strict=True)
+        return Links(list(ids), bytearray(codes), list(targets), list(texts))
+
     def target(self, href: str) -> Target | None:
-        # The less of the base that goes into the cache's key, the more pages share an entry.
-        if href.startswith(("/", "http://", "https://")):
-            base = self._root
+        target: Target | None
+        if self._root == self._home and _PLAIN_PATH.fullmatch(href):
+            url = self._home + href[1:]
+            target = urls.url_id(url), KIND_CODES[kind_by_name(href)], url
+        elif href.startswith(("/", "http://", "https://")) and href.isascii():
+            target = _resolve(self._root, href, self._home)
         else:
+            # The less of the base that goes into the cache's key, the more pages share an entry.
             base = self._folder if href.lstrip()[:1] not in "?#" and ":" not in href else self._document.base
-        if not href.isascii():
-            href = _query_in(self._document.encoding, href)
-        return _target(base, href.partition("#")[0], self._home)
+            return _resolve_relative(base, _query_in(self._document.encoding, href.partition("#")[0]), self._home)
+        if target:
+            if len(self._known) >= _MOST_KNOWN:
+                self._known.clear()
+            self._known[href] = target
+        return target
 
     def add(self, href: str | None, code: int, text: str = "") -> None:
-        if href and (target := self.target(href)):
-            self._add(target, _MALFORMED if target.code == _MALFORMED else code, text)
-
-    def _add(self, target: Target, code: int, text: str) -> None:
-        mark = target.id + (code & ~NOFOLLOW)
-        if mark not in self._seen:
-            self.is_cut = len(self._seen) >= MAX_LINKS
-            if not self.is_cut:
-                self._seen.add(mark)
-                self.links.add(target.id, code, target.url, text)
+        if href and (target := self._known.get(href) or self.target(href)):
+            target_id, code = target[0], _MALFORMED if target[1] == _MALFORMED else code
+            self._found.setdefault(target_id + code, (target_id, code, target[2], text))
 
     def _read_hrefs(self) -> None:
-        read = {""}
+        found, known = self._found, self._known.get
+        has_base = self._document.base != self._document.url
         for node in self._document.with_href:
             attributes = node.attributes
-            href = attributes.get("href") or ""
-            if (tag := node.tag) == "link":
+            href, tag = attributes.get("href"), node.tag
+            if not href:
+                continue
+            if tag == "a" or tag == "area":
+                target = known(href) or ((has_base or href[0] != "#") and self.target(href))
+                if target and (mark := target[0] + target[1]) not in found:
+                    target_id, code, url = target
+                    if "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower():
+                        code |= NOFOLLOW
+                    found[mark] = target_id, code, url, node.text().strip()[:_MAX_TEXT] or link_text(node)
+            elif tag == "link":
                 self._read_link_element(href, (attributes.get("rel") or "").lower().split())
-            elif tag in ("a", "area") and href not in read:
-                read.add(href)
-                if (href[0] != "#" or self._document.base != self._document.url) and (target := self.target(href)):
-                    nofollow = "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower()
-                    self._add(target, target.code | NOFOLLOW if nofollow else target.code, link_text(node))
 
     def _read_link_element(self, href: str, relations: list[str]) -> None:
-        if "canonical" in relations and href and not self.canonical:
+        if "canonical" in relations and not self.canonical:
             url = self._document.absolute(href)
             self.canonical = url if url and len(url) <= urls.MAX_LENGTH else None
         for relation in relations:
@@ -94,13 +109,13 @@ class PageLinks:
             attributes = node.attributes
             if node.tag == "img":
                 self.add(attributes.get("src"), _IMAGE, attributes.get("alt") or "")
-                self.add(attributes.get("data-src"), _IMAGE)
             elif node.parent:
                 self.add(node.parent.attributes.get("poster"), _IMAGE)
-            for name in "srcset", "data-srcset":
-                if name in attributes:
-                    for href in _CANDIDATE.findall(attributes[name] or ""):
-                        self.add(href, _IMAGE)
+            if "data-src" in attributes:
+                self.add(attributes["data-src"], _IMAGE)
+            if candidates := attributes.get("srcset") or attributes.get("data-srcset"):
+                for href in _CANDIDATE.findall(candidates):
+                    self.add(href, _IMAGE)
         for node in tree.css("[src]"):
             if node.tag in _BY_TAG:
                 self.add(node.attributes.get("src"), _BY_TAG[node.tag])
@@ -108,12 +123,11 @@ class PageLinks:
 
 
 def link_text(node: LexborNode) -> str:
-    """Raw, since few are ever stored."""
-    text = node.text()[:300]
-    if text and not text.isspace():
-        return text
+    """Not cleaned, since few are ever stored."""
+    if text := node.text().strip():
+        return text[:_MAX_TEXT]
     image = node.css_first("img")
-    return (image and image.attributes.get("alt")) or node.attributes.get("aria-label") or ""
+    return ((image and image.attributes.get("alt")) or node.attributes.get("aria-label") or "")[:_MAX_TEXT]
 
 
 def refresh(value: str) -> tuple[float, str] | None:
@@ -126,23 +140,27 @@ def refresh(value: str) -> tuple[float, str] | None:
 
 def _query_in(encoding: str, href: str) -> str:
     """A browser sends the path in UTF-8 but the query in the page's own encoding."""
-    path, mark, query = href.partition("#")[0].strip().partition("?")
-    if not mark or encoding.startswith("utf"):
+    if href.isascii() or encoding.startswith("utf"):
         return href
+    path, mark, query = href.partition("?")
     return path + mark + re.sub(r"[^\0-\x7f]+", lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), query)
 
 
-@lru_cache(maxsize=8192)
-def _target(base: str, href: str, home: str) -> Target | None:
-    if base == home and _PLAIN_PATH.fullmatch(href):
-        url = base + href[1:]
-    else:
-        try:
-            joined = urls.join(base, href)
-        except ValueError:
-            return Target(fingerprint(f"malformed {href}"), clean(href, 300), _MALFORMED)
-        if joined is None:
-            return None
-        url = urls.spelt_like(urls.without_tracking(joined), home)
-    url = url[: urls.MAX_LENGTH + 1]  # still too long to be fetched
-    return Target(urls.url_id(url), url, KIND_CODES[kind_by_name(url)])
+@lru_cache(maxsize=16)
+def _known_targets(home: str, root: str) -> dict[str, Target]:
+    """For the links that lead to the same place from every page of an origin."""
+    return {}
+
+
+def _resolve(base: str, href: str, home: str) -> Target | None:
+    try:
+        joined = urls.join(base, href)
+    except ValueError:
+        return fingerprint(f"malformed {href}"), _MALFORMED, clean(href, 300)
+    if joined is None:
+        return None
+    url = urls.spelt_like(urls.without_tracking(joined), home)[: urls.MAX_LENGTH + 1]  # still too long to be fetched
+    return urls.url_id(url), KIND_CODES[kind_by_name(url)], url
+
+
+_resolve_relative = lru_cache(maxsize=_MOST_KNOWN)(_resolve)

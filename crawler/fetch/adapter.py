@@ -1,6 +1,5 @@
 """The requests adapter, mended where its defaults fail a crawler."""
 
-import http.client
 import os
 import socket
 import ssl
@@ -11,7 +10,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import urllib3
-from requests import PreparedRequest
+from requests import PreparedRequest, Response
 from requests.adapters import HTTPAdapter
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from urllib3.connection import HTTPConnection, HTTPSConnection
@@ -19,6 +18,7 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from crawler import urls
 from crawler.config.settings import Settings
 from crawler.errors import UsageError
+from crawler.fetch import response_head
 from crawler.fetch.addresses import public_addresses
 from crawler.fetch.deadline import Deadline
 
@@ -35,18 +35,8 @@ class Current(threading.local):
 current = Current()
 
 
-class _Response(http.client.HTTPResponse):
-    def _read_status(self) -> tuple[str, int, str]:
-        """Skips 103 Early Hints and its kin. Taken as final, they leave this page's body to the next request."""
-        while True:
-            version, status, reason = super()._read_status()  # type: ignore[misc]
-            if not 102 <= status < 200:
-                return version, status, reason
-            http.client.parse_headers(self.fp)
-
-
 class _Connection(HTTPConnection):
-    response_class = _Response
+    response_class = response_head.Response
 
     def _new_conn(self) -> socket.socket:
         if not current.public_only:
@@ -135,6 +125,12 @@ class Adapter(HTTPAdapter):
         self, request: PreparedRequest, verify: Any, proxies: Mapping[str, str] | None = None, cert: Any = None
     ) -> Any:
         return self._pool_for(urls.origin(request.url or ""), proxies["all"] if proxies else None)
+
+    def build_response(self, req: PreparedRequest, resp: Any) -> Response:
+        """Without the cookie jar and the copy of the headers, which nothing here reads."""
+        response = Response.__new__(Response)
+        response.raw, response.status_code = resp, resp.status
+        return response
 
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
         """The pool's context already holds the certificates."""

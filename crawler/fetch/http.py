@@ -109,7 +109,7 @@ class Http:
         response = self._adapter.send(request, stream=True, timeout=self._settings.timeout, proxies=proxies)
         raw: BaseHTTPResponse = response.raw
         reply.latency, reply.status = time.monotonic() - began, response.status_code
-        reply.headers = dict(response.headers.lower_items())
+        reply.headers = {name.lower(): value for name, value in raw.headers.itermerged()}
         if "location" in reply.headers:
             reply.headers["location"] = raw.headers.getlist("location")[0]
         if "set-cookie" in reply.headers:
