@@ -1,0 +1,72 @@
+"""Tells a page that scripts have yet to draw from one that is merely short."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from crawler.extract.document import Document
+
+_SHORT = 200  # characters, menus and footers aside
+_SHORT_AROUND_AN_APP = 1500
+_PLACEHOLDER = 40
+
+_RUNNABLE = re.compile(r"\s*(?:$|module|(?:text|application)/(?:x-)?(?:java|ecma)script)", re.IGNORECASE)
+_MEASURES = re.compile(
+    r"analytics|gtag|googletagmanager|matomo|piwik|_paq|plausible|fbevents|hotjar|clarity\.ms|cloudflareinsights"
+    r"|\b(?:track(?:er|ing)?|stats|pixel|beacon)\.js",
+    re.IGNORECASE,
+)
+_DRAWS = re.compile(
+    r"innerHTML|insertAdjacent|document\.write|\.append|textContent|innerText|\bfetch\(|XMLHttpRequest"
+    r"|\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign|reload)\("
+)
+_WAITING = re.compile(r"\b(?:loading|javascript|please wait)\b|\{\{", re.IGNORECASE)
+_APP_ROOTS = (
+    "#app, #root, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, #main, #content, app-root,"
+    " router-view, main, [role=main], [data-reactroot], [ng-view], [ui-view]"
+)
+_FRAME = frozenset({"script", "style", "noscript", "template", "svg", "header", "nav", "footer", "aside", "dialog"})
+
+
+def is_shell(document: Document) -> bool:
+    """Leaves the tree as it is."""
+    tree = document.tree
+    if tree.body is None or len(text := _text(tree.body, _SHORT_AROUND_AN_APP)) >= _SHORT_AROUND_AN_APP:
+        return False
+    scripts = [script for script in tree.tags("script") if _may_draw(script)]
+    if not scripts:
+        return False
+    if any(_is_vacant(root) for root in tree.css(_APP_ROOTS)):
+        return True
+    return len(text) < _SHORT and (
+        (len(text) < _PLACEHOLDER and not tree.css_first("h1, a[href]"))
+        or not text
+        or bool(_WAITING.search(text))
+        or any(_DRAWS.search(script.text()) for script in scripts)
+        or any(_is_vacant(node, 1) for node in tree.css(":is(div, section, ul, tbody, span, p, h1)[id]"))
+    )
+
+
+def _may_draw(script: LexborNode) -> bool:
+    attributes = script.attributes
+    if not _RUNNABLE.match(attributes.get("type") or ""):
+        return False
+    code = attributes.get("src") or script.text()
+    return len(code) > 2000 or not _MEASURES.search(code)  # a whole app may mention its analytics too
+
+
+def _is_vacant(node: LexborNode, most: int = _PLACEHOLDER) -> bool:
+    return len(_text(node, most)) < most and not node.css_first("a[href], h1:not(:empty), form")
+
+
+def _text(root: LexborNode, enough: int) -> str:
+    """The words outside menus and footers, until there are enough."""
+    text, ahead = "", [root.iter(include_text=True)]
+    while ahead and len(text) < enough:
+        if (node := next(ahead[-1], None)) is None:
+            ahead.pop()
+        elif node.tag == "-text":
+            text += "".join(f"{word} " for word in (node.text_content or "").split())
+        elif node.tag not in _FRAME:
+            ahead.append(node.iter(include_text=True))
+    return text
