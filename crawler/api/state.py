@@ -30,16 +30,14 @@ def chosen_run(database: Database, number: int | None) -> Run:
     every = runs.every(database)
     if not every:
         raise no_crawl(database.name)
-    ended = [run for run in every if run.state in ("finished", "limited")]
+    ended = [run for run in every if run.has_ended]
     if number is None:
         run = (ended or [run for run in every if run.got_a_page] or every)[-1]
-    elif found := [run for run in every if run.id == number]:
-        run = found[0]
     else:
-        raise UsageError(f"There is no run {number} in {database.name}; the latest is {every[-1].id}.")
+        run = runs.numbered(database, number)
     if number is None and not run.got_a_page:
         raise UsageError(f"The crawl in {database.name} has not got a page yet, so there is nothing to show.")
-    if run not in ended:
+    if not run.has_ended:
         log.warning("Run %d is not finished, so this is only what it has found so far.", run.id)
     elif number is None and run is not every[-1]:
         log.warning("This is run %d. Run %d is not finished; --run %d gives what it has.", run.id, *[every[-1].id] * 2)

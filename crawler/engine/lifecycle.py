@@ -6,14 +6,16 @@ from crawler import urls
 from crawler.config.settings import Options
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
-from crawler.engine.unchanged import take_over
+from crawler.engine.known_pages import queue_known_pages
+from crawler.errors import UsageError
 from crawler.fetch.cookies import given_by_user
+from crawler.log import log
 from crawler.policy.pace import Pace
 from crawler.policy.retry import Health
 from crawler.policy.shapes import shape
-from crawler.store import contents, machines, runs
+from crawler.store import contents, lineage, machines, runs
 from crawler.store.database import Database
-from crawler.store.entry import UNREACHED, Entry
+from crawler.store.entry import Entry
 from crawler.store.runs import Run
 from crawler.store.shapes import shape_id
 from crawler.store.workspace import Workspace
@@ -38,9 +40,11 @@ def begin(database: Database, options: Options, before: Run | None) -> Run:
     workspace.jar.put(given_by_user(run.settings))
     admission = Admission(workspace, None)
     if before:
-        _queue_known_pages(workspace, admission, before)
+        queue_known_pages(workspace, admission, before)
     _queue_start_urls(workspace, admission)
     workspace.flush()
+    if run.settings.products_only and not run.unfinished and not run.got_a_page:
+        raise UsageError("--products-only has nothing to revisit: no product page is known. Crawl without it first.")
     return run
 
 
@@ -65,6 +69,7 @@ def reopen(database: Database, run: Run, options: Options, retry_failed: bool, n
     workspace.frontier.flush()
     if (run.unfinished and not run.is_at_limit) or workspace.frontier.unsettled(1):
         run.state, run.ended_at = "open", None
+        lineage.forget(database, run)
     elif run.state == "open" or (run.state == "limited") != bool(run.unfinished):
         close(workspace)
     workspace.flush()
@@ -80,6 +85,9 @@ def close(workspace: Workspace) -> None:
         workspace.frontier.forget()
     if run.got_a_page:
         run.state, run.ended_at = "limited" if run.unfinished else "finished", int(workspace.now)
+        workspace.frontier.flush()
+        if doubted := lineage.record(workspace.database, run):
+            log.warning("%s products vanished at once. crawl diff says more.", f"{doubted:,}")
 
 
 def release_leases(workspace: Workspace, alive: Collection[int]) -> None:
@@ -117,39 +125,3 @@ def _queue_start_urls(workspace: Workspace, admission: Admission) -> None:
         contents.add_urls(workspace.database, {url_id: entry.url}, respell=True)
         if not entry.kept:
             admission.judge(entry)
-
-
-def _queue_known_pages(workspace: Workspace, admission: Admission, before: Run) -> None:
-    """Their depths start unknown: this run's own links will tell them."""
-    settings = workspace.run.settings
-    for batch in workspace.frontier.batches(["ok", "failed", "skipped", "queued", "waiting"], before.id):
-        pairs = [(old, _successor(old)) for old in batch if _is_worth_revisiting(old)]
-        earlier = workspace.frontier.contents([entry.previous for _, entry in pairs if entry.previous])
-        admission.prepare([entry for _, entry in pairs])
-        kept = []
-        for old, entry in pairs:
-            content, _, fetched_at = earlier.get(entry.previous or 0, (None, 0, 0))
-            entry.promising = bool(content and content.products)
-            workspace.frontier.add(entry)
-            admission.judge(entry, old.depth if old.distance < UNREACHED else 1)
-            is_fresh = settings.stale_after and workspace.now - fetched_at < settings.stale_after
-            if is_fresh and entry.state == "queued" and content and content.reader == settings.reader:
-                entry.move("ok")
-                entry.kept = True
-                kept.append(entry)
-        take_over(workspace, kept)
-
-
-def _is_worth_revisiting(old: Entry) -> bool:
-    if old.role != "page":
-        return False
-    if old.state == "ok" or (old.previous and old.status not in (404, 410)):
-        return True
-    return old.state != "skipped" and old.found_on is not None
-
-
-def _successor(old: Entry) -> Entry:
-    previous = old.id if old.state == "ok" else None if old.status in (404, 410) else old.previous
-    entry = Entry(old.url, old.url_id, old.host, shape=old.shape, trap=old.trap, boost=old.boost, previous=previous)
-    entry.text, entry.text_on = old.text, old.text_on
-    return entry

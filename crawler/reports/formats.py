@@ -2,24 +2,40 @@
 
 import codecs
 import csv
+import io
 import json
-from typing import IO
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import IO, Any
 
-from crawler.reports.table import Table
+from crawler.reports.table import Table, is_decimal
 
-_FORMULA_STARTS = frozenset("=+-@\t\r＝＋－＠")
+_FORMULA_STARTS = frozenset("=+-@\t\r\n＝＋－＠")
+_BATCH = 200
 
 
-def write_csv(table: Table, file: IO[bytes]) -> int:
-    writer = csv.writer(codecs.getwriter("utf-8")(file))
-    writer.writerow(map(_guarded, table.columns))
-    is_text = [name not in table.decimals for name in table.columns]
+def write_csv(table: Table, file: IO[bytes], excel: bool = False) -> int:
+    """`excel` is the dialect of Excel in continental Europe."""
+    decimals = [place for place, name in enumerate(table.columns) if name in table.decimals]
+
+    def write(rows: Iterable[Sequence[Any]]) -> None:
+        text = io.StringIO()
+        csv.writer(text, delimiter=";" if excel else ",").writerows(rows)
+        file.write(text.getvalue().encode())
+
+    def cells(row: Sequence[Any]) -> list[Any]:
+        guarded = _guarded(row)
+        for place in decimals:
+            if (value := row[place]) and isinstance(value, str) and is_decimal(value):
+                guarded[place] = value.replace(".", ",") if excel else value
+        return guarded
+
+    file.write(codecs.BOM_UTF8 if excel else b"")
+    write([_guarded(table.columns)])
     count = 0
-    for row in table.rows:
-        writer.writerow(
-            [_guarded(value) if value and text else value for value, text in zip(row, is_text, strict=True)]
-        )
-        count += 1
+    for batch in _batches(table):
+        write(map(cells, batch))
+        count += len(batch)
     return count
 
 
@@ -32,6 +48,12 @@ def write_jsonl(table: Table, file: IO[bytes]) -> int:
     return count
 
 
-def _guarded(value: object) -> object:
-    """A spreadsheet would run it as a formula."""
-    return f"'{value}" if isinstance(value, str) and value[:1] in _FORMULA_STARTS else value
+def _batches(table: Table) -> Iterator[list[Sequence[Any]]]:
+    rows = iter(table.rows)
+    while batch := list(islice(rows, _BATCH)):
+        yield batch
+
+
+def _guarded(row: Sequence[Any]) -> list[Any]:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    return [f"'{value}" if value and type(value) is str and value[0] in _FORMULA_STARTS else value for value in row]

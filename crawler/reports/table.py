@@ -1,12 +1,36 @@
 """What every table is, whichever format it goes out in."""
 
+import difflib
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Any
+
+from crawler.errors import UsageError
+
+is_decimal = re.compile(r"-?[0-9]+(?:\.[0-9]+)?").fullmatch
 
 
 @dataclass
 class Table:
     columns: list[str]
     rows: Iterable[Sequence[Any]]  # read once; a value is text, a whole number or None
-    decimals: frozenset[str] = frozenset()  # the columns whose text is a plain decimal
+    decimals: frozenset[str] = frozenset()  # the columns in which text that is a plain decimal is a number
+    warnings: list[str] = field(default_factory=list)  # what a reader of the rows must know
+
+    def narrowed(self, columns: Sequence[str]) -> "Table":
+        """Only those columns, in that order."""
+        for place, name in enumerate(columns):
+            if name not in self.columns:
+                nearest = difflib.get_close_matches(name.lower(), self.columns, n=1)
+                advice = f"Did you mean {nearest[0]!r}?" if nearest else f"The columns are {', '.join(self.columns)}."
+                raise UsageError(f"--columns: there is no column {name!r}. {advice}")
+            if name in columns[:place]:
+                raise UsageError(f"--columns: {name!r} is given twice.")
+        places = [self.columns.index(name) for name in columns]
+        return replace(self, columns=list(columns), rows=([row[place] for place in places] for row in self.rows))
+
+
+def as_decimal(text: str | None) -> Decimal | None:
+    return Decimal(text) if text and is_decimal(text) else None

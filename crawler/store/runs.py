@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from crawler.config.settings import Options, Settings
+from crawler.errors import UsageError
 from crawler.store.database import Database, Row
 from crawler.store.schema import no_crawl
 
@@ -40,6 +41,10 @@ class Run:
         return self.settings.max_pages is not None and self.fetched >= self.settings.max_pages
 
     @property
+    def has_ended(self) -> bool:
+        return self.state in ("finished", "limited")
+
+    @property
     def got_a_page(self) -> bool:
         return self.tally["page ok"] + self.tally["page kept"] > 0
 
@@ -58,6 +63,20 @@ def latest(database: Database) -> Run:
     if not rows:
         raise no_crawl(database.name)
     return _run(rows[0])
+
+
+def numbered(database: Database, number: int) -> Run:
+    last = latest(database)
+    rows = database.query(f"{_SELECT} WHERE id = ?", number) if 0 < number <= last.id else []
+    if not rows:
+        raise UsageError(f"There is no run {number} in {database.name}; the latest is {last.id}.")
+    return _run(rows[0])
+
+
+def ended_before(database: Database, number: int) -> Run | None:
+    """The run that run `number` is compared with."""
+    sql = f"{_SELECT} WHERE id < ? AND state IN ('finished', 'limited') ORDER BY id DESC LIMIT 1"
+    return next(map(_run, database.query(sql, number)), None)
 
 
 def create(database: Database, options: Options) -> Run:

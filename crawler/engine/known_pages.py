@@ -1,0 +1,56 @@
+"""Seeds a new run with the pages that the run before knew."""
+
+from crawler.engine.admission import Admission
+from crawler.engine.unchanged import take_over
+from crawler.model import Content
+from crawler.store import runs
+from crawler.store.entry import UNREACHED, Entry
+from crawler.store.lineage import ProductPages
+from crawler.store.runs import Run
+from crawler.store.workspace import Workspace
+
+_GONE = 404, 410
+_STATES = ["ok", "redirect", "failed", "skipped", "queued", "waiting"]
+
+
+def queue_known_pages(workspace: Workspace, admission: Admission, before: Run) -> None:
+    """Their depths start unknown: this run's own links will tell them."""
+    product_pages = ProductPages(workspace.database, runs.ended_before(workspace.database, workspace.run.id))
+    for batch in workspace.frontier.batches(_STATES, before.id):
+        # Whatever became of these pages, only another visit can settle what became of their products.
+        awaited = product_pages.among([old.url_id for old in batch])
+        pairs = [(old, _successor(old)) for old in batch if old.url_id in awaited or _is_worth_revisiting(old)]
+        earlier = workspace.frontier.contents([entry.previous for _, entry in pairs if entry.previous])
+        admission.prepare([entry for _, entry in pairs])
+        for old, entry in pairs:
+            content, _, fetched_at = earlier.get(entry.previous or 0, (None, 0, 0))
+            entry.promising = entry.url_id in awaited or bool(content and content.products)
+            workspace.frontier.add(entry)
+            admission.judge(entry, old.depth if old.distance < UNREACHED else 1)
+            if entry.state == "queued" and old.state != "failed" and _is_fresh(workspace, content, fetched_at):
+                entry.move("ok")
+                entry.kept = True
+        take_over(workspace, [entry for _, entry in pairs if entry.kept])
+
+
+def _is_worth_revisiting(old: Entry) -> bool:
+    if old.role != "page" or old.state == "redirect":
+        return False
+    if old.state == "ok" or (old.previous and old.status not in _GONE):
+        return True
+    return old.state != "skipped" and old.found_on is not None
+
+
+def _successor(old: Entry) -> Entry:
+    is_superseded = old.status in _GONE or old.state == "redirect"
+    previous = old.id if old.state == "ok" else None if is_superseded else old.previous
+    entry = Entry(old.url, old.url_id, old.host, shape=old.shape, trap=old.trap, boost=old.boost, previous=previous)
+    entry.text, entry.text_on = old.text, old.text_on
+    return entry
+
+
+def _is_fresh(workspace: Workspace, content: Content | None, fetched_at: int) -> bool:
+    settings = workspace.run.settings
+    if not content or content.reader != settings.reader or content.hook_error:
+        return False
+    return settings.stale_after is not None and workspace.now - fetched_at < settings.stale_after

@@ -1,0 +1,87 @@
+"""Read-only queries behind the changes table."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from crawler.store import lineage, runs
+from crawler.store.database import Database
+from crawler.store.lineage import DOUBTED, LINEAGE, REMOVED, SEEN
+from crawler.store.runs import Run
+from crawler.store.scratch import count, empty_table
+
+_WITH_VALUES = """differing LEFT JOIN products AS earlier ON earlier.id = old_product
+    LEFT JOIN products AS later ON later.id = new_product"""
+
+
+class Difference(NamedTuple):
+    """A product that is not the same in two runs, or a page without products whose text is not."""
+
+    kind: str  # new, removed, both, unchecked, doubted or content
+    url: str
+    variant: str
+    name: str
+    sku: str
+    old_price: str | None
+    new_price: str | None
+    old_currency: str | None
+    new_currency: str | None
+    old_availability: str | None
+    new_availability: str | None
+
+
+class Differences:
+    """Lasts until the next one is made on the same connection."""
+
+    def __init__(self, database: Database, old: Run, new: Run) -> None:
+        """`old` has ended, and is the earlier of the two."""
+        self._database, self._old, self._new = database, old, new
+        later = f"catalogue WHERE run = {new.id} AND"
+        if not new.has_ended:
+            lineage.trace(database, new, runs.ended_before(database, new.id) or old)
+            later = "traced WHERE"
+        empty_table(database, "differing", "url_id BIGINT, old_product BIGINT, new_product BIGINT, carried INTEGER")
+        database.query(
+            f"""INSERT INTO differing
+            SELECT coalesce(max(new_url), max(old_url)), max(old_product), max(new_product), max(carried) FROM (
+                SELECT {LINEAGE} AS line, url_id AS old_url, product_id AS old_product,
+                    NULL AS new_url, NULL AS new_product, {SEEN} AS carried
+                FROM catalogue WHERE run = ? AND carried <> {REMOVED}
+                UNION ALL SELECT {LINEAGE}, NULL, NULL, url_id, product_id, carried FROM {later} carried <> {REMOVED}
+            ) AS sides GROUP BY line
+            HAVING count(*) = 1 OR max(old_product) <> max(new_product) OR max(carried) <> {SEEN}""",
+            old.id,
+        )
+
+    def known_before(self) -> int:
+        return count(self._database, f"catalogue WHERE run = ? AND carried <> {REMOVED}", self._old.id)
+
+    def doubted(self) -> int:
+        return count(self._database, f"differing WHERE carried = {DOUBTED}")
+
+    def currencies(self) -> list[tuple[str, str, int]]:
+        """Each change of currency, with the number of products that made it."""
+        return self._database.query(
+            f"""SELECT earlier.currency, later.currency, count(*) FROM {_WITH_VALUES}
+            WHERE earlier.currency <> later.currency AND carried = {SEEN}
+            GROUP BY earlier.currency, later.currency ORDER BY 3 DESC, 1, 2"""
+        )
+
+    def __iter__(self) -> Iterator[Difference]:
+        # The old text of a page that the old run could not read is the last that is known.
+        sql = f"""SELECT CASE WHEN carried = {DOUBTED} THEN 'doubted' WHEN carried <> {SEEN} THEN 'unchecked'
+                WHEN old_product IS NULL THEN 'new' WHEN new_product IS NULL THEN 'removed' ELSE 'both' END,
+                (SELECT url FROM urls WHERE urls.id = url_id), {", ".join(map(_latest, ["variant", "name", "sku"]))},
+                earlier.price, later.price, earlier.currency, later.currency, earlier.availability, later.availability
+            FROM {_WITH_VALUES}
+            UNION ALL SELECT 'content', (SELECT url FROM urls WHERE urls.id = later.url_id),
+                '', coalesce(later.title, ''), '', NULL, NULL, NULL, NULL, NULL, NULL
+            FROM pages AS later JOIN pages AS visit ON visit.run = ? AND visit.url_id = later.url_id
+            JOIN pages AS earlier ON earlier.id = CASE WHEN visit.state = 'ok' THEN visit.id ELSE visit.previous END
+            WHERE later.run = ? AND later.role = 'page' AND later.state = 'ok' AND later.text_hash <> earlier.text_hash
+                AND later.products IS NULL AND earlier.products IS NULL
+            ORDER BY 2, 3, 4, 5, 1"""
+        return map(Difference._make, self._database.stream(sql, self._old.id, self._new.id))
+
+
+def _latest(column: str) -> str:
+    return f"coalesce(CASE WHEN new_product IS NULL THEN earlier.{column} ELSE later.{column} END, '')"

@@ -1,0 +1,217 @@
+"""Follows products from run to run. The rows of one product share a lineage, whatever else about it changes.
+
+The catalogue of an ended run also has a row for each product that it expected and did not see; `carried` says why.
+"""
+
+from typing import NamedTuple
+
+from crawler.policy.retry import MAX_REDIRECTS
+from crawler.policy.scope import Patterns
+from crawler.store import runs
+from crawler.store.database import Database
+from crawler.store.runs import Run
+from crawler.store.scratch import count, empty_table
+
+SEEN = 0
+UNCHECKED = 1  # no evidence either way
+DOUBTED = 2  # gone, but with so many others that the next run must confirm it
+REMOVED = 3  # in this run only; it is how a product that returns is known again
+
+LINEAGE = "coalesce(lineage, identity)"
+
+_FEWEST_IN_A_COLLAPSE = 10
+_BATCH = 1000
+_PLACE = "url_id, product_id, position, standing, fetched_at"
+_MARKS = "sku, gtin, lower(name), coalesce(variant, '')"
+
+
+class _Rule(NamedTuple):
+    """An earlier and a present product are one if they, and no third, agree in the key."""
+
+    key: tuple[str, ...]
+    proviso: str = "1 = 1"
+
+
+_SAME_GTIN = "count(DISTINCT gtin) < 2"
+_SAME_IDENTIFIERS = f"{_SAME_GTIN} AND count(DISTINCT sku) < 2"
+_SURE_RULES = (
+    _Rule(("sku", "variant"), _SAME_GTIN),
+    _Rule(("gtin",)),
+    _Rule(("sku",), _SAME_GTIN),
+    _Rule(("leads_to", "name", "variant")),
+)
+_RULES_FOR_MISSING = (
+    *_SURE_RULES,
+    _Rule(("name", "variant"), f"{_SAME_IDENTIFIERS} AND sum(gone) = 1"),
+    _Rule(("url_id", "variant"), _SAME_IDENTIFIERS),
+)
+_RULES_FOR_RETURNING = (_Rule(("identity",)), *_SURE_RULES)
+
+
+def is_collapse(before: int, after: int) -> bool:
+    return before - after >= _FEWEST_IN_A_COLLAPSE and after * 2 < before
+
+
+def record(database: Database, run: Run) -> int:
+    """Completes the catalogue of a run that ends. Returns how many removals are held in doubt."""
+    forget(database, run)
+    if (before := runs.ended_before(database, run.id)) is None:
+        return 0
+    trace(database, run, before)
+    database.query(
+        f"""INSERT INTO catalogue (run, identity, lineage, carried, {_PLACE})
+        SELECT ?, identity, lineage, carried, {_PLACE} FROM traced WHERE carried <> {SEEN} OR lineage <> identity
+        ON CONFLICT (run, identity) DO UPDATE SET lineage = excluded.lineage""",
+        run.id,
+    )
+    return count(database, f"traced WHERE carried = {DOUBTED}")
+
+
+def forget(database: Database, run: Run) -> None:
+    """Undoes `record`."""
+    database.query(f"DELETE FROM catalogue WHERE run = ? AND carried <> {SEEN}", run.id)
+    database.query("UPDATE catalogue SET lineage = NULL WHERE run = ? AND lineage IS NOT NULL", run.id)
+
+
+def trace(database: Database, run: Run, before: Run) -> None:
+    """Fills the temporary table `traced` with the catalogue that the run would have if it ended now."""
+    empty_table(
+        database,
+        "traced",
+        """identity BIGINT PRIMARY KEY, lineage BIGINT, carried INTEGER,
+        url_id BIGINT, product_id BIGINT, position INTEGER, standing INTEGER, fetched_at BIGINT""",
+    )
+    database.query(
+        f"""INSERT INTO traced SELECT identity, (
+            SELECT {LINEAGE} FROM catalogue WHERE run = ? AND identity = present.identity AND carried <> {REMOVED}
+        ), {SEEN}, {_PLACE} FROM catalogue AS present WHERE run = ? AND carried = {SEEN}""",
+        before.id,
+        run.id,
+    )
+    _list_missing(database, before)
+    _follow_redirects(database, run)
+    _weigh_evidence(database, run)
+    _match(database, _RULES_FOR_MISSING)
+    _carry_missing(database, before)
+    if count(database, "traced WHERE lineage IS NULL"):
+        _list_removed(database, run)
+        _match(database, _RULES_FOR_RETURNING)
+        # A newcomer's bare identity may be the lineage of a product that once looked like it.
+        database.query("UPDATE traced SET lineage = identity - ? WHERE lineage IS NULL", run.id)
+
+
+class ProductPages:
+    """The pages on which the products of an ended run were last seen."""
+
+    def __init__(self, database: Database, run: Run | None) -> None:
+        self._database = database
+        empty_table(database, "product_pages", "url_id BIGINT PRIMARY KEY")
+        if run:
+            pages = f"SELECT DISTINCT url_id FROM catalogue WHERE run = ? AND carried <> {REMOVED}"
+            database.query(f"INSERT INTO product_pages {pages}", run.id)
+
+    def among(self, url_ids: list[int]) -> set[int]:
+        return {row[0] for row in self._database.query("SELECT url_id FROM product_pages WHERE url_id IN (?)", url_ids)}
+
+
+def _empty_sought(database: Database) -> None:
+    """`sought` holds earlier products that have no present row yet."""
+    empty_table(
+        database,
+        "sought",
+        """lineage BIGINT PRIMARY KEY, identity BIGINT, carried INTEGER, leads_to BIGINT, gone INTEGER,
+        url_id BIGINT, product_id BIGINT, position INTEGER, standing INTEGER, fetched_at BIGINT""",
+    )
+
+
+def _list_missing(database: Database, before: Run) -> None:
+    _empty_sought(database)
+    database.query(
+        f"""INSERT INTO sought SELECT {LINEAGE}, identity, carried, url_id, 0, {_PLACE} FROM catalogue
+        WHERE run = ? AND carried <> {REMOVED}
+        AND NOT EXISTS (SELECT 1 FROM traced WHERE traced.identity = catalogue.identity)""",
+        before.id,
+    )
+
+
+def _list_removed(database: Database, run: Run) -> None:
+    _empty_sought(database)
+    database.query(
+        f"""INSERT INTO sought SELECT lineage, identity, carried, url_id, 1, {_PLACE} FROM catalogue
+        WHERE run < ? AND carried = {REMOVED} ORDER BY run DESC ON CONFLICT DO NOTHING""",
+        run.id,
+    )
+    database.query("DELETE FROM sought WHERE lineage IN (SELECT traced.lineage FROM traced)")
+
+
+def _follow_redirects(database: Database, run: Run) -> None:
+    redirect = "SELECT redirect_to FROM pages WHERE run = ? AND pages.url_id = leads_to AND state = 'redirect'"
+    for _ in range(MAX_REDIRECTS):
+        if not count(database, f"sought WHERE EXISTS ({redirect})", run.id):
+            return
+        database.query(f"UPDATE sought SET leads_to = ({redirect}) WHERE EXISTS ({redirect})", run.id, run.id)
+
+
+def _weigh_evidence(database: Database, run: Run) -> None:
+    """A product is gone if its page is, or if the page was searched for products in full."""
+    page = "SELECT 1 FROM pages WHERE run = ? AND pages.url_id = leads_to"
+    database.query(
+        f"""UPDATE sought SET gone = 1 WHERE EXISTS ({page} AND state = 'ok'
+        AND text_hash IS NOT NULL AND hook_error IS NULL AND remark IS NULL AND shell = 0)""",
+        run.id,
+    )
+    if collect := Patterns(run.settings.collect):
+        sql = """SELECT lineage, (SELECT url FROM urls WHERE id = leads_to) FROM sought
+            WHERE gone = 1 AND lineage > ? ORDER BY lineage LIMIT ?"""
+        after = -(2**62)
+        while rows := database.query(sql, after, _BATCH):
+            after = rows[-1][0]
+            if unread := [lineage for lineage, url in rows if not collect.match(url)]:
+                database.query("UPDATE sought SET gone = 0 WHERE lineage IN (?)", unread)
+    database.query(
+        f"UPDATE sought SET gone = 1 WHERE EXISTS ({page} AND state = 'failed' AND status IN (404, 410))", run.id
+    )
+
+
+def _match(database: Database, rules: tuple[_Rule, ...]) -> None:
+    """Passes lineages from `sought` to the present products that have none. An earlier rule beats a later one."""
+    if not count(database, "sought") or not count(database, "traced WHERE lineage IS NULL"):
+        return
+    empty_table(database, "pairs", "identity BIGINT PRIMARY KEY, lineage BIGINT UNIQUE")
+    empty_table(
+        database,
+        "marks",
+        """newcomer BIGINT, lineage BIGINT, gone INTEGER, identity BIGINT, url_id BIGINT, leads_to BIGINT,
+        sku TEXT, gtin TEXT, name TEXT, variant TEXT""",
+    )
+    # Products that have their lineage take part too: they show a placeholder SKU or a common name for what it is.
+    database.query(
+        f"""INSERT INTO marks SELECT CASE WHEN lineage IS NULL THEN identity END, NULL, 0, identity, url_id, url_id,
+        {_MARKS} FROM traced JOIN products ON id = product_id"""
+    )
+    database.query(
+        f"""INSERT INTO marks SELECT NULL, lineage, gone, identity, url_id, leads_to,
+        {_MARKS} FROM sought JOIN products ON id = product_id"""
+    )
+    for key, proviso in rules:
+        database.query(
+            f"""INSERT INTO pairs SELECT max(newcomer), max(lineage) FROM marks
+            WHERE {" IS NOT NULL AND ".join(key)} IS NOT NULL GROUP BY {", ".join(key)}
+            HAVING count(*) = 2 AND count(newcomer) = 1 AND count(lineage) = 1 AND {proviso} ON CONFLICT DO NOTHING"""
+        )
+    database.query(
+        """UPDATE traced SET lineage = (SELECT pairs.lineage FROM pairs WHERE pairs.identity = traced.identity)
+        WHERE lineage IS NULL"""
+    )
+    database.query("DELETE FROM sought WHERE lineage IN (SELECT pairs.lineage FROM pairs)")
+
+
+def _carry_missing(database: Database, before: Run) -> None:
+    expected = count(database, f"catalogue WHERE run = ? AND carried IN ({SEEN}, {UNCHECKED})", before.id)
+    left = count(database, "traced") + count(database, "sought WHERE gone = 0")
+    verdict = DOUBTED if is_collapse(expected, left) else REMOVED
+    database.query(
+        f"""INSERT INTO traced SELECT identity, lineage,
+        CASE WHEN gone = 0 THEN {UNCHECKED} WHEN carried = {DOUBTED} THEN {REMOVED} ELSE {verdict} END,
+        {_PLACE} FROM sought"""
+    )
