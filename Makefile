@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint coverage bench
+.PHONY: run test test-postgres wheel-check lint coverage bench
 
 .venv/installed: setup.cfg pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -20,6 +20,13 @@ endif
 
 test: .venv/installed
 	$(BIN)/pytest --numprocesses 4
+
+# The same tests with a throwaway PostgreSQL server on loopback. It fails if any that need one are skipped.
+test-postgres: .venv/installed
+	$(BIN)/python -m tests.support.postgres $(MAKE) test
+
+wheel-check: .venv/installed
+	bash tests/check_wheel.sh
 
 lint: .venv/installed
 	$(BIN)/ruff check .

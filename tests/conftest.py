@@ -1,9 +1,13 @@
+import os
 import signal
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
 
+from crawler.store.schema import open_database
 from tests.support.command import Crawl
+from tests.support.postgres import empty_schema
 from tests.support.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -29,3 +33,37 @@ def serve():
     yield start
     for site in sites:
         site.close()
+
+
+@pytest.fixture
+def postgres():
+    """The URL of an empty state on the server that POSTGRES names."""
+    if "POSTGRES" not in os.environ:
+        pytest.skip("needs a PostgreSQL server: make test-postgres starts one")
+    with empty_schema(os.environ["POSTGRES"]) as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def state(request, tmp_path):
+    """A place for a crawl, once of each kind."""
+    return request.getfixturevalue("postgres") if request.param == "postgres" else str(tmp_path / "state")
+
+
+@pytest.fixture
+def database(state):
+    with closing(open_database(state, create=True)) as opened:
+        yield opened
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Under POSTGRES_REQUIRED, a test of PostgreSQL that is skipped, for whatever reason, has failed."""
+    report = yield
+    if (
+        report.skipped
+        and "POSTGRES_REQUIRED" in os.environ
+        and ("postgres" in item.fixturenames or "postgres" in item.name)
+    ):
+        report.outcome, report.longrepr = "failed", f"skipped, though POSTGRES_REQUIRED is set: {report.longrepr}"
+    return report

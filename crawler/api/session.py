@@ -34,6 +34,8 @@ class Session:
     def crawl(self, run: Run, verb: str, settings: Settings | None = None) -> Status:
         """`settings` differ from the run's on a machine that joins it."""
         settings, stop = settings or run.settings, self.stop or Stop()
+        if self.database.is_shared:
+            self.database.occupy(alone=False)  # the run is set up, so others may join it
         if run.state == "open":
             _introduce(run, verb)
             with on_signals(stop):

@@ -71,6 +71,14 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def reconnect(self) -> None:
+        """For a shared one, after ConnectionLostError. The crawl has to be occupied again."""
+        raise NotImplementedError
+
+    def hang_up(self) -> None:
+        """For a shared one, from another thread: ends any wait for the server with ConnectionLostError."""
+        raise NotImplementedError
+
 
 def conflict_clause(columns: Sequence[str], replace_on: Sequence[str]) -> str:
     if not replace_on:

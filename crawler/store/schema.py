@@ -23,14 +23,14 @@ CREATE TABLE runs (
 CREATE TABLE urls (id {rowid} PRIMARY KEY, url {sorted_text} NOT NULL);
 
 CREATE TABLE pages (
-    id {rowid} PRIMARY KEY, run INTEGER NOT NULL, url_id BIGINT NOT NULL, host TEXT NOT NULL,
+    id {rowid} PRIMARY KEY, run INTEGER NOT NULL, url_id BIGINT NOT NULL, host {sorted_text} NOT NULL,
     role TEXT NOT NULL, state TEXT NOT NULL, lease BIGINT, due DOUBLE PRECISION,
     boost DOUBLE PRECISION NOT NULL, rank BIGINT NOT NULL, shape BIGINT, trap TEXT, promising INTEGER NOT NULL,
     distance BIGINT NOT NULL, found_on BIGINT, text TEXT, text_on BIGINT, in_sitemap INTEGER NOT NULL,
     unsettled INTEGER NOT NULL, previous BIGINT, kept INTEGER NOT NULL,
     attempts INTEGER NOT NULL, deferrals INTEGER NOT NULL, crashes INTEGER NOT NULL, refetches INTEGER NOT NULL,
     spelling TEXT, sets_cookie INTEGER NOT NULL, is_gate INTEGER NOT NULL,
-    status INTEGER, cause TEXT, reason TEXT, redirect_to BIGINT, fetched_at BIGINT,
+    status INTEGER, cause TEXT, reason {sorted_text}, redirect_to BIGINT, fetched_at BIGINT,
     title TEXT, content_type TEXT, canonical TEXT, indexable INTEGER, shell INTEGER, etag TEXT, last_modified TEXT,
     text_hash BIGINT, links BIGINT, body BIGINT, fragments BIGINT, products {bytes}, reader BIGINT,
     hook_error TEXT, remark TEXT,
@@ -58,7 +58,7 @@ CREATE TABLE catalogue (
 CREATE TABLE extra_columns (run INTEGER NOT NULL, name {sorted_text} NOT NULL, PRIMARY KEY (run, name));
 
 CREATE TABLE hosts (
-    name TEXT PRIMARY KEY, ready INTEGER NOT NULL, due DOUBLE PRECISION NOT NULL,
+    name {sorted_text} PRIMARY KEY, ready INTEGER NOT NULL, due DOUBLE PRECISION NOT NULL,
     pace TEXT NOT NULL, health TEXT NOT NULL
 ) {clustered};
 CREATE INDEX hosts_ready ON hosts (due) WHERE ready = 1;
@@ -74,7 +74,9 @@ CREATE TABLE cookies (
     PRIMARY KEY (domain, path, name)
 ) {clustered};
 
-CREATE TABLE machines (id BIGINT PRIMARY KEY, name TEXT NOT NULL, workers INTEGER NOT NULL, seen_at BIGINT NOT NULL)
+CREATE TABLE machines (id BIGINT PRIMARY KEY, name TEXT NOT NULL, workers INTEGER NOT NULL, seen_at BIGINT NOT NULL);
+
+CREATE TABLE settings_from (machine TEXT NOT NULL)
 """
 
 
@@ -97,12 +99,22 @@ def open_database(state: str, create: bool = False) -> Database:
 
 
 def _connect(state: str, create: bool) -> Database:
+    if state.startswith(("postgresql://", "postgres://")):
+        return _connect_to_server(state)
     if "://" in state:
         raise UsageError("--state takes a folder or a postgresql:// URL.")
     folder = Path(state).expanduser()
     if not create and not (folder / FILE_NAME).exists():
         raise no_crawl(state)
     return Sqlite(folder)
+
+
+def _connect_to_server(url: str) -> Database:
+    try:
+        from crawler.store.postgres import Postgres
+    except ImportError:
+        raise UsageError("A state in PostgreSQL needs the postgres extra: pip install 'crawl[postgres]'") from None
+    return Postgres(url)
 
 
 def _create_tables(database: Database) -> None:

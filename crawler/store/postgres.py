@@ -1,0 +1,192 @@
+"""The state as a PostgreSQL database that several machines share."""
+
+import os
+import socket
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import count
+from operator import itemgetter
+from typing import ClassVar
+
+import psycopg
+from psycopg.pq import TransactionStatus
+
+from crawler.errors import StateError, UsageError
+from crawler.store import postgres_link
+from crawler.store.database import Database, Row, conflict_clause
+from crawler.store.postgres_text import array, bound, numbered, type_of, unnested
+
+_WRITING, _RUNNING = 0x63720001, 0x63720002  # advisory locks; the other half of each key is the schema
+_STREAMED_AT_ONCE = 500
+_CLOCK = "extract(epoch FROM clock_timestamp())::float8"
+_SESSION = {
+    "jit": "off",
+    "cursor_tuple_fraction": "1",
+    "synchronous_commit": "off",  # a crash may lose the last commits, which are then fetched again, but damages nothing
+    "statement_timeout": "0",
+    "lock_timeout": "0",
+    "idle_in_transaction_session_timeout": "0",  # an export may wait for its reader for any time
+}
+# The server hangs up on a machine that is frozen or cut off, which frees its locks. These count silence, not length.
+_WHILE_RUNNING = {"idle_session_timeout": "30s", "tcp_user_timeout": "30s"}
+_WHILE_WRITING = {
+    "idle_in_transaction_session_timeout": "30s",
+    # A frontier outgrows its statistics within seconds. These leave the planner what SQLite does: walk an index.
+    "plan_cache_mode": "force_generic_plan",
+    **{f"enable_{way}": "off" for way in ("seqscan", "bitmapscan", "sort", "hashjoin", "mergejoin", "material")},
+}
+
+
+class Postgres(Database):
+    is_shared = True
+    types: ClassVar = {"rowid": "BIGINT", "bytes": "BYTEA", "sorted_text": 'TEXT COLLATE "C"', "clustered": ""}
+    _is_alone: bool
+
+    def __init__(self, url: str) -> None:
+        self._url, self.name = url, postgres_link.name_of(url)
+        self._column_types: dict[str, dict[str, str]] = {}
+        self._cursor_numbers = count()
+        self._open()
+
+    def query(self, sql: str, *parameters: object) -> list[Row]:
+        return self._execute(numbered(sql), [bound(value) for value in parameters])
+
+    def query_each(self, sql: str, parameter_rows: Sequence[Row]) -> list[Row]:
+        if not parameter_rows:
+            return []
+        columns = list(zip(*parameter_rows, strict=True))
+        types = [type_of(values) for values in columns]
+        given = unnested([f"p{number}" for number in range(1, len(types) + 1)], types)
+        return self._execute(
+            f"SELECT found.* FROM {given}, LATERAL ({numbered(sql, 'given.p')} OFFSET 0) AS found",
+            list(map(array, columns, types)),
+        )
+
+    def stream(self, sql: str, *parameters: object) -> Iterator[Row]:
+        cursor = f"stream_{next(self._cursor_numbers)}"
+        declaration = f"DECLARE {cursor} NO SCROLL CURSOR FOR {numbered(sql)}"
+        self._execute(declaration, [bound(value) for value in parameters], once=True)
+        self._streams.add(cursor)
+        try:
+            while rows := self._execute(f"FETCH {_STREAMED_AT_ONCE} FROM {cursor}", once=True):
+                yield from rows
+        finally:
+            if cursor in self._streams:  # else it has ended with its transaction
+                self._streams.remove(cursor)
+                with suppress(StateError):
+                    self._execute(f"CLOSE {cursor}", once=True)
+
+    def insert(self, table: str, columns: Sequence[str], rows: Sequence[Row], replace_on: Sequence[str] = ()) -> None:
+        if rows:
+            given, arrays = self._given(table, columns, rows, replace_on)
+            conflict = conflict_clause(columns, replace_on)
+            self._execute(f"INSERT INTO {table} ({', '.join(columns)}) SELECT * FROM {given} {conflict}", arrays)
+
+    def update(self, table: str, key: Sequence[str], columns: Sequence[str], rows: Sequence[Row]) -> None:
+        if rows:
+            given, arrays = self._given(table, [*columns, *key], rows, key)
+            changes = ", ".join(f"{column} = given.{column}" for column in columns)
+            match = " AND ".join(f"{table}.{column} = given.{column}" for column in key)
+            self._execute(f"UPDATE {table} SET {changes} FROM {given} WHERE {match}", arrays)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        lock = f"SELECT pg_advisory_xact_lock({_WRITING}, {self._schema})"
+        return self._between(f"BEGIN ISOLATION LEVEL READ COMMITTED; {_set(_WHILE_WRITING, 'LOCAL')}; {lock}")
+
+    def reading(self) -> AbstractContextManager[None]:
+        return self._between("BEGIN ISOLATION LEVEL REPEATABLE READ")
+
+    def now(self) -> float:
+        """Read at the start of each transaction, and counted on from there."""
+        return time.monotonic() + self._clock_offset
+
+    def tables(self) -> set[str]:
+        return {name for (name,) in self.query("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")}
+
+    def occupy(self, alone: bool) -> bool:
+        """Others may join once this is called without `alone`. That waits for a process that is still alone."""
+        key = f"({_RUNNING}, {self._schema})"
+        self._execute(_set(_WHILE_RUNNING), once=True)
+        if not alone:
+            self.query(f"SELECT pg_advisory_lock_shared{key}")
+            if self._is_alone:
+                self.query(f"SELECT pg_advisory_unlock{key}")
+            self._is_alone = False
+            return True
+        end = time.monotonic() + 0.5  # the server takes a moment to notice a process that has just died
+        while not self.query(f"SELECT pg_try_advisory_lock{key}")[0][0]:
+            if time.monotonic() > end:
+                return False
+            time.sleep(0.05)
+        self._is_alone = True
+        return True
+
+    def is_occupied(self) -> bool:
+        sql = f"""SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database WHERE locktype = 'advisory'
+            AND datname = current_database() AND classid = {_RUNNING} AND objid = ({self._schema})::oid"""
+        return bool(self.query(sql))
+
+    def reconnect(self) -> None:
+        self.close()
+        self._open()
+
+    def hang_up(self) -> None:
+        with suppress(psycopg.Error, OSError), socket.socket(fileno=os.dup(self._connection.fileno())) as line:
+            line.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _open(self) -> None:
+        self._connection = postgres_link.connect(self._url)
+        self._cursor = self._connection.cursor()
+        self._streams: set[str] = set()
+        self._is_alone = False
+        self._read_clock(_set(_SESSION))
+        found = self.query("SELECT oid::integer FROM pg_namespace WHERE nspname = current_schema()")
+        if not found:
+            self.close()
+            raise UsageError(f"The search_path of {self.name} names no schema that exists.")
+        self._schema: int = found[0][0]
+
+    def _execute(self, sql: str, parameters: Sequence[object] | None = None, once: bool = False) -> list[Row]:
+        """Returns the rows of the last statement. What runs only `once` is not prepared."""
+        try:
+            cursor = self._cursor.execute(sql.encode(), parameters or None, prepare=not once)
+            while once and cursor.nextset():
+                pass
+            return cursor.fetchall() if cursor.pgresult and cursor.pgresult.nfields else []
+        except psycopg.Error as error:
+            raise postgres_link.explained(error, self._connection, self.name) from None
+
+    def _read_clock(self, after: str) -> None:
+        self._clock_offset: float = self._execute(f"{after}; SELECT {_CLOCK}", once=True)[0][0] - time.monotonic()
+
+    @contextmanager
+    def _between(self, begin: str) -> Iterator[None]:
+        try:
+            self._read_clock(begin)
+            yield
+            self._execute("COMMIT", once=True)
+        finally:
+            self._streams.clear()
+            if self._connection.pgconn.transaction_status != TransactionStatus.IDLE:
+                with suppress(StateError):
+                    self._execute("ROLLBACK", once=True)
+
+    def _given(
+        self, table: str, columns: Sequence[str], rows: Sequence[Row], key: Sequence[str]
+    ) -> tuple[str, list[object]]:
+        """The rows as a table and its parameters. Of rows with one key the last counts, as if each were written."""
+        if key:
+            rows = list(dict(zip(map(itemgetter(*map(columns.index, key)), rows), rows, strict=True)).values())
+        if not self._column_types.get(table, {}).keys() >= set(columns):
+            sql = "SELECT attname, format_type(atttypid, NULL) FROM pg_attribute WHERE attrelid = ?::text::regclass"
+            self._column_types[table] = dict(self.query(sql, table))
+        types = [self._column_types[table].get(column, "text") for column in columns]
+        return unnested(columns, types), list(map(array, zip(*rows, strict=True), types))
+
+
+def _set(settings: dict[str, str], scope: str = "SESSION") -> str:
+    return "; ".join(f"SET {scope} {name} = '{value}'" for name, value in settings.items())
