@@ -12,10 +12,11 @@ from crawler.cli.running import crawl_and_sum_up
 @click.argument("url", nargs=-1)
 @click.option("--resume", is_flag=True, help="Act as crawl resume if the state holds a crawl.")
 @click.option("--restart", is_flag=True, help="Give up a paused run and begin another.")
+@click.option("--print", "print_map", is_flag=True, help="Print the site map at the end.")
 @options.url_list
 @options.of_a_run
 @options.revisiting
-def start(state: str | None, resume: bool, restart: bool, **values: Any) -> None:
+def start(state: str | None, resume: bool, restart: bool, print_map: bool, **values: Any) -> None:
     """Begin a crawl of the site at URL.
 
     Stop it at any time, in any way: crawl resume goes on from there.
@@ -24,9 +25,11 @@ def start(state: str | None, resume: bool, restart: bool, **values: Any) -> None
     Example:
       crawl start https://shop.example --csv products.csv
     """
-    from crawler.api import crawling
+    from crawler.api import crawling, mapping
 
     crawl_and_sum_up(crawling.start, state, values, resume=resume, restart=restart)
+    if print_map:
+        mapping.print_map(state=state)
 
 
 @click.command(cls=options.Command)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from crawler.model import CATEGORY_SEPARATOR, PRODUCT_FIELDS
+from crawler.reports.broken import broken
+from crawler.reports.links import links
 from crawler.reports.table import Table
 from crawler.store import listings
 from crawler.store.database import Database
@@ -54,4 +56,6 @@ def pages(database: Database, run: Run) -> Table:
 TABLES: dict[str, Callable[[Database, Run], Table]] = {
     "products": products,
     "pages": pages,
+    "links": links,
+    "broken": broken,
 }

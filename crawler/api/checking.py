@@ -1,0 +1,79 @@
+"""Checking a site's links: a crawl that requests assets too, and its verdict."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from crawler.api import tables, watching
+from crawler.api.crawling import given_options, start_with
+from crawler.api.session import Progress
+from crawler.api.state import reading
+from crawler.engine.stop import Stop
+from crawler.errors import CrawlError, StateError, UsageError
+from crawler.model import Status
+from crawler.reports.broken import findings
+from crawler.reports.check import Verdict, abandoned_hosts, describe, judge
+from crawler.reports.lines import write_lines
+from crawler.reports.output import STANDARD_OUTPUT, check_writable, output
+from crawler.store import runs
+
+
+@contextmanager
+def place(state: str | None) -> Iterator[str]:
+    """The state that was named, else a folder that is gone afterwards."""
+    if state:
+        yield state
+    else:
+        with tempfile.TemporaryDirectory(prefix="crawl-check-") as folder:
+            yield folder
+
+
+def check_output(files: Mapping[str, Any]) -> None:
+    """A mistake here must show before the crawl, whose state may not outlive it."""
+    for name in "csv", "jsonl":
+        if name in files:
+            check_writable(files[name])
+
+
+def crawl(
+    *, state: str, resume: bool, restart: bool, progress: Progress = None, stop: Stop | None = None, **options: Any
+) -> Status:
+    if resume and restart:
+        raise UsageError("Give either --resume or --restart, not both.")
+    given = {"order": "breadth", **given_options(options), "check": True}
+    given.pop("csv", None)  # a config file's, meant for the products
+    if not given.get("url"):
+        raise UsageError("Name the site to check, as in: crawl check https://shop.example")
+    try:
+        return start_with(given, state, resume, restart, progress, stop)
+    except (UsageError, StateError):
+        raise
+    except CrawlError:
+        if not _lost_a_host(state):
+            raise
+    return watching.status(state=state)  # what was found until then is still worth having
+
+
+def conclude(state: str, files: Mapping[str, Any]) -> Verdict:
+    """Lists the findings, and writes them to the `files` of `tables.export`."""
+    verdicts: Counter[str] = Counter()
+    with output(STANDARD_OUTPUT) as listing, reading(state) as database:
+        run = runs.latest(database)
+        for finding in findings(database, run):
+            verdicts[finding.verdict] += 1
+            if STANDARD_OUTPUT not in files.values():
+                write_lines(listing, describe(finding))
+        verdict = judge(database, run, verdicts)
+    if files:
+        tables.export("broken", state=state, run=run.id, **files)
+    return verdict
+
+
+def _lost_a_host(state: str) -> bool:
+    try:
+        with reading(state) as database:
+            return runs.latest(database).got_a_page and bool(abandoned_hosts(database))
+    except UsageError:  # it failed before there was a crawl
+        return False

@@ -1,0 +1,90 @@
+"""Read-only queries behind the broken table and the verdict of a check."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from crawler.model import Cause, Role
+from crawler.policy.retry import MAX_REDIRECTS
+from crawler.store import scratch
+from crawler.store.database import Database, Row
+from crawler.store.listings import url_of
+
+
+class DeadEnd(NamedTuple):
+    """A URL that leads nowhere. From `role` on, the fields tell of the end of its redirects."""
+
+    url: str
+    url_id: int
+    distance: int
+    in_sitemap: int
+    found_on: int | None
+    text: str | None
+    text_on: int | None
+    role: Role
+    status: int | None
+    cause: Cause
+    reason: str
+    end: str | None  # None if it does not redirect
+
+
+class Unread(NamedTuple):
+    role: Role
+    state: str  # failed or skipped
+    cause: Cause
+    status: int | None
+    reason: str
+    size: int
+
+
+def dead_ends(database: Database, run: int) -> Iterator[DeadEnd]:
+    """What failed, other sites' URLs that we held back from, and all that redirects to either, by URL."""
+    sql = f"""WITH RECURSIVE doomed (row_id, url_id, end_id, hops) AS (
+            SELECT id, url_id, id, 0 FROM pages WHERE run = ? AND role <> 'sitemap' AND (state = 'failed'
+                OR (state = 'skipped' AND role = 'external' AND cause NOT IN ('ignore', 'exclude', 'hook')))
+            UNION ALL
+            SELECT hop.id, hop.url_id, end_id, hops + 1 FROM doomed CROSS JOIN pages AS hop
+            WHERE hop.run = ? AND hop.redirect_to = doomed.url_id AND hop.state = 'redirect' AND hops <= {MAX_REDIRECTS}
+        )
+        SELECT url, own.url_id, own.distance, own.in_sitemap, own.found_on, own.text, own.text_on,
+            final.role, final.status, final.cause, final.reason, CASE WHEN hops > 0 THEN {url_of("final.url_id")} END
+        FROM doomed JOIN pages AS own ON own.id = row_id JOIN pages AS final ON final.id = end_id
+        JOIN urls ON urls.id = doomed.url_id ORDER BY url"""
+    return map(DeadEnd._make, database.stream(sql, run, run))
+
+
+def unread(database: Database, run: int) -> Iterator[Unread]:
+    """The site's own pages and assets that failed or were skipped, in groups."""
+    sql = """SELECT role, state, cause, status, reason, count(*) FROM pages
+        WHERE run = ? AND role IN ('page', 'asset') AND state IN ('failed', 'skipped')
+        GROUP BY role, state, cause, status, reason ORDER BY count(*) DESC, reason"""
+    return map(Unread._make, database.stream(sql, run))
+
+
+def fragment_lists(database: Database, run: int) -> Iterator[Row]:
+    """The id, distance and fragments blob of each page that was read."""
+    sql = """SELECT url_id, distance, data FROM pages JOIN blobs ON blobs.id = fragments
+        WHERE run = ? AND role = 'page' AND state = 'ok'"""
+    return database.stream(sql, run)
+
+
+def landing(database: Database, run: int, url_id: int) -> tuple[int, bytes] | None:
+    """The status and fragments blob of the page that a URL ends at, if that was read."""
+    sql = """SELECT state, redirect_to, status, (SELECT data FROM blobs WHERE blobs.id = fragments) FROM pages
+        WHERE run = ? AND url_id = ?"""
+    for _ in range(MAX_REDIRECTS + 1):
+        if not (rows := database.query(sql, run, url_id)):
+            break
+        state, url_id, status, data = rows[0]
+        if state != "redirect":
+            return (status, data) if state == "ok" and data else None
+    return None
+
+
+def sorted_misses(database: Database, misses: Iterable[Row]) -> Iterator[Row]:
+    """Takes links to missing anchors: URL, status, source's id, its distance, text.
+
+    Gives URL, status, source and text, by URL and then with the nearest source first.
+    """
+    columns = {"url": database.types["sorted_text"], "status": "INTEGER", "source": "BIGINT", "distance": "BIGINT"}
+    scratch.fill(database, "misses", columns | {"text": "TEXT"}, misses)
+    return database.stream(f"SELECT url, status, {url_of('source')}, text FROM misses ORDER BY url, distance, source")

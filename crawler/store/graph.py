@@ -1,0 +1,70 @@
+"""Read-only queries behind the links table and the site maps."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from crawler.store import scratch
+from crawler.store.database import Database, Row
+from crawler.store.entry import CLICK
+from crawler.store.listings import url_of
+
+
+class Node(NamedTuple):
+    url: str
+    state: str
+    title: str | None
+    reason: str | None
+    redirect_to: str | None
+    links: int | None  # a blob's id
+
+
+class Candidate(NamedTuple):
+    """A page, with all that decides whether it belongs in an XML sitemap."""
+
+    url: str
+    state: str
+    status: int | None
+    content_type: str | None
+    indexable: int | None
+    canonical: str | None
+    last_modified: str | None
+    fetched_at: int | None
+    text_hash: int | None
+    links: int | None
+    title: str | None
+
+
+def nodes(database: Database, run: int, depth: int | None = None, as_tree: bool = False) -> Iterator[Node]:
+    """The pages within `depth` clicks, by URL. `as_tree` keeps /a/b next to /a, where /a-z would come between."""
+    order = "replace(replace(substr(url, CASE WHEN url LIKE ? THEN 9 ELSE 8 END), '/', '  '), ?, ' !')"
+    sql = f"""SELECT url, state, title, reason, {url_of("redirect_to")}, links FROM pages JOIN urls ON urls.id = url_id
+        WHERE run = ? AND role = 'page' AND distance < ? ORDER BY {order if as_tree else "url"}"""
+    limit = 1 << 62 if depth is None else min(depth + 1, 1 << 32) * CLICK
+    return map(Node._make, database.stream(sql, run, limit, *(("https:%", "?") if as_tree else ())))
+
+
+def home(database: Database, run: int) -> str | None:
+    """The first page that answered: a start URL, as the site itself spells it."""
+    sql = f"""SELECT {url_of("url_id")} FROM pages WHERE run = ? AND role = 'page' AND state = 'ok'
+        ORDER BY distance, id LIMIT 1"""
+    return next((url for (url,) in database.query(sql, run)), None)
+
+
+def link_lists(database: Database, run: int) -> Iterator[Row]:
+    """The id, distance and packed links of each page that was read, in no order."""
+    sql = """SELECT url_id, distance, data FROM pages JOIN blobs ON blobs.id = links
+        WHERE run = ? AND role = 'page' AND state = 'ok'"""
+    return database.stream(sql, run)
+
+
+def candidates(database: Database, run: int) -> Iterator[Candidate]:
+    """Pages with the same content come together, the one with the best claim to stand for them first."""
+    sql = f"""SELECT {", ".join(Candidate._fields)} FROM pages JOIN urls ON urls.id = url_id
+        WHERE run = ? AND role = 'page' ORDER BY text_hash, links, title, canonical IS NULL, length(url), url"""
+    return map(Candidate._make, database.stream(sql, run))
+
+
+def sorted_locations(database: Database, locations: Iterable[tuple[str, str | None]]) -> Iterator[Row]:
+    """Takes in all of these addresses, each with its date, and gives them back in order."""
+    scratch.fill(database, "locations", {"url": database.types["sorted_text"], "modified": "TEXT"}, locations)
+    return database.stream("SELECT url, modified FROM locations ORDER BY url")
