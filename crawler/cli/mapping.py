@@ -108,6 +108,8 @@ def check(
     """
     from crawler.api import checking
 
+    if (resume or restart) and not state:
+        raise UsageError("--resume and --restart need --state: without it, a check keeps nothing.")
     outputs = [each.name or "" for each in context.command.params if getattr(each, "group", None) == "Output"]
     files = options.given({name: values.pop(name) for name in outputs})
     checking.check_output(files)

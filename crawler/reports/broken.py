@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -87,8 +87,6 @@ def _who_links(database: Database, run: Run, ends: dict[int, DeadEnd]) -> tuple[
 
 
 def _dead_fragments(database: Database, run: Run) -> Iterator[Finding]:
-    if not run.settings.fragments:
-        return
-    for _, group in groupby(faults.sorted_misses(database, missing_anchors(database, run)), itemgetter(0)):
-        url, status, source, text = next(group)
-        yield Finding(url, "broken", status, "the page has no such anchor", source, text, 1 + sum(1 for _ in group))
+    if run.settings.fragments:
+        for url, status, source, text, pages in faults.sorted_misses(database, missing_anchors(database, run)):
+            yield Finding(url, "broken", status, "the page has no such anchor", source, text, pages)

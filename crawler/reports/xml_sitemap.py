@@ -41,8 +41,10 @@ def locations(database: Database, run: Run, left_out: Counter[str]) -> Iterator[
         before = None
         for page in graph.candidates(database, run.id):
             content, location = (page.text_hash, page.links, page.title), _as_uri(page.url)
-            if reason := _objection(page, location) or (content == before and "the same content as another page"):
+            if reason := _objection(page, location):
                 left_out[reason] += 1
+            elif content == before:
+                left_out["the same content as another page"] += 1
             else:
                 before = content
                 yield location, _modified(page)

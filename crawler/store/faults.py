@@ -83,8 +83,13 @@ def landing(database: Database, run: int, url_id: int) -> tuple[int, bytes] | No
 def sorted_misses(database: Database, misses: Iterable[Row]) -> Iterator[Row]:
     """Takes links to missing anchors: URL, status, source's id, its distance, text.
 
-    Gives URL, status, source and text, by URL and then with the nearest source first.
+    Gives each URL once, in order, with its status, the nearest source, that one's text, and the number of sources.
     """
     columns = {"url": database.types["sorted_text"], "status": "INTEGER", "source": "BIGINT", "distance": "BIGINT"}
     scratch.fill(database, "misses", columns | {"text": "TEXT"}, misses)
-    return database.stream(f"SELECT url, status, {url_of('source')}, text FROM misses ORDER BY url, distance, source")
+    return database.stream(
+        f"""SELECT url, status, {url_of("source")}, text, sources FROM (
+            SELECT url, status, source, text, count(*) OVER (PARTITION BY url) AS sources,
+                row_number() OVER (PARTITION BY url ORDER BY distance, source) AS place FROM misses
+        ) AS ranked WHERE place = 1 ORDER BY url"""
+    )
