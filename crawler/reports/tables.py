@@ -6,6 +6,7 @@ from typing import Any
 
 from crawler.model import CATEGORY_SEPARATOR, PRODUCT_FIELDS
 from crawler.reports.broken import broken
+from crawler.reports.changes import changes
 from crawler.reports.links import links
 from crawler.reports.table import Table
 from crawler.store import listings
@@ -58,4 +59,5 @@ TABLES: dict[str, Callable[[Database, Run], Table]] = {
     "pages": pages,
     "links": links,
     "broken": broken,
+    "changes": changes,
 }

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from crawler.model import Cause, Role
 from crawler.policy.retry import MAX_REDIRECTS
-from crawler.store import scratch
 from crawler.store.database import Database, Row
 from crawler.store.listings import url_of
+from crawler.store.spill import spill
 
 
 class DeadEnd(NamedTuple):
@@ -86,7 +86,7 @@ def sorted_misses(database: Database, misses: Iterable[Row]) -> Iterator[Row]:
     Gives each URL once, in order, with its status, the nearest source, that one's text, and the number of sources.
     """
     columns = {"url": database.types["sorted_text"], "status": "INTEGER", "source": "BIGINT", "distance": "BIGINT"}
-    scratch.fill(database, "misses", columns | {"text": "TEXT"}, misses)
+    spill(database, "misses", columns | {"text": "TEXT"}, misses)
     return database.stream(
         f"""SELECT url, status, {url_of("source")}, text, sources FROM (
             SELECT url, status, source, text, count(*) OVER (PARTITION BY url) AS sources,

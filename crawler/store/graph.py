@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from crawler.store import scratch
 from crawler.store.database import Database, Row
 from crawler.store.entry import CLICK
 from crawler.store.listings import url_of
+from crawler.store.spill import spill
 
 
 class Node(NamedTuple):
@@ -66,5 +66,5 @@ def candidates(database: Database, run: int) -> Iterator[Candidate]:
 
 def sorted_locations(database: Database, locations: Iterable[tuple[str, str | None]]) -> Iterator[Row]:
     """Takes in all of these addresses, each with its date, and gives them back in order."""
-    scratch.fill(database, "locations", {"url": database.types["sorted_text"], "modified": "TEXT"}, locations)
+    spill(database, "locations", {"url": database.types["sorted_text"], "modified": "TEXT"}, locations)
     return database.stream("SELECT url, modified FROM locations ORDER BY url")
