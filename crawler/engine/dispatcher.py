@@ -1,5 +1,8 @@
 """Tasks out: hosts whose turn has come, then the front of each one's queue. No request bypasses this."""
 
+import math
+from collections import Counter
+from collections.abc import Iterable
 from typing import cast
 
 from crawler import urls
@@ -21,7 +24,13 @@ class Dispatcher:
         self._admission = admission
         self._troubles = troubles
         self._on_errand: set[str] = set()  # hosts that get nothing else until their answers are in
+        self._out: dict[int, str] = {}  # the host of each task that this machine has in flight
+        self.share = 1.0  # of each host's --concurrency; less when other machines work too
         self.has_more = False  # the last claim dropped URLs, so those behind them are due at once
+
+    def heard(self, tasks: Iterable[Task]) -> None:
+        for task in tasks:
+            self._out.pop(task.url_id, None)
 
     def claim(self, room: int, room_for_suspects: int, machine: int) -> list[Task]:
         workspace = self._workspace
@@ -47,6 +56,7 @@ class Dispatcher:
                 entry.state, entry.lease = "leased", machine
                 host.pace.sent(self._troubles.limits(host), workspace.now)
                 tasks.append(task)
+                self._out[entry.url_id] = entry.host
             else:
                 self.has_more = True
         passed_over = {entry.host for entry in heads if entry.state == "queued"}
@@ -58,13 +68,14 @@ class Dispatcher:
     def _turns(self, room: int) -> dict[str, int]:
         """How many requests each host may get now."""
         in_flight, now = self._frontier.in_flight(), self._workspace.now
-        self._on_errand.intersection_update(in_flight)
+        own, most = Counter(self._out.values()), math.ceil(self._settings.concurrency * self.share)
+        self._on_errand.intersection_update(own)
         if self._settings.max_pages is not None:
             room = min(room, self._settings.max_pages - self._workspace.run.fetched - sum(in_flight.values()))
         wanted = {}
         for host in self._workspace.hosts.due(now, room + len(in_flight)) if room > 0 else []:
             busy = in_flight.get(host.name, 0)
-            allowance = host.pace.allowance(self._troubles.limits(host), busy, now)
+            allowance = min(host.pace.allowance(self._troubles.limits(host), busy, now), most - own[host.name])
             if host.health.in_doubt or host.name in self._on_errand:
                 allowance = 0 if busy else 1
             if (count := min(room, allowance)) > 0:

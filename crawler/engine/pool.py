@@ -46,6 +46,7 @@ class _Process:
             self.process.start()
         sender.close()
         self.is_ready = False
+        self.heard_at = 0.0  # when rendering: a task may wait for a tab for as long as others are answered
         self.tasks: dict[int, tuple[Task, float]] = {}  # in flight, oldest first, with when each was sent
 
     def holds_suspect(self) -> bool:
@@ -54,6 +55,7 @@ class _Process:
     def end(self) -> None:
         self.process.kill()
         self.process.join()
+        wait([self.process.sentinel], 5)  # a browser's janitor holds it open until Chromium and its files are gone
         self.results.close()
         self.batches.cancel_join_thread()
         self.batches.close()
@@ -102,7 +104,7 @@ class Pool:
                     self._replace(worker, arrived)
         overdue = time.monotonic() - 2 * self._settings.timeout - _STUCK_AFTER
         for worker in list(self._workers):
-            if worker.tasks and next(iter(worker.tasks.values()))[1] < overdue:
+            if worker.tasks and max(next(iter(worker.tasks.values()))[1], worker.heard_at) < overdue:
                 self._replace(worker, arrived)
         return arrived
 
@@ -118,6 +120,8 @@ class Pool:
             worker.is_ready, self._failed_starts = True, 0
         elif sent := worker.tasks.pop(message.url_id, None):
             arrived.append((sent[0], message))
+            if self._settings.render != "never":
+                worker.heard_at = time.monotonic()
 
     def _replace(self, worker: _Process, arrived: list[tuple[Task, Result]]) -> None:
         self._workers.remove(worker)

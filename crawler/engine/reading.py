@@ -1,13 +1,15 @@
 """Turns a page's bytes into all that is stored of it."""
 
 import json
+import threading
 import zlib
 from collections.abc import Mapping
+from contextlib import nullcontext
 
 from crawler import urls
 from crawler.config.settings import Settings
 from crawler.engine.user_code import UserCode
-from crawler.extract import page
+from crawler.extract import page, shells
 from crawler.extract.document import Document
 from crawler.extract.links import MAX_LINKS, PageLinks, refresh
 from crawler.extract.products.identity import sightings
@@ -25,9 +27,15 @@ class PageReader:
         self._settings = settings
         self._user_code = user_code
         self._collect = Patterns(settings.collect)
+        # The parser lets go of the GIL, so each thread would hold a tree. A user's hook may wait, though.
+        self._one_at_a_time = nullcontext() if settings.hooks else threading.Lock()
 
     def read(self, result: Result, url: str, headers: Mapping[str, str], body: bytes) -> Content:
         """Fills in the result's links, products and blobs."""
+        with self._one_at_a_time:
+            return self._read(result, url, headers, body)
+
+    def _read(self, result: Result, url: str, headers: Mapping[str, str], body: bytes) -> Content:
         document = Document(url, body, headers.get("content-type", ""))
         found = PageLinks(document)
         content = Content(
@@ -49,11 +57,11 @@ class PageReader:
             content.products = pack_ids(each.id for each in result.sightings)
             content.text_hash = result.gist = fingerprint(content.products)
         else:
-            links.tiles = {target[0] for href in tile_hrefs(document) if (target := found.target(href))}
-            has_scripts = page.has_scripts(document)
+            content.shell = shells.is_shell(document)
             text = page.take_visible_text(document)
-            content.shell = has_scripts and page.is_shell(text)
-            content.text_hash, result.gist = fingerprint(text), page.gist(url, text, links)
+            links.tiles = {target[0] for href in tile_hrefs(document, text) if (target := found.target(href))}
+            content.text_hash = fingerprint(text)
+            result.gist = page.gist(url, text, links) if page.is_numbered(url) else content.text_hash
         self.attach_links(result, content)
         return content
 

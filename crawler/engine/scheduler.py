@@ -43,6 +43,7 @@ class Scheduler:
         with workspace.transaction():
             if workspace.run.state != "open":  # another machine has ended it
                 return Turn(is_over=True)
+            self._dispatcher.heard(task for task, _ in arrived)
             self._recorder.record(arrived, self._machine.id)
             if workspace.now >= self._next_beat:
                 self._beat()

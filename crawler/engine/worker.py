@@ -1,8 +1,10 @@
 """A fetch/parse process: batches of tasks in, one result for each out."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -48,9 +50,10 @@ class Worker:
             self._send(result)
 
     def _send(self, result: Result) -> None:
+        message = pickle.dumps(result)
         with self._sending:
             try:
-                self._results.send(result)
+                self._results.send_bytes(message)
             except OSError:
                 os._exit(0)  # the coordinator is gone
 
@@ -63,6 +66,8 @@ def main(settings: Settings, batches: "Queue[list[Task]]", results: Connection) 
     """Sends None when it is ready, or the CrawlError that keeps it from starting."""
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)  # the coordinator decides when to stop
+    if settings.render != "never" and hasattr(os, "setpgid"):
+        os.setpgid(0, 0)  # Playwright's driver would die of a signal meant for the crawl
     _keep_freed_memory()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
@@ -70,6 +75,8 @@ def main(settings: Settings, batches: "Queue[list[Task]]", results: Connection) 
     except CrawlError as error:
         results.send(error)
         return
+    gc.freeze()
+    gc.set_threshold(20_000)  # a page makes hundreds of short-lived objects and hardly a cycle
     with suppress(OSError, EOFError):
         results.send(None)
         while True:

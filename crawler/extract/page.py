@@ -14,7 +14,6 @@ _FOR_ANOTHER_AGENT = re.compile(r"^\s*(?!crawl\s*:|max-|unavailable_after)[\w-]+
 _VARIES = re.compile(
     r"\d|^(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|(?:mon|tues|wednes|thurs|fri|satur|sun)day)", re.IGNORECASE
 )
-_SHELL_TEXT = 200
 
 
 def is_indexable(document: Document, headers: Mapping[str, str]) -> bool:
@@ -25,20 +24,16 @@ def is_indexable(document: Document, headers: Mapping[str, str]) -> bool:
     return not any(re.search(r"\bnoindex\b|(?<!:)(?<!: )\bnone\b", rule, re.IGNORECASE) for rule in rules)
 
 
-def has_scripts(document: Document) -> bool:
-    return any("json" not in (node.attributes.get("type") or "") for node in document.tree.tags("script"))
-
-
 def take_visible_text(document: Document) -> str:
-    """Strips the tree of all that is not shown, so this comes last."""
+    """Strips the tree of all that is not shown, so readers of scripts come first."""
     document.tree.strip_tags(["script", "style", "noscript", "template"])
     body = document.tree.body
     return " ".join(body.text(separator=" ").split()) if body else ""
 
 
-def is_shell(visible_text: str) -> bool:
-    """Of a page with scripts: is there next to nothing until they have run?"""
-    return len(visible_text) < _SHELL_TEXT
+def is_numbered(url: str) -> bool:
+    """Could it be one of a series? Only those are worth a gist."""
+    return bool(re.search(r"\?|\d[^/]*/?$", urls.split(url)[2]))
 
 
 def gist(url: str, visible_text: str, links: Links) -> int:

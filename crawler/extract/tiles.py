@@ -1,4 +1,4 @@
-"""Finds the links that sit in product tiles: small, repeated blocks with a link and a price."""
+"""Finds the links that sit in product tiles: small blocks with a link and a price, or a link and a picture."""
 
 import re
 
@@ -6,33 +6,40 @@ from selectolax.lexbor import LexborNode
 
 from crawler.extract.document import Document
 
-_PRICE = re.compile(r"[$€£¥₹₽₩₺]\s?\d|\d\s?(?:[$€£円₽]|kr\b|zł|Kč|[,.:]-)|\b(?:kr\.?|CHF|EUR|USD)\s?\d|\d[.,]\d\d\b")
+_MONEY = ("$", "€", "£", "¥", "₹", "₽", "₩", "₺", "円", "zł", "Kč", " kr", "CHF", "EUR", "USD", ",-", ":-")
+_PRICE = re.compile(r"[$€£¥₹₽₩₺]\s?\d|\d\s?(?:[$€£円₽]|kr\b|zł|Kč|EUR|[,.:]-)|\b(?:kr\.?|CHF|EUR|USD)\s?\d")
 _TILE_CLASS = re.compile(r"product|\btile\b", re.IGNORECASE)
+_TOO_WIDE = frozenset({"body", "main", "nav", "ul", "ol", "table", "tbody", "section", "pre"})
 _MAX_TEXT = 600
 _MAX_CLIMB = 4
 
 
-def tile_hrefs(document: Document) -> set[str]:
-    hrefs = set()
-    for node in document.with_href:
-        href = node.attributes.get("href")
-        if href and href not in hrefs and node.tag == "a" and _is_in_tile(node, href):
-            hrefs.add(href)
+def tile_hrefs(document: Document, visible_text: str) -> set[str]:
+    tree = document.tree
+    shows_money = any(mark in visible_text for mark in _MONEY) and _PRICE.search(visible_text)
+    seen: set[int] = set()
+    hrefs: set[str] = set()
+    for node in tree.tags("a") if shows_money else tree.css("a img"):
+        block: LexborNode | None = node
+        for _ in range(_MAX_CLIMB + (not shows_money)):
+            if block is None or block.tag in _TOO_WIDE or block.mem_id in seen:
+                break
+            seen.add(block.mem_id)
+            if len(text := block.text(strip=True, separator=" ")) > _MAX_TEXT:
+                break
+            if _PRICE.search(text) or _is_named_tile(block):
+                hrefs.update(_main_link(block))
+                break
+            block = block.parent
     return hrefs
 
 
-def _is_in_tile(link: LexborNode, href: str) -> bool:
-    block: LexborNode | None = link
-    for _ in range(_MAX_CLIMB):
-        if block is None or block.tag in ("body", "main", "nav", "ul", "ol", "table", "tbody"):
-            return False
-        text = block.text(strip=True, separator=" ")
-        if len(text) > _MAX_TEXT:
-            return False
-        is_named = block.tag == "article" or _TILE_CLASS.search(block.attributes.get("class") or "")
-        if _PRICE.search(text) or (is_named and block.css_first("img")):
-            # A tile leads to its product first; its other links go to a brand or a cart.
-            others = [node.attributes.get("href") for node in block.css("a[href]")]
-            return len(set(others)) <= 4 and (others[0] == href or others.count(href) > 1)
-        block = block.parent
-    return False
+def _is_named_tile(block: LexborNode) -> bool:
+    is_named = block.tag == "article" or _TILE_CLASS.search(block.attributes.get("class") or "")
+    return bool(is_named and block.css_first("img") and block.css_first("a"))
+
+
+def _main_link(tile: LexborNode) -> list[str]:
+    """A tile leads to its product first or most often. Its other links go to a brand or a cart."""
+    hrefs = [href for node in tile.css("a") if (href := node.attributes.get("href")) and href[0] != "#"]
+    return [max(hrefs, key=hrefs.count)] if 0 < len(set(hrefs)) <= 4 else []

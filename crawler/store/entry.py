@@ -1,6 +1,7 @@
 """One URL in one run: its place in the frontier, and what became of it."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from crawler.model import Cause, Problem, Role
@@ -62,5 +63,6 @@ class Entry:
         self.cause, self.reason = problem or (None, None)
 
 
+@cache
 def tally_name(role: Role, state: State, kept: bool) -> str:
     return f"{role} {'queued' if state in ('leased', 'waiting') else 'kept' if kept else state}"

@@ -15,6 +15,7 @@ _SELECT = f"SELECT (SELECT url FROM urls WHERE urls.id = url_id), {', '.join(_ST
 _CONTENT = [each.name for each in fields(Content)]
 _row_of, _content_row_of = attrgetter(*_FIELDS), attrgetter(*_CONTENT)
 _tallied = itemgetter(*map(_FIELDS.index, ["role", "state", "kept"]))
+_AFTER_LEASE = _FIELDS.index("lease") + 1
 _BATCH = 1000
 
 
@@ -115,19 +116,23 @@ class Frontier:
     def flush(self) -> None:
         self._insert([entry for entry in self._held.values() if entry.id is None])
         tally = self._run.tally
-        plain, with_content = [], []
+        moved, changed, with_content = [], [], []
         for url_id, entry in self._held.items():
-            row, stored, content = _row_of(entry), self._stored[url_id], self._contents.get(url_id)
-            if content:
-                with_content.append(_content_row_of(content) + row[3:])
-            elif row != stored:
-                plain.append(row[3:])
-            else:
+            row, stored = _row_of(entry), self._stored[url_id]
+            if url_id in self._contents:
+                with_content.append(_content_row_of(self._contents[url_id]) + row[3:])
+            elif row == stored:
                 continue
-            tally[tally_name(*_tallied(stored))] -= 1
-            tally[tally_name(*_tallied(row))] += 1
+            elif row[_AFTER_LEASE:] == stored[_AFTER_LEASE:]:  # every claim: a few columns write much faster than all
+                moved.append((*row[3:_AFTER_LEASE], entry.id))
+            else:
+                changed.append(row[3:])
+            if (before := tally_name(*_tallied(stored))) != (after := tally_name(*_tallied(row))):
+                tally[before] -= 1
+                tally[after] += 1
             self._stored[url_id] = row
-        self._database.update("pages", ["id"], _CHANGING, plain)
+        self._database.update("pages", ["id"], _FIELDS[3:_AFTER_LEASE], moved)
+        self._database.update("pages", ["id"], _CHANGING, changed)
         self._database.update("pages", ["id"], _CONTENT + _CHANGING, with_content)
         self._contents.clear()
 
