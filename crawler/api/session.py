@@ -16,10 +16,11 @@ from crawler.log import notice
 from crawler.model import Status
 from crawler.policy.pace import limits
 from crawler.reports.summary import site_name, status_of
-from crawler.store import findings
+from crawler.store import findings, machines
 from crawler.store.database import Database
 from crawler.store.hosts import Hosts
 from crawler.store.runs import Run
+from crawler.text import counted
 
 Progress = Callable[[Status], object] | None
 
@@ -33,18 +34,25 @@ class Session:
 
     def crawl(self, run: Run, verb: str, settings: Settings | None = None) -> Status:
         """`settings` differ from the run's on a machine that joins it."""
-        settings, stop = settings or run.settings, self.stop or Stop()
         if self.database.is_shared:
+            if settings is None:
+                with self.database.transaction():
+                    machines.sign_the_settings(self.database)
             self.database.occupy(alone=False)  # the run is set up, so others may join it
+        settings, stop, others = settings or run.settings, self.stop or Stop(), 0
         if run.state == "open":
             _introduce(run, verb)
+            coordinator = Coordinator(self.database, run, settings, stop, self._report)
             with on_signals(stop):
-                Coordinator(self.database, run, settings, stop, self._report).crawl()
+                coordinator.crawl()
+            run, others = coordinator.run, coordinator.others
         elif run.state == "limited":
             notice("Run %d is at its limit of %s pages. Raise it with --max-pages.", run.id, settings.max_pages)
         else:
             notice("Run %d has nothing left to do. crawl recrawl begins the next.", run.id)
-        status = status_of(run, is_running=False)
+        if others and run.state == "open":
+            notice("The run goes on, on %s. crawl join adds this one again.", counted(others, "other machine"))
+        status = status_of(run, is_running=others > 0 and not stop.requests)
         if self.progress:
             self.progress(status)
         if stop.signal and self.stop is None:

@@ -2,19 +2,21 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 
 from crawler.config.settings import Settings
+from crawler.engine import outage
 from crawler.engine.pool import Pool
 from crawler.engine.robots_gate import RobotsGate
-from crawler.engine.scheduler import Scheduler, Turn
+from crawler.engine.scheduler import Arrived, PresumedDeadError, Scheduler, Turn
 from crawler.engine.stop import Stop
 from crawler.engine.troubles import LONG_WAIT
-from crawler.log import notice
-from crawler.model import Result, Task
+from crawler.log import log, notice
 from crawler.store import machines
-from crawler.store.database import Database
+from crawler.store.database import ConnectionLostError, Database
+from crawler.store.machines import Machine
 from crawler.store.robots_cache import RobotsCache
 from crawler.store.runs import Run
 from crawler.text import duration
@@ -31,22 +33,56 @@ class Coordinator:
     ) -> None:
         """`settings` are the run's, with this machine's own resources."""
         self._database = database
-        self._run = run
+        self.run = run  # replaced after an outage
         self._settings = settings
         self._stop = stop
         self._report = report
         self._out_of_time = time.monotonic() + (settings.max_time or math.inf)
         self._turned_at = self._reported_at = -math.inf
+        self.others = 0  # machines that were still at work when this one left
 
     def crawl(self) -> None:
         """Returns when the run has ended, was stopped, or can go no further."""
-        owner = f"run {self._run.id} of {self._run.started_at} for {self._settings.url[0]}"
-        with closing(Pool(self._settings)) as pool, closing(RobotsCache(self._database.folder, owner)) as cache:
-            gate = RobotsGate(self._settings, cache)
-            scheduler = Scheduler(self._database, self._run, gate, machines.this_machine(pool.size))
-            self._loop(pool, scheduler)
-            self._finish_in_flight(pool, scheduler)
-            scheduler.leave(is_out_of_time=not self._stop.requests and time.monotonic() >= self._out_of_time)
+        owner = f"run {self.run.id} of {self.run.started_at} for {self._settings.url[0]}"
+        with closing(RobotsCache(self._database.folder, owner)) as cache, outage.stoppable(self._database, self._stop):
+            while self.run.state == "open" and (absence := self._work(cache)):
+                come_back = partial(self._come_back, cache, *absence)
+                if not outage.outlast(self._database, self._stop, self._out_of_time, come_back):
+                    return
+
+    def _work(self, cache: RobotsCache) -> tuple[Machine, Arrived] | None:
+        """If contact is lost: who this machine was, and the results that it still holds.
+
+        Its workers end then, so that no answer to an old task can be taken for that to a new one.
+        """
+        with closing(Pool(self._settings)) as pool:
+            machine = machines.this_machine(pool.size)
+            scheduler = self._scheduler(cache, machine)
+            try:
+                self._loop(pool, scheduler)
+                for arrived in self._last_arrivals(pool):
+                    scheduler.turn(arrived, room=0)
+                self.others = scheduler.leave(not self._stop.requests and time.monotonic() >= self._out_of_time)
+                return None
+            except ConnectionLostError as error:
+                self.run.state = "open"  # an end that may not have been committed does not count
+                if not self._stop.requests:
+                    log.warning("%s Trying again for up to %s.", error, duration(outage.PATIENCE))
+                return machine, scheduler.unrecorded + [each for some in self._last_arrivals(pool) for each in some]
+            except PresumedDeadError:
+                log.warning("This machine was silent for too long, and the others have taken over its requests.")
+                return machine, []
+
+    def _come_back(self, cache: RobotsCache, machine: Machine, arrived: Arrived) -> None:
+        self.run, self._settings = outage.catch_up(self._database, self.run, self._settings)
+        if self.run.state == "open":
+            scheduler = self._scheduler(cache, machine)
+            scheduler.hand_in(arrived)
+            scheduler.leave()
+        notice("Back in touch with %s.", self._database.name)
+
+    def _scheduler(self, cache: RobotsCache, machine: Machine) -> Scheduler:
+        return Scheduler(self._database, self.run, RobotsGate(self._settings, cache), machine)
 
     def _loop(self, pool: Pool, scheduler: Scheduler) -> None:
         turn, room, has_asked = Turn(wait=0.0), 0, False
@@ -63,7 +99,7 @@ class Coordinator:
                 has_asked = has_asked or room > 0
             self._report_now_and_then()
 
-    def _receive(self, pool: Pool, timeout: float) -> list[tuple[Task, Result]]:
+    def _receive(self, pool: Pool, timeout: float) -> Arrived:
         arrived = pool.receive(max(0.0, timeout))
         # A turn costs the same for one result as for ten. While the workers have plenty to do, let a few gather.
         rest = self._turned_at + _SHORTEST_TURN - time.monotonic()
@@ -72,13 +108,13 @@ class Coordinator:
             arrived += pool.receive(0)
         return arrived
 
-    def _finish_in_flight(self, pool: Pool, scheduler: Scheduler) -> None:
+    def _last_arrivals(self, pool: Pool) -> Iterator[Arrived]:
         end = time.monotonic() + _GRACE
         while pool.in_flight and self._stop.requests < 2 and time.monotonic() < end:
             if arrived := pool.receive(min(_LOOK_UP / 2, max(0.0, end - time.monotonic()))):
-                scheduler.turn(arrived, room=0)
+                yield arrived
 
     def _report_now_and_then(self) -> None:
         if time.monotonic() - self._reported_at >= _REPORT_EVERY:
             self._reported_at = time.monotonic()
-            self._report(self._run)
+            self._report(self.run)

@@ -16,7 +16,15 @@ from crawler.store.machines import Machine
 from crawler.store.runs import Run
 from crawler.store.workspace import Workspace
 
+Arrived = list[tuple[Task, Result]]
+
 _LOOK_FOR_OTHERS_WORK = 0.1
+# What kept this machine from the database may have kept the others too, so they get this long to show themselves.
+_BENEFIT_OF_DOUBT = 2 * machines.HEARTBEAT
+
+
+class PresumedDeadError(Exception):
+    """This machine was silent for so long that the others have taken over its work."""
 
 
 @dataclass
@@ -36,18 +44,48 @@ class Scheduler:
         self._discovery = Discovery(workspace, admission)
         self._recorder = Recorder(workspace, gate, admission, self._discovery, troubles)
         self._dispatcher = Dispatcher(workspace, gate, admission, troubles)
-        self._next_beat = 0.0
+        self._beaten_at: float | None = None
+        self._present_since = 0.0
+        self.unrecorded: Arrived = []  # after a turn has failed: results that are safe to hand in again
 
-    def turn(self, arrived: list[tuple[Task, Result]], room: int, room_for_suspects: int = 0) -> Turn:
+    def turn(self, arrived: Arrived, room: int, room_for_suspects: int = 0) -> Turn:
+        self.unrecorded = arrived
+        turn = self._turn(arrived, room, room_for_suspects)
+        self.unrecorded = []
+        return turn
+
+    def hand_in(self, arrived: Arrived) -> None:
+        """Records what an earlier scheduler of this machine could not, as far as its leases still hold."""
+        with self.workspace.transaction():
+            known = self.workspace.frontier.load(task.url_id for task, _ in arrived)  # a crash may have undone rows
+            self._recorder.record([each for each in arrived if each[0].url_id in known], self._machine.id)
+
+    def leave(self, is_out_of_time: bool = False) -> int:
+        """Queues what is still in flight here again, at no cost to it. Returns how many machines carry on."""
+        workspace, database = self.workspace, self.workspace.database
+        with workspace.transaction():
+            machines.leave(database, self._machine)
+            others = len(machines.listed(database))
+            if is_out_of_time and not others:
+                machines.forget_all(database)
+            lifecycle.release_leases(workspace, machines.workers_by_id(database))
+            if is_out_of_time and not others and workspace.run.state == "open":
+                lifecycle.close(workspace)
+        return others
+
+    def _turn(self, arrived: Arrived, room: int, room_for_suspects: int) -> Turn:
         workspace = self.workspace
         with workspace.transaction():
             if workspace.run.state != "open":  # another machine has ended it
                 return Turn(is_over=True)
+            if self._beaten_at is None or not 0 <= workspace.now - self._beaten_at < machines.HEARTBEAT:
+                self._beat()
             self._dispatcher.heard(task for task, _ in arrived)
             self._recorder.record(arrived, self._machine.id)
-            if workspace.now >= self._next_beat:
-                self._beat()
             tasks = self._dispatcher.claim(room, room_for_suspects, self._machine.id)
+            # If this commits without our hearing of it, a new lease would let an old result count twice.
+            claimed = {task.url_id for task in tasks}
+            self.unrecorded = [each for each in arrived if each[0].url_id not in claimed]
             workspace.frontier.flush()
             is_idle = not tasks and not workspace.frontier.in_flight()
             # Depths matter at once only under --max-depth. Otherwise, settling late means settling each page once.
@@ -59,21 +97,19 @@ class Scheduler:
                 turn.wait = min(_LOOK_FOR_OTHERS_WORK, _LOOK_FOR_OTHERS_WORK if turn.wait is None else turn.wait)
             return turn
 
-    def leave(self, is_out_of_time: bool) -> None:
-        """Queues what is still in flight here again, at no cost to it."""
-        workspace = self.workspace
-        with workspace.transaction():
-            others = machines.beat(workspace.database, self._machine, workspace.now) - {self._machine.id}
-            machines.leave(workspace.database, self._machine)
-            lifecycle.release_leases(workspace, others)
-            if is_out_of_time and not others and workspace.run.state == "open":
-                lifecycle.close(workspace)
-
     def _beat(self) -> None:
-        self._next_beat = self.workspace.now + machines.HEARTBEAT
-        lifecycle.release_leases(
-            self.workspace, machines.beat(self.workspace.database, self._machine, self.workspace.now)
-        )
+        database, now = self.workspace.database, self.workspace.now
+        workers = machines.workers_by_id(database)
+        if self._beaten_at is not None and self._machine.id not in workers:
+            raise PresumedDeadError
+        if self._beaten_at is None or now - self._beaten_at > machines.PRESUMED_DEAD / 2:
+            self._present_since = now
+        self._beaten_at = now
+        machines.beat(database, self._machine, now)
+        workers[self._machine.id] = self._machine.workers
+        self._dispatcher.share = self._machine.workers / sum(workers.values())
+        if now - self._present_since >= _BENEFIT_OF_DOUBT and machines.forget_silent(database, now):
+            lifecycle.release_leases(self.workspace, machines.workers_by_id(database))
 
     def _wait(self) -> float | None:
         workspace = self.workspace

@@ -28,11 +28,21 @@ def this_machine(workers: int) -> Machine:
     return Machine(secrets.randbits(62), f"{socket.gethostname()} (process {os.getpid()})", workers)
 
 
-def beat(database: Database, machine: Machine, now: float) -> set[int]:
-    """Returns the machines that are alive."""
+def beat(database: Database, machine: Machine, now: float) -> None:
     database.insert("machines", ["id", "name", "workers", "seen_at"], [(*machine, int(now))], replace_on=["id"])
-    database.query("DELETE FROM machines WHERE seen_at < ?", int(now - PRESUMED_DEAD))
-    return {machine_id for (machine_id,) in database.query("SELECT id FROM machines")}
+
+
+def workers_by_id(database: Database) -> dict[int, int]:
+    """Of every machine that may hold leases."""
+    return dict(database.query("SELECT id, workers FROM machines"))
+
+
+def forget_silent(database: Database, now: float) -> bool:
+    """True if there were any. Their leases must be released in the same transaction."""
+    silent = [row[0] for row in database.query("SELECT id FROM machines WHERE seen_at < ?", int(now - PRESUMED_DEAD))]
+    if silent:
+        database.query("DELETE FROM machines WHERE id IN (?)", silent)
+    return bool(silent)
 
 
 def listed(database: Database) -> list[Listed]:
@@ -48,3 +58,13 @@ def leave(database: Database, machine: Machine) -> None:
 
 def forget_all(database: Database) -> None:
     database.query("DELETE FROM machines")
+
+
+def sign_the_settings(database: Database) -> None:
+    """Notes that the paths in the latest run's settings are this machine's."""
+    database.query("DELETE FROM settings_from")
+    database.query("INSERT INTO settings_from VALUES (?)", socket.gethostname())
+
+
+def saved_the_settings(database: Database) -> bool:
+    return bool(database.query("SELECT 1 FROM settings_from WHERE machine = ?", socket.gethostname()))

@@ -1,7 +1,7 @@
 """The state as a PostgreSQL database that several machines share."""
 
-import os
 import socket
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -47,6 +47,7 @@ class Postgres(Database):
         self._url, self.name = url, postgres_link.name_of(url)
         self._column_types: dict[str, dict[str, str]] = {}
         self._cursor_numbers = count()
+        self._closing = threading.Lock()  # so that `hang_up` never gets a descriptor that is another's by now
         self._open()
 
     def query(self, sql: str, *parameters: object) -> list[Row]:
@@ -132,11 +133,16 @@ class Postgres(Database):
         self._open()
 
     def hang_up(self) -> None:
-        with suppress(psycopg.Error, OSError), socket.socket(fileno=os.dup(self._connection.fileno())) as line:
+        with (
+            self._closing,
+            suppress(psycopg.Error, OSError),
+            socket.socket(fileno=socket.dup(self._connection.fileno())) as line,
+        ):
             line.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
-        self._connection.close()
+        with self._closing:
+            self._connection.close()
 
     def _open(self) -> None:
         self._connection = postgres_link.connect(self._url)
