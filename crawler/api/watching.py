@@ -1,18 +1,26 @@
 """Questions about the latest run, also while it runs."""
 
-from crawler import urls
 from crawler.api.state import State, reading
 from crawler.model import Status
 from crawler.reports import summary
+from crawler.reports.standing import Standing
 from crawler.reports.why import explain
 from crawler.store import runs
+from crawler.store.database import Database
+from crawler.store.runs import Run
 
 
 def status(*, state: State = None) -> Status:
     """Where the latest run stands."""
     with reading(state) as database:
-        run = runs.latest(database)
-        return summary.status_of(run, run.state == "open" and database.is_occupied())
+        return _status(database, runs.latest(database))
+
+
+def standing(*, state: State = None) -> Standing:
+    """Where every run stands. Reads no page's row, so it is as quick for any size of site."""
+    with reading(state) as database:
+        every = runs.every(database) or [runs.latest(database)]
+        return Standing([_status(database, run) for run in every], None)
 
 
 def closing_summary(*, state: State = None) -> list[str]:
@@ -24,5 +32,8 @@ def closing_summary(*, state: State = None) -> list[str]:
 def why(url: str, *, state: State = None) -> list[str]:
     with reading(state) as database:
         run = runs.latest(database)
-        is_path = url.startswith("/") and not url.startswith("//")
-        return explain(database, run, urls.from_user(urls.origin(run.settings.url[0]) + url if is_path else url))
+        return explain(database, run, run.address(url))
+
+
+def _status(database: Database, run: Run) -> Status:
+    return summary.status_of(run, run.state == "open" and database.is_occupied())

@@ -1,5 +1,6 @@
 """export."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -9,7 +10,16 @@ from crawler.cli import options
 files = options.group(
     "Output",
     ("--csv FILE", "Write CSV. - is standard output."),
+    ("--xlsx FILE", "Write an Excel workbook."),
     ("--jsonl FILE", "Write JSON Lines."),
+    ("--excel", "Make the CSV one for Excel in continental Europe: byte order mark, semicolons, decimal comma."),
+    ("--columns A,B", "Only these columns, in this order."),
+)
+_compared = partial(click.option, cls=options.Option, group="Changes")
+comparison = options.together(
+    _compared("--against", type=click.IntRange(1), metavar="N", help="The earlier run. Default: the one before."),
+    _compared("--threshold", metavar="PERCENT", help="Hide price moves smaller than this."),
+    _compared("--all", "everything", is_flag=True, help="Also list the products that a warning stands for."),
 )
 
 
@@ -18,6 +28,7 @@ files = options.group(
 @options.state
 @options.run_number
 @files
+@comparison
 def export(table: str, state: str | None, run: int | None, **values: Any) -> None:
     """Write a table to a file.
 
@@ -26,6 +37,7 @@ def export(table: str, state: str | None, run: int | None, **values: Any) -> Non
     \b
     Example:
       crawl export --csv products.csv
+      crawl export changes --xlsx changes.xlsx --threshold 5
     """
     from crawler.api import tables
 

@@ -1,7 +1,6 @@
 """status and why."""
 
 import json
-from dataclasses import asdict
 
 import click
 
@@ -14,17 +13,16 @@ from crawler.cli.terminal import show, with_state
 @options.state
 @click.option("--json", "as_json", is_flag=True, help="For programs.")
 def status(state: str | None, as_json: bool) -> None:
-    """Say where the crawl stands, also while it runs.
+    """Say where the crawl stands, also while it runs, and list its runs.
 
     \b
     Example:
       crawl status --json
     """
     from crawler.api import watching
-    from crawler.reports.summary import overview
 
-    found = watching.status(state=state)
-    show([json.dumps(asdict(found))] if as_json else [*overview(found), *map(with_state, next_steps(found))])
+    found = watching.standing(state=state)
+    show([json.dumps(found.as_json())] if as_json else [*found.lines(), *map(with_state, next_steps(found.runs[-1]))])
 
 
 @click.command(cls=options.Command)

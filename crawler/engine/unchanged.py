@@ -1,7 +1,7 @@
 """Gives pages that were not downloaded again their content, products and links from the run before."""
 
 from crawler.extract.products.identity import sightings
-from crawler.model import unpack_ids
+from crawler.model import Content, unpack_ids
 from crawler.store import catalogue
 from crawler.store.catalogue import Shelf
 from crawler.store.entry import Entry
@@ -10,15 +10,22 @@ from crawler.store.workspace import Workspace
 
 def take_over(workspace: Workspace, entries: list[Entry]) -> None:
     earlier = workspace.frontier.contents([entry.previous for entry in entries if entry.previous])
-    ids = {row: unpack_ids(content.products or b"") for row, (content, _, _) in earlier.items()}
-    products = catalogue.products_by_id(workspace.database, {each for page in ids.values() for each in page})
-    shelves = []
+    pages = []
     for entry in entries:
-        row = entry.previous or 0
-        content, entry.status, fetched_at = earlier[row]
+        content, entry.status, fetched_at = earlier[entry.previous or 0]
         entry.fetched_at = fetched_at if entry.kept else entry.fetched_at
         entry.unsettled = True
         workspace.frontier.set_content(entry, content)
-        seen = sightings([products[each] for each in ids[row]], entry.url, content.canonical)
+        pages.append((entry, content))
+    list_stored_products(workspace, pages)
+
+
+def list_stored_products(workspace: Workspace, pages: list[tuple[Entry, Content]]) -> None:
+    """Enters in the run's catalogue the products that these contents name."""
+    ids = [unpack_ids(content.products or b"") for _, content in pages]
+    products = catalogue.products_by_id(workspace.database, {each for page in ids for each in page})
+    shelves = []
+    for (entry, content), page in zip(pages, ids, strict=True):
+        seen = sightings([products[each] for each in page], entry.url, content.canonical)
         shelves.append(Shelf(entry.url_id, entry.url, content.canonical, entry.fetched_at or 0, seen))
     catalogue.add(workspace.database, workspace.run, shelves)

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from crawler import urls
 from crawler.config.settings import Options, Settings
 from crawler.errors import UsageError
 from crawler.store.database import Database, Row
@@ -47,6 +48,11 @@ class Run:
     @property
     def got_a_page(self) -> bool:
         return self.tally["page ok"] + self.tally["page kept"] > 0
+
+    def address(self, typed: str) -> str:
+        """The URL that someone means, who may give just a path on the run's site."""
+        is_path = typed.startswith("/") and not typed.startswith("//")
+        return urls.from_user(urls.origin(self.settings.url[0]) + typed if is_path else typed)
 
 
 def _run(row: Row) -> Run:
@@ -104,10 +110,21 @@ def save(database: Database, run: Run) -> None:
 
 def set_options(database: Database, run: Run, options: Options) -> Run:
     database.query("UPDATE runs SET options = ? WHERE id = ?", json.dumps(options), run.id)
-    return latest(database)
+    return numbered(database, run.id)
+
+
+def has_stored_pages(database: Database, run: Run) -> bool:
+    return bool(database.query("SELECT 1 FROM pages WHERE run = ? AND body IS NOT NULL LIMIT 1", run.id))
+
+
+def drop_products(database: Database, run: Run) -> None:
+    for table in "catalogue", "extra_columns":
+        database.query(f"DELETE FROM {table} WHERE run = ?", run.id)
+    for name in "products", "with price", "with identifier", "with category":
+        del run.tally[name]
 
 
 def delete(database: Database, run: Run) -> None:
-    for table in "pages", "catalogue", "extra_columns":
-        database.query(f"DELETE FROM {table} WHERE run = ?", run.id)
+    drop_products(database, run)
+    database.query("DELETE FROM pages WHERE run = ?", run.id)
     database.query("DELETE FROM runs WHERE id = ?", run.id)

@@ -1,0 +1,70 @@
+"""Reads the stored pages of a run again, with its present settings. Works within the caller's transaction."""
+
+import zlib
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+from crawler.engine.reading import PageReader
+from crawler.engine.unchanged import list_stored_products
+from crawler.engine.user_code import UserCode
+from crawler.log import log
+from crawler.model import Content, Result
+from crawler.store import catalogue, contents, runs
+from crawler.store.catalogue import Shelf
+from crawler.store.entry import Entry
+from crawler.store.workspace import Workspace
+
+_HEADERS = {"content-type": "text/html; charset=utf-8"}  # pages are stored decoded
+_AT_ONCE = 20
+
+
+class Rereader:
+    def __init__(self, workspace: Workspace, former_reader: int) -> None:
+        """`former_reader` is the run's Settings.reader before its settings were changed."""
+        self._workspace, self._former_reader = workspace, former_reader
+        settings = workspace.run.settings
+        self._reader = PageReader(replace(settings, keep_html=False, fragments=False), UserCode(settings))
+        self._counts = Counter[str]()
+
+    def read_all(self, progress: Callable[[int], object]) -> Counter[str]:
+        """Counts the pages that were `read`, were `left` as they were, and had a `hook error`."""
+        runs.drop_products(self._workspace.database, self._workspace.run)
+        for batch in self._workspace.frontier.batches(["ok"]):
+            entries = [entry for entry in batch if entry.role == "page"]
+            for first in range(0, len(entries), _AT_ONCE):
+                self._read(entries[first : first + _AT_ONCE])
+                progress(self._counts["read"] + self._counts["left"])
+        self._workspace.flush()
+        return self._counts
+
+    def _read(self, entries: list[Entry]) -> None:
+        workspace = self._workspace
+        stored = workspace.frontier.contents([entry.id or 0 for entry in entries])
+        bodies = contents.blobs_by_id(workspace.database, [content.body or 0 for content, _, _ in stored.values()])
+        shelves, left = [], []
+        for entry in entries:
+            content = stored[entry.id or 0][0]
+            if content.body and (shelf := self._shelf(entry, content, bodies[content.body])):
+                shelves.append(shelf)
+            elif content.text_hash is not None:  # else it is no HTML
+                left.append((entry, content))
+        catalogue.add(workspace.database, workspace.run, shelves)
+        list_stored_products(workspace, left)
+        self._counts.update(read=len(shelves), left=len(left))
+
+    def _shelf(self, entry: Entry, content: Content, body: bytes) -> Shelf | None:
+        settings, result = self._workspace.run.settings, Result(entry.url_id, entry.status)
+        try:
+            fresh = self._reader.read(result, entry.url, _HEADERS, zlib.decompress(body))
+        except Exception as error:
+            log.warning("%s could not be read again: %s: %s", entry.url, type(error).__name__, error)
+            return None
+        content.products, content.text_hash, content.shell = fresh.products, fresh.text_hash, fresh.shell
+        content.hook_error = fresh.hook_error
+        self._counts["hook error"] += fresh.hook_error is not None
+        # Hooks may have wanted the headers, which are not stored, so then the next run downloads the page.
+        is_as_if_fetched = content.reader == self._former_reader and not settings.hooks
+        content.reader = settings.reader if is_as_if_fetched else None
+        self._workspace.frontier.set_content(entry, content)
+        return Shelf(entry.url_id, entry.url, content.canonical, entry.fetched_at or 0, result.sightings)

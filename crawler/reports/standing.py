@@ -1,0 +1,43 @@
+"""What `crawl status` shows."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from crawler.model import Status
+from crawler.reports.grid import aligned
+from crawler.reports.summary import overview
+from crawler.store.database import Row
+from crawler.text import iso_time
+
+_RUNS_SHOWN = 20
+
+
+class Standing(NamedTuple):
+    runs: list[Status]  # oldest first
+    machines: list[Row] | None  # name, workers, when last seen and pages in flight; None unless the state is shared
+
+    def as_json(self) -> dict[str, Any]:
+        found = asdict(self.runs[-1]) | {"runs": [asdict(run) for run in self.runs]}
+        if self.machines is not None:
+            found["machines"] = [
+                {"name": name, "workers": workers, "seen_at": iso_time(seen_at), "in_flight": in_flight}
+                for name, workers, seen_at, in_flight in self.machines
+            ]
+        return found
+
+    def lines(self) -> Iterator[str]:
+        yield from overview(self.runs[-1])
+        if self.machines:
+            yield "Machines:"
+            rows = [(name, workers, in_flight, iso_time(seen)) for name, workers, seen, in_flight in self.machines]
+            yield from aligned(["Name", "Workers", "In flight", "Last seen"], rows)
+        if len(self.runs) > 1:
+            yield "Runs:" if len(self.runs) <= _RUNS_SHOWN else f"The last {_RUNS_SHOWN} runs (--json has all):"
+            yield from aligned(
+                ["Run", "Started", "State", "Fetched", "Failed", "Products"],
+                [
+                    (run.run, run.started_at, run.state, run.fetched, run.failed, run.products)
+                    for run in self.runs[-_RUNS_SHOWN:]
+                ],
+            )
