@@ -1,5 +1,6 @@
 """The user's own code: loading it, and what it is handed."""
 
+import inspect
 import sys
 import traceback
 from collections.abc import Callable, Mapping
@@ -87,9 +88,21 @@ def load(path: str | None) -> Hooks:
     if not found:
         raise UsageError(f"{path} defines none of the hooks: {', '.join(names)}.")
     for name, hook in found.items():
-        if not callable(hook):
-            raise UsageError(f"{path}: {name} must be a function.")
+        if not _takes_one_argument(hook):
+            raise UsageError(f"{path}: {name} must be a function that takes one argument.")
+        if inspect.iscoroutinefunction(hook) or inspect.isasyncgenfunction(hook):
+            raise UsageError(f"{path}: {name} must be a plain function, without async.")
     return Hooks(**found)
+
+
+def _takes_one_argument(hook: Any) -> bool:
+    try:
+        inspect.signature(hook).bind(None)
+    except TypeError:
+        return False
+    except ValueError:
+        pass  # a built-in function that does not tell
+    return True
 
 
 def describe(error: BaseException, path: str | None) -> str:

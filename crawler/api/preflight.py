@@ -1,9 +1,13 @@
 """Finds what would fail later, before the state is touched or a request is sent."""
 
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
 from crawler import hooks
 from crawler.config.settings import Options, Settings
+from crawler.errors import UsageError
 from crawler.extract.products.reader import check_selectors
 from crawler.fetch.adapter import trusted_certificates
+from crawler.log import log
 from crawler.reports.output import check_writable
 
 
@@ -16,7 +20,22 @@ def checked(options: Options) -> Options:
         trusted_certificates(settings)
     if settings.csv:
         check_writable(settings.csv)
+    if settings.wait_for:
+        _check_wait_for(settings)
+    if settings.render != "never":
+        from crawler.fetch.chromium import check_installed  # asyncio is slow to import
+
+        check_installed(settings)
     if settings.hooks:
         hooks.load(settings.hooks)
         return options | {"hooks_digest": hooks.digest(settings.hooks)}
     return options
+
+
+def _check_wait_for(settings: Settings) -> None:
+    try:
+        LexborHTMLParser("").css(settings.wait_for or "")
+    except SelectolaxError:
+        raise UsageError(f"--wait-for: {settings.wait_for!r} is not a CSS selector.") from None
+    if settings.render == "never":
+        log.warning("--wait-for has no effect without --render auto or --render always.")

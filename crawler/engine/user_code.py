@@ -1,7 +1,11 @@
-"""Calls the user's hooks. What they raise is recorded against the page and stops nothing."""
+"""Calls the user's hooks. What they raise or wrongly return is recorded against the page and stops nothing."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import Any, NamedTuple, SupportsFloat
+
+from requests.structures import CaseInsensitiveDict
 
 from crawler import hooks
 from crawler.config.settings import Settings
@@ -9,51 +13,82 @@ from crawler.extract.document import Document
 from crawler.model import PRODUCT_FIELDS, Content, Links, Product, link_kind
 from crawler.text import clean
 
+_MOST_ROWS = 100_000  # of one page; a generator may have no end
+
+
+class Verdict(NamedTuple):
+    is_allowed: bool = True
+    boost: float = 0.0
+    error: str | None = None
+
 
 class UserCode:
     def __init__(self, settings: Settings) -> None:
         self._path = settings.hooks
         self.hooks = hooks.load(settings.hooks)
-        self._judge = lru_cache(maxsize=8192)(self._judge_url)
-
-    def allows(self, url: str) -> bool:
-        return self.hooks.should_visit is None or self._judge(url)[0]
+        self.judges_urls = bool(self.hooks.should_visit or self.hooks.priority)
+        self.reads_pages = bool(self.hooks.should_collect or self.hooks.collect)
+        self.judge = lru_cache(maxsize=8192)(self._judge)
 
     def judge_links(self, links: Links, content: Content) -> None:
-        if self.hooks.should_visit is None and self.hooks.priority is None:
+        """A link that the hooks fail on is followed, and the failure is recorded against the page it leads to."""
+        if not self.judges_urls:
             return
         for target, code, url in zip(links.ids, links.codes, links.urls, strict=True):
             if link_kind(code) == "page":
-                is_allowed, boost, error = self._judge(url)
-                content.hook_error = content.hook_error or error
-                if not is_allowed:
+                verdict = self.judge(url)
+                if not verdict.is_allowed:
                     links.vetoed.add(target)
-                if boost:
-                    links.boosts[target] = boost
+                if verdict.boost:
+                    links.boosts[target] = verdict.boost
 
     def collect(
         self, document: Document, status: int, headers: Mapping[str, str], products: list[Product], content: Content
     ) -> list[Product]:
-        if self.hooks.should_collect is None and self.hooks.collect is None:
+        if not self.reads_pages:
             return products
         rows = [{name: getattr(each, name) for name in PRODUCT_FIELDS} | each.extra for each in products]
-        page = hooks.Page(document.url, status, headers, document.text, rows)
+        page = hooks.Page(document.url, status, CaseInsensitiveDict(headers), document.text, rows)
         try:
             if self.hooks.should_collect and not self.hooks.should_collect(page):
                 return []
-            return [_product(row) for row in self.hooks.collect(page)] if self.hooks.collect else products
-        except (Exception, SystemExit) as error:
+            if self.hooks.collect is None:
+                return products
+            return [_product(row, document.url) for row in _rows(self.hooks.collect(page))]
+        except BaseException as error:
             content.hook_error = hooks.describe(error, self._path)
             return []
 
-    def _judge_url(self, url: str) -> tuple[bool, float, str | None]:
+    def _judge(self, url: str) -> Verdict:
         try:
-            is_allowed = self.hooks.should_visit is None or bool(self.hooks.should_visit(url))
-            return is_allowed, float(self.hooks.priority(url) or 0) if self.hooks.priority else 0.0, None
-        except (Exception, SystemExit) as error:
-            return True, 0.0, hooks.describe(error, self._path)
+            if self.hooks.should_visit and not self.hooks.should_visit(url):
+                return Verdict(is_allowed=False)
+            return Verdict(boost=_boost(self.hooks.priority(url)) if self.hooks.priority else 0.0)
+        except BaseException as error:
+            return Verdict(error=hooks.describe(error, self._path))
 
 
-def _product(row: Mapping[str, object]) -> Product:
+def _boost(value: object) -> float:
+    if value is None:
+        return 0.0
+    if not isinstance(value, SupportsFloat) or not math.isfinite(value):
+        raise ValueError(f"priority must return a finite number, not {value!r}")
+    return float(value)
+
+
+def _rows(returned: object) -> Iterator[Mapping[Any, Any]]:
+    if returned is None:
+        return
+    if isinstance(returned, Mapping | str | bytes) or not isinstance(returned, Iterable):
+        raise TypeError(f"collect must yield its rows or return a list of them, not a {type(returned).__name__}")
+    for count, row in enumerate(returned):
+        if not isinstance(row, Mapping):
+            raise TypeError(f"collect must yield dicts, not {type(row).__name__}")
+        if count == _MOST_ROWS:
+            raise ValueError(f"collect yielded more than {_MOST_ROWS:,} rows")
+        yield row
+
+
+def _product(row: Mapping[str, object], url: str) -> Product:
     values = {str(name): None if value is None else clean(str(value), 5000) for name, value in row.items()}
     return Product(**{name: values.pop(name, None) for name in PRODUCT_FIELDS}, extra=values)

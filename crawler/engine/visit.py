@@ -6,12 +6,14 @@ from urllib.parse import quote
 from crawler import urls
 from crawler.config.settings import Settings
 from crawler.engine.reading import PageReader
+from crawler.engine.rendering import Renderer
 from crawler.engine.user_code import UserCode
+from crawler.engine.user_fetch import UserFetch
 from crawler.extract.document import TooDeepError
 from crawler.extract.encoding import decode
 from crawler.extract.sitemaps import read_sitemap
 from crawler.fetch import failures
-from crawler.fetch.deadline import Watchdog
+from crawler.fetch.deadline import Deadline, Watchdog
 from crawler.fetch.http import REDIRECTS, Http, Reply
 from crawler.model import VETO, Content, Problem, Result, Task
 from crawler.text import clean
@@ -27,23 +29,47 @@ class Visitor:
         self._settings = settings
         self._give_up = give_up
         self._watchdog = Watchdog()
-        self._http = Http(settings, self._watchdog)
-        self._user_code = UserCode(settings)
-        self._reader = PageReader(settings, self._user_code)
+        self._user_code = user_code = UserCode(settings)
+        self._reader = PageReader(settings, user_code)
+        http, hook = Http(settings, self._watchdog), user_code.hooks.fetch
+        self._fetch = UserFetch(settings, http, hook).fetch if hook else http.fetch
+        self._renderer = Renderer(settings, self._watchdog, user_code.reads_pages)
 
     def visit(self, task: Task) -> Result:
-        if task.role == "page" and not task.start and not self._user_code.allows(task.url):
-            return Result(task.url_id, problem=VETO, requested=False)
-        reply = self._http.fetch(task)
+        hook_error = None
+        if self._user_code.judges_urls and task.role == "page" and not task.start:
+            with self._reading(Result(task.url_id)):
+                is_allowed, _, hook_error = self._user_code.judge(task.url)
+            if not is_allowed:
+                return Result(task.url_id, problem=VETO, requested=False)
+        reply = self._fetch(task)
         result = Result(task.url_id, reply.status, reply.problem, latency=reply.latency, cookies=reply.cookies)
-        if reply.problem is None:
-            with self._watchdog.deadline(MAX_READING_TIME, lambda: self._give_up(_too_slow(result))):
-                try:
-                    self._interpret(task, reply, result)
-                except Exception as error:
-                    why = str(error) if isinstance(error, TooDeepError) else f"{type(error).__name__}: {error}"
-                    return _unreadable(result, f"could not be read: {clean(why, 200)}")
+        try:
+            if reply.problem is None:
+                self._read(task, reply, result)
+        except Exception as error:
+            why = str(error) if isinstance(error, TooDeepError) else f"{type(error).__name__}: {error}"
+            return _unreadable(result, f"could not be read: {clean(why, 200)}")
+        if result.content:
+            result.content.hook_error = result.content.hook_error or hook_error
         return result
+
+    def _reading(self, result: Result) -> Deadline:
+        return self._watchdog.deadline(MAX_READING_TIME, lambda: self._give_up(_too_slow(result)))
+
+    def _read(self, task: Task, reply: Reply, result: Result) -> None:
+        with self._reading(result):
+            if (plan := self._renderer.plan(task, reply)) is None:
+                self._interpret(task, reply, result)
+                return
+        rendering = self._renderer.render(task, reply, plan)  # on a clock of its own
+        result.problem, result.cookies = rendering.problem, reply.cookies + rendering.cookies
+        if rendering.redirect:
+            _redirect(task.url, rendering.redirect, result)
+        elif rendering.problem is None:
+            with self._reading(result):
+                self._interpret(task, rendering.in_place_of(reply), result)
+            self._renderer.review(task, plan, rendering, result)
 
     def _interpret(self, task: Task, reply: Reply, result: Result) -> None:
         status = reply.status or 0
@@ -87,6 +113,10 @@ class Visitor:
 def _read_location(url: str, reply: Reply, result: Result) -> None:
     # The header's characters are its bytes. str.strip() would take the last byte of "à" for a space.
     location = quote(reply.headers.get("location", "").strip(" \t").encode("latin-1"), safe=bytes(range(128)))
+    _redirect(url, location, result)
+
+
+def _redirect(url: str, location: str, result: Result) -> None:
     try:
         result.redirect = urls.join(url, location) if location else None
     except ValueError:

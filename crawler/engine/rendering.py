@@ -1,0 +1,95 @@
+"""Which pages go through the browser, and what comes of it."""
+
+import re
+import threading
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from crawler import urls
+from crawler.config.settings import Settings
+from crawler.extract.document import Document
+from crawler.extract.products.reader import find_products
+from crawler.extract.shells import is_shell
+from crawler.fetch import failures
+from crawler.fetch.deadline import Watchdog
+from crawler.fetch.drawn import LANDMARKS, Rendering
+from crawler.fetch.http import Reply
+from crawler.model import Cause, Problem, Result, Task
+from crawler.policy.retry import is_passing
+from crawler.text import clean
+
+if TYPE_CHECKING:
+    from crawler.fetch.browser import Browser
+
+
+class Plan(NamedTuple):
+    """What the browser must know of the page as it was sent."""
+
+    content_type: str
+    bare: int | None  # how many LANDMARKS it has, if it is a shell
+
+
+class Renderer:
+    def __init__(self, settings: Settings, watchdog: Watchdog, has_own_reader: bool) -> None:
+        """With `has_own_reader`, the user's code reads the pages, and may need more than the products in a shell."""
+        self._settings = settings
+        self._watchdog = watchdog
+        self._trusts_products = not has_own_reader and not settings.field
+        self._lock = threading.Lock()
+        self._browser: Browser | None = None
+
+    def plan(self, task: Task, reply: Reply) -> Plan | None:
+        """None if the page is to be read as it came."""
+        if self._settings.render == "never" or task.role != "page":
+            return None
+        if not reply.body or not reply.is_html or not 200 <= (reply.status or 0) < 300:
+            return None
+        kind = reply.headers.get("content-type", "")
+        if task.start and re.search(rb"<(?:urlset|sitemapindex)\b", reply.body[:1024]):
+            return None
+        document = Document(task.url, reply.body, kind)
+        is_bare = is_shell(document)
+        if self._settings.render == "auto" and (not is_bare or self._has_products(document)):
+            return None
+        if is_bare and failures.challenge(reply.status or 0, reply.headers, reply.body):
+            return None  # the site keeps crawlers out, and a browser is no way round that
+        if document.encoding == "utf-8" or "html" not in kind:
+            kind = f"{reply.media_type if 'html' in kind else 'text/html'}; charset={document.encoding}"
+        return Plan(kind, len(document.tree.css(LANDMARKS)) if is_bare else None)
+
+    def _has_products(self, document: Document) -> bool:
+        products = find_products(document, {}) if self._trusts_products else []
+        return bool(products) and all(product.price for product in products)
+
+    def render(self, task: Task, reply: Reply, plan: Plan) -> Rendering:
+        with self._lock:
+            if self._browser is None:
+                from crawler.fetch.browser import Browser  # a site without shells never needs Playwright
+
+                self._browser = Browser(self._settings, self._watchdog)
+        headers = {name: value for name, value in reply.headers.items() if name != "set-cookie"}
+        document = replace(reply, status=200, headers=headers | {"content-type": plan.content_type})
+        rendering = self._browser.render(task, document, plan.bare)
+        rendering.cookies = [cookie for cookie in rendering.cookies if self._is_near(cookie.domain, task.url)]
+        return rendering
+
+    def review(self, task: Task, plan: Plan, rendering: Rendering, result: Result) -> None:
+        """A shell whose data did not come has failed. Read as an empty page, its product would be lost in silence."""
+        if rendering.missed_selector and result.content and not result.content.remark:
+            result.content.remark = f"nothing matched --wait-for {clean(self._settings.wait_for or '', 100)}"
+        if plan.bare is None or result.sightings or rendering.landmarks > plan.bare + 1:
+            return  # one more may be the heading of an error message
+        for url, reply in rendering.unanswered.items():
+            problem = reply.problem or failures.from_status(reply.status or 0)
+            if self._is_near(urls.host_name(urls.site(url)), task.url) and is_passing(Result(0, reply.status, problem)):
+                # Not the cause "refused" or "dns": the page's own host has just answered.
+                cause: Cause = "connection" if reply.problem else "status"
+                result.problem = Problem(cause, f"the page's request for {clean(url, 150)} failed: {problem.reason}")
+                result.status = result.status if reply.problem else reply.status
+                result.retry_after = failures.retry_after(reply.headers) if reply.status in (429, 503) else None
+                return
+
+    def _is_near(self, domain: str, url: str) -> bool:
+        """Is it the page's host, one above or below it, or one that the user named? The rest are third parties."""
+        own, other = f".{urls.host_name(urls.site(url))}", f".{domain.lstrip('.')}"
+        return own.endswith(other) or other.endswith(own) or other[1:] in map(urls.host_name, self._settings.allow_host)

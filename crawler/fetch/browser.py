@@ -1,0 +1,112 @@
+"""A worker's browser. It lives on a thread of its own, starts when first needed, and is replaced when it fails."""
+
+import asyncio
+import re
+import threading
+from collections.abc import Awaitable
+from contextlib import suppress
+from typing import TypeVar
+
+from playwright.async_api import Browser as Handle
+from playwright.async_api import BrowserContext
+
+from crawler import urls
+from crawler.config.settings import Settings
+from crawler.fetch.chromium import Chromium
+from crawler.fetch.deadline import Watchdog
+from crawler.fetch.drawn import Rendering
+from crawler.fetch.http import Reply
+from crawler.fetch.relay import Relay
+from crawler.fetch.tab import Tab
+from crawler.model import Problem, Task
+from crawler.text import clean
+
+Outcome = TypeVar("Outcome")
+
+_TABS = 4
+_TO_START = 30.0
+_TO_OPEN_OR_CLOSE = 12.0  # a tab; a browser that needs longer has hung
+
+
+class Browser:
+    def __init__(self, settings: Settings, watchdog: Watchdog) -> None:
+        self._settings = settings
+        self._relay = Relay(settings, watchdog)
+        self._watchdog = watchdog
+        self._tabs = asyncio.Semaphore(_TABS)
+        self._chromium: Chromium | None = None
+        self._loop = asyncio.new_event_loop()
+        self._loop.set_exception_handler(lambda *_: None)  # a dead browser fails calls that nobody waits for any more
+        threading.Thread(target=self._loop.run_forever, name="browser", daemon=True).start()
+
+    def render(self, task: Task, document: Reply, bare: int | None) -> Rendering:
+        """For any thread. The page's time starts once it has a tab."""
+        return asyncio.run_coroutine_threadsafe(self._render(task, document, bare), self._loop).result()
+
+    async def _render(self, task: Task, document: Reply, bare: int | None) -> Rendering:
+        async with self._tabs:
+            if self._chromium is None or self._chromium.is_ended:
+                self._chromium = Chromium(self._settings)
+            chromium = self._chromium
+            try:
+                handle = await self._within(_TO_START, asyncio.shield(chromium.started))
+            except Exception as error:
+                await chromium.end()
+                return Rendering(problem=Problem("crash", f"Chromium did not start: {_cause(error)}"))
+            context = None
+            try:
+                context = await self._within(_TO_OPEN_OR_CLOSE, self._new_context(handle, task.url))
+                tab = await self._within(_TO_OPEN_OR_CLOSE, self._new_tab(context))
+                return await self._run(tab, task, document, bare)
+            except Exception as error:
+                return Rendering(problem=Problem("crash", f"the browser failed: {_cause(error)}"))
+            finally:
+                if not await self._closes(context) or not handle.is_connected():
+                    await chromium.end()
+
+    async def _new_context(self, handle: Handle, url: str) -> BrowserContext:
+        """One for each page, so that what a page shows does not depend on the pages before it."""
+        headers = {name.lower(): value for name, value in self._relay.access.headers(urls.origin(url)).items()}
+        language = re.match(r"[a-z]{2,3}(?:-[A-Za-z]{2,4})?\b", headers.get("accept-language", ""))
+        return await handle.new_context(
+            user_agent=headers.get("user-agent"),
+            locale=language[0] if language else None,
+            service_workers="block",
+            accept_downloads=False,
+        )
+
+    async def _new_tab(self, context: BrowserContext) -> Tab:
+        page = await context.new_page()
+        return Tab(self._settings, self._relay, page, await context.new_cdp_session(page))
+
+    async def _run(self, tab: Tab, task: Task, document: Reply, bare: int | None) -> Rendering:
+        timeout = self._settings.timeout
+        try:
+            return await self._within(timeout, tab.render(task, document, bare))
+        except TimeoutError:
+            return Rendering(problem=Problem("timeout", f"timed out after {timeout:g} s in the browser"))
+
+    async def _closes(self, context: BrowserContext | None) -> bool:
+        with suppress(Exception):
+            if context:
+                await self._within(_TO_OPEN_OR_CLOSE, context.close())
+                return True
+        return False
+
+    async def _within(self, seconds: float, work: Awaitable[Outcome]) -> Outcome:
+        """Raises TimeoutError. The watchdog's clock, unlike asyncio's, stands still while the machine sleeps."""
+        running = asyncio.ensure_future(work)
+        with self._watchdog.deadline(seconds) as deadline:
+            while not running.done():
+                if deadline.fired:
+                    running.cancel()
+                    raise TimeoutError("it does not answer")
+                await asyncio.wait([running], timeout=0.2)
+        return running.result()
+
+
+def _cause(error: Exception) -> str:
+    """Playwright's messages go on for pages."""
+    if re.search("No usable sandbox|sandboxing failed|Failed to move to new namespace", str(error)):
+        return "its sandbox is not available to this user (on Debian: apt-get install chromium-sandbox)"
+    return clean(re.sub(r"^\w+\.\w+: ", "", str(error)).partition("\n")[0], 200) or type(error).__name__

@@ -1,0 +1,123 @@
+"""Finds, starts and ends Chromium."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from crawler.config.settings import Settings
+from crawler.errors import UsageError
+from crawler.fetch import janitor
+from crawler.text import clean
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser
+
+_NAMES = "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
+_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--blink-settings=imagesEnabled=false",
+    # We answer a page's requests ourselves. Whatever gets past that, such as a WebSocket, must lead nowhere.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+]
+_INSTALL = "install it with: apt-get install chromium (or: playwright install chromium), or name it with --browser"
+
+
+def check_installed(settings: Settings) -> None:
+    """Raises UsageError with what to install."""
+    if not find_spec("playwright"):
+        raise UsageError("--render needs Playwright; install it with: pip install 'crawl[browser]'")
+    path = _executable(settings)
+    if path is None:
+        with ThreadPoolExecutor(1) as thread:  # the caller's own may be running an event loop
+            path = thread.submit(_playwrights_own).result()
+    if not shutil.which(path):
+        missing = f"there is no program {path}" if settings.browser else "none was found"
+        raise UsageError(f"--render needs Chromium, and {missing}; {_INSTALL}.")
+    if os.name == "posix":  # on Windows this would open a window
+        try:
+            subprocess.run([path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60, check=True)
+        except (OSError, subprocess.SubprocessError) as error:
+            why = clean((getattr(error, "stderr", None) or b"").decode(errors="replace") or str(error), 200)
+            raise UsageError(f"--render needs Chromium, and {path} does not run ({why}); {_INSTALL}.") from None
+
+
+def _executable(settings: Settings) -> str | None:
+    """None leaves the choice to Playwright."""
+    if settings.browser:
+        path = os.path.expanduser(settings.browser)
+        return shutil.which(path) or path
+    return next(filter(None, map(shutil.which, _NAMES)), None)
+
+
+def _playwrights_own() -> str:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        return playwright.chromium.executable_path
+
+
+class Chromium:
+    """One browser with its driver, and the janitor who ends both."""
+
+    def __init__(self, settings: Settings) -> None:
+        # It inherits the worker's pipes, so the coordinator can tell when all is cleared away.
+        self._janitor = subprocess.Popen(
+            [sys.executable, "-I", "-S", janitor.__file__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            close_fds=False,
+            start_new_session=True,
+        )
+        self.is_ended = False
+        self.started = asyncio.ensure_future(self._launch(settings))
+
+    async def _launch(self, settings: Settings) -> "Browser":
+        from playwright.async_api import async_playwright
+
+        assert self._janitor.stdout
+        folder = os.fsdecode(self._janitor.stdout.readline().rstrip(b"\n"))
+        if not folder:
+            raise OSError("no temporary folder could be made")
+        with _temporary_files_in(folder):
+            playwright = await async_playwright().start()
+        return await playwright.chromium.launch(
+            executable_path=_executable(settings),
+            args=_FLAGS,
+            env={**os.environ, "TMPDIR": folder, "XDG_CONFIG_HOME": folder, "XDG_CACHE_HOME": folder},
+            chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),  # it cannot be sandboxed as root
+            handle_sigint=False,
+            handle_sigterm=False,
+            handle_sighup=False,
+        )
+
+    async def end(self) -> None:
+        if not self.is_ended:
+            self.is_ended = True
+            await asyncio.to_thread(self._janitor.communicate)
+
+
+@contextmanager
+def _temporary_files_in(folder: str) -> Iterator[None]:
+    """Playwright's driver takes its environment from ours."""
+    before = os.environ.get("TMPDIR")
+    os.environ["TMPDIR"] = folder
+    try:
+        yield
+    finally:
+        del os.environ["TMPDIR"]
+        os.environ.update({} if before is None else {"TMPDIR": before})

@@ -1,0 +1,25 @@
+"""What comes back from the browser."""
+
+from dataclasses import dataclass, field, replace
+
+from crawler.fetch.http import Reply
+from crawler.model import Cookie, Problem
+
+LANDMARKS = "a[href], h1:not(:empty)"  # a shell that has got more of these has drawn more than a spinner
+
+
+@dataclass
+class Rendering:
+    html: bytes = b""  # in UTF-8
+    redirect: str | None = None
+    cookies: list[Cookie] = field(default_factory=list)
+    problem: Problem | None = None
+    missed_selector: bool = False  # that of --wait-for never came
+    unanswered: dict[str, Reply] = field(default_factory=dict)  # scripts and data that the page asked for in vain
+    landmarks: int = 0
+
+    def in_place_of(self, sent: Reply) -> Reply:
+        """Without validators: the data may change while the shell stays the same."""
+        headers = {name: value for name, value in sent.headers.items() if name not in ("etag", "last-modified")}
+        headers["content-type"] = f"{sent.media_type or 'text/html'}; charset=utf-8"
+        return replace(sent, headers=headers, body=self.html)
