@@ -5,7 +5,7 @@ from crawler.model import Status
 from crawler.reports import summary
 from crawler.reports.standing import Standing
 from crawler.reports.why import explain
-from crawler.store import runs
+from crawler.store import machines, runs
 from crawler.store.database import Database
 from crawler.store.runs import Run
 
@@ -20,7 +20,8 @@ def standing(*, state: State = None) -> Standing:
     """Where every run stands. Reads no page's row, so it is as quick for any size of site."""
     with reading(state) as database:
         every = runs.every(database) or [runs.latest(database)]
-        return Standing([_status(database, run) for run in every], None)
+        working = machines.listed(database) if database.is_shared else None
+        return Standing([_status(database, run) for run in every], working)
 
 
 def closing_summary(*, state: State = None) -> list[str]:

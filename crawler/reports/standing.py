@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from crawler.model import Status
 from crawler.reports.grid import aligned
 from crawler.reports.summary import overview
-from crawler.store.database import Row
+from crawler.store.machines import Listed
 from crawler.text import iso_time
 
 _RUNS_SHOWN = 20
@@ -15,14 +15,13 @@ _RUNS_SHOWN = 20
 
 class Standing(NamedTuple):
     runs: list[Status]  # oldest first
-    machines: list[Row] | None  # name, workers, when last seen and pages in flight; None unless the state is shared
+    machines: list[Listed] | None  # None unless the state is shared
 
     def as_json(self) -> dict[str, Any]:
         found = asdict(self.runs[-1]) | {"runs": [asdict(run) for run in self.runs]}
         if self.machines is not None:
             found["machines"] = [
-                {"name": name, "workers": workers, "seen_at": iso_time(seen_at), "in_flight": in_flight}
-                for name, workers, seen_at, in_flight in self.machines
+                machine._asdict() | {"seen_at": iso_time(machine.seen_at)} for machine in self.machines
             ]
         return found
 

@@ -96,8 +96,8 @@ def create(database: Database, options: Options) -> Run:
 
 def refresh(database: Database, run: Run) -> None:
     """Reads again what another machine may have changed."""
-    sql = "SELECT state, moved_to, tally, jar_version FROM runs WHERE id = ?"
-    run.state, moved_to, tally, run.jar_version = database.query(sql, run.id)[0]
+    sql = "SELECT state, moved_to, tally, jar_version, ended_at FROM runs WHERE id = ?"
+    run.state, moved_to, tally, run.jar_version, run.ended_at = database.query(sql, run.id)[0]
     run.moved_to, run.tally = json.loads(moved_to), Counter(json.loads(tally))
 
 
