@@ -1,6 +1,7 @@
 """Decides whether a URL is queued or skipped, and where in the queue it goes."""
 
 from crawler import urls
+from crawler.engine.budgets import Budgets
 from crawler.engine.robots_gate import RobotsGate
 from crawler.model import Problem
 from crawler.policy import priority, traps
@@ -17,6 +18,7 @@ class Admission:
         self._workspace = workspace
         self._settings = workspace.run.settings
         self._gate = gate
+        self.budgets = Budgets(workspace)
         self._moved_to: list[str] = []
         self._scope = Scope(self._settings)
 
@@ -45,7 +47,7 @@ class Admission:
         """What may have changed while the URL was queued."""
         if self._gate and (problem := self._gate.objection(entry.spelling or entry.url)):
             return problem
-        if entry.trap and (problem := traps.objection(entry.trap, self._barren(entry))):
+        if entry.trap and (problem := traps.objection(entry.trap, self.budgets.barren(entry), entry.url)):
             return None if self.scope.insists_on(entry.url) else problem
         return None
 
@@ -53,13 +55,10 @@ class Admission:
         if entry.is_start or entry.role == "sitemap":
             return priority.FIRST + (entry.role == "sitemap")
         learnt = self._workspace.shapes[entry.shape].rank if entry.shape is not None else None
-        is_suspect = traps.goes_last(entry.trap, self._barren(entry)) and not priority.is_productive(learnt)
+        is_suspect = traps.goes_last(entry.trap, self.budgets.barren(entry)) and not priority.is_productive(learnt)
         if entry.role != "page" or is_suspect:
             return priority.LAST
         return priority.rank(self._settings.order, entry.url, entry.depth, entry.promising, learnt)
-
-    def _barren(self, entry: Entry) -> float:
-        return self._workspace.shapes[shape_id(entry.trap)].barren if entry.trap else 0.0
 
     def _objection(self, entry: Entry, depth: int) -> Problem | None:
         if self._settings.products_only and not entry.promising:

@@ -10,6 +10,8 @@ from crawler import urls
 from crawler.model import Problem
 
 BUDGETS = {"path": 30, "pager": 100, "calendar": 200, "filters": 500, "sequence": 500, "copies": 10_000}
+MOST_WITHOUT_A_FIND = 10_000  # random teasers make every page look new
+
 _NAMES = {
     "path": "a path that keeps growing",
     "pager": "a pager that repeats itself",
@@ -21,11 +23,15 @@ _NAMES = {
 # These look like traps at once. The others are mostly honest, and keep their place while they say new things.
 _EVIDENT = ("path", "calendar", "filters")
 _LONG_CHAIN = 1000
+_LONG_PAGER = 20  # few filtered lists have this many pages
 _MANY_SEGMENTS = 12
 
 _PAGER = re.compile(r"(?:\w+[-_])?(?:page?d?|pagenum(?:ber)?|page_?no|pg|p|offset|start|from|seite|side|pagina)", re.I)
 _PAGER_PATH = re.compile(r"/(?:page|seite|side|pagina)[-_/]?\d+(?:\.\w+|/)?$", re.IGNORECASE)
-_IDENTIFIER = re.compile(r"(?:\w*[-_])?(?:[a-z]?id|sku|item|product|article|topic|post)(?:_?(?:id|no))?|id_\w+", re.I)
+_IDENTIFIER = re.compile(
+    r"(?:\w*[-_])?(?:[a-z]?id|sku|item|product|article|topic|post)(?:_?(?:id|no))?|id_\w+|title|slug|c?path|doc|isbn",
+    re.IGNORECASE,
+)
 _DATE_NAME = re.compile(r"(?:\S*[-_])?(?:date|day|week|month|year|cal|calendar|ym|datum|monat|jahr)", re.IGNORECASE)
 _DATE_VALUE = re.compile(r"[12]\d{3}(?:-|%2F|/)[01]?\d(?:(?:-|%2F|/)[0-3]?\d)?")
 _DATE_PATH = re.compile(
@@ -35,26 +41,52 @@ _DATE_PATH = re.compile(
 
 def family(url: str, shape: str, source_url: str, is_like_source: bool, depth: int) -> str | None:
     """The family of a URL that was found on `source_url`, if it is under any suspicion."""
-    _, _, rest = urls.split(url)
-    path, _, query = rest.partition("?")
-    segments = path.strip("/").split("/")
-    if len(segments) > _MANY_SEGMENTS or (len(segments) > 3 and max(Counter(segments).values()) > 2):
-        return f"path {urls.site(url)}/{segments[0]}"
+    path, _, query = url[url.index("/", 8) :].partition("?")
+    if path.count("/") > 3 and _keeps_growing(path.strip("/").split("/")):
+        return f"path {section(url)}"
     pairs = [pair.partition("=")[::2] for pair in query.split("&")] if query else []
-    if _DATE_PATH.search(path) or any(_DATE_NAME.fullmatch(name) or _DATE_VALUE.fullmatch(v) for name, v in pairs):
+    if _DATE_PATH.search(path) or (
+        pairs and any(_DATE_NAME.fullmatch(n) or _DATE_VALUE.fullmatch(v) for n, v in pairs)
+    ):
         return f"calendar {shape.partition('?')[0]}"
-    if not any(_IDENTIFIER.fullmatch(name) for name, _ in pairs):
-        choices = [f"{name}={value}" for name, value in pairs if not _PAGER.fullmatch(name)]
-        stays_here = source_url.partition("?")[0] == url.partition("?")[0]
-        if stays_here and (len(choices) > 1 or any("," in choice or "%2C" in choice for choice in choices)):
-            return f"filters {shape.partition('?')[0]}"
-        if len(choices) < len(pairs) or _PAGER_PATH.search(path):
-            return f"pager {urls.site(url)}{_PAGER_PATH.sub('', path)}?{'&'.join(choices)}"
-        if choices and is_like_source:
-            return f"sequence {shape}"
-    if is_like_source:
-        return f"{'sequence' if depth > _LONG_CHAIN else 'copies'} {shape}"
-    return None
+    choices = [f"{name}={value}" for name, value in pairs if not _PAGER.fullmatch(name)] if pairs else []
+    if choices and _are_filters(url, pairs, source_url):
+        return f"filters {shape.partition('?')[0]}"
+    # What one page lists is finite. Only pages that lead to their own kind can go on for ever.
+    if is_like_source and (len(choices) < len(pairs) or _PAGER_PATH.search(path)):
+        return f"pager {urls.site(url)}{_PAGER_PATH.sub('', path)}?{'&'.join(choices)}"
+    if depth > _LONG_CHAIN or (is_like_source and pairs and not any(_IDENTIFIER.fullmatch(n) for n, _ in pairs)):
+        return f"sequence {shape}"
+    return f"copies {shape}" if is_like_source else None
+
+
+def _keeps_growing(segments: list[str]) -> bool:
+    if len(segments) > _MANY_SEGMENTS:
+        return True
+    return len(set(segments)) + 1 < len(segments) and any(
+        count > 2 and not segment.isdigit() for segment, count in Counter(segments).items()
+    )
+
+
+def _are_filters(url: str, pairs: list[tuple[str, str]], source_url: str) -> bool:
+    """Several choices about the very list, or the very item, that the source shows."""
+    address, _, query = source_url.partition("?")
+    if address != url.partition("?")[0]:
+        return False
+    before, choices = {pair.partition("=")[::2] for pair in query.split("&")}, []
+    for name, value in pairs:
+        if _PAGER.fullmatch(name):
+            if value.isdigit() and int(value[:9]) >= _LONG_PAGER and len(set(pairs) - before) == 1:
+                return False
+        elif not _IDENTIFIER.fullmatch(name):
+            choices.append(value)
+        elif (name, value) not in before:
+            return False
+    return len(choices) > 1 or any("," in choice or "%2C" in choice for choice in choices)
+
+
+def section(url: str) -> str:
+    return f"{urls.site(url)}/{url.partition('?')[0].split('/', 4)[3]}"
 
 
 def kind(name: str) -> str:
@@ -70,26 +102,26 @@ def is_find(url: str, name: str | None, source_name: str | None) -> bool:
     return name != source_name and not is_evident(name) and not urls.carries_address(url)
 
 
-def spent(name: str, barren: float, says_something_new: bool) -> float:
+def spent(name: str, barren: float, says_something_new: bool, pages_without_a_find: int = 0) -> float:
     """The family's count after a page that gave no new product and no find."""
-    if not says_something_new:
-        return barren + 1
-    # A calendar's words change with the month, yet dated pages may also be a diary.
-    return barren + 0.1 if kind(name) == "calendar" else barren + 1 if is_evident(name) else 0
+    if pages_without_a_find >= MOST_WITHOUT_A_FIND and kind(name) in ("path", "calendar", "pager"):
+        return BUDGETS[kind(name)]
+    # Each choice of filters shows the same products in another mix, which is no news.
+    return 0 if says_something_new and kind(name) != "filters" else barren + 1
 
 
 def goes_last(name: str | None, barren: float) -> bool:
     return name is not None and (is_evident(name) or barren * 20 > BUDGETS[kind(name)])
 
 
-def objection(name: str, barren: float) -> Problem | None:
+def objection(name: str, barren: float, url: str) -> Problem | None:
     if barren < BUDGETS[kind(name)]:
         return None
-    return Problem("trap", f"a trap: {_NAMES[kind(name)]}; --follow '{_pattern(name)}' visits it")
+    return Problem("trap", f"a trap: {_NAMES[kind(name)]}; --follow '{_pattern(url)}' visits it")
 
 
-def _pattern(name: str) -> str:
-    """A --follow that covers the family: its place up to the first part that varies."""
-    path = "/" + name.partition(" ")[2].partition("/")[2].partition("?")[0]
-    fixed = re.match(r"(?:(?!9?\*|9(?:[/.]|$))[^'])*", path)
-    return re.escape(fixed[0] if fixed else "/").replace("\\-", "-")
+def _pattern(url: str) -> str:
+    """A --follow for the URL's part of the site. Never just "/", which would also follow every link that acts."""
+    found = re.match(r"(?:/[a-z]{2}(?:-\w\w)?(?=/[^?]))?/[^/?]*[/?]?", urls.split(url)[2])
+    literal = re.escape(found[0] if found else url).replace("\\-", "-").replace("'", ".")
+    return re.sub(r"(%..)|\d+", lambda part: part[1] or r"\d+", literal)
