@@ -7,15 +7,13 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from typing import TypeVar
 
-from playwright.async_api import Browser as Handle
-from playwright.async_api import BrowserContext
-
 from crawler import urls
 from crawler.config.settings import Settings
 from crawler.fetch.chromium import Chromium
 from crawler.fetch.deadline import Watchdog
 from crawler.fetch.drawn import Rendering
 from crawler.fetch.http import Reply
+from crawler.fetch.page_load import PageLoad
 from crawler.fetch.relay import Relay
 from crawler.fetch.tab import Tab
 from crawler.model import Problem, Task
@@ -25,7 +23,8 @@ Outcome = TypeVar("Outcome")
 
 _TABS = 4
 _TO_START = 30.0
-_TO_OPEN_OR_CLOSE = 12.0  # a tab; a browser that needs longer has hung
+_TO_OPEN = 20.0
+_TO_CLEAR = 5.0  # a browser that needs longer has hung
 
 
 class Browser:
@@ -35,6 +34,7 @@ class Browser:
         self._watchdog = watchdog
         self._tabs = asyncio.Semaphore(_TABS)
         self._chromium: Chromium | None = None
+        self._idle: list[Tab] = []
         self._loop = asyncio.new_event_loop()
         self._loop.set_exception_handler(lambda *_: None)  # a dead browser fails calls that nobody waits for any more
         threading.Thread(target=self._loop.run_forever, name="browser", daemon=True).start()
@@ -45,52 +45,38 @@ class Browser:
 
     async def _render(self, task: Task, document: Reply, bare: int | None) -> Rendering:
         async with self._tabs:
-            if self._chromium is None or self._chromium.is_ended:
-                self._chromium = Chromium(self._settings)
-            chromium = self._chromium
+            if self._chromium is None or self._chromium.is_gone:
+                self._chromium, self._idle = Chromium(self._settings), []
+            chromium, idle = self._chromium, self._idle
             try:
                 handle = await self._within(_TO_START, asyncio.shield(chromium.started))
+                headers = self._relay.access.headers(urls.origin(task.url))
+                tab = idle.pop() if idle else await self._within(_TO_OPEN, Tab.open(handle, headers))
             except Exception as error:
-                await chromium.end()
+                chromium.end()
                 return Rendering(problem=Problem("crash", f"Chromium did not start: {_cause(error)}"))
-            context = None
-            try:
-                context = await self._within(_TO_OPEN_OR_CLOSE, self._new_context(handle, task.url))
-                tab = await self._within(_TO_OPEN_OR_CLOSE, self._new_tab(context))
-                return await self._run(tab, task, document, bare)
-            except Exception as error:
-                return Rendering(problem=Problem("crash", f"the browser failed: {_cause(error)}"))
-            finally:
-                if not await self._closes(context) or not handle.is_connected():
-                    await chromium.end()
+            rendering = await self._load(tab, task, document, bare)
+            if rendering.problem is None and await self._succeeds(tab.wipe(task.url)):
+                idle.append(tab)
+            elif not await self._succeeds(tab.close()):
+                chromium.end()
+            return rendering
 
-    async def _new_context(self, handle: Handle, url: str) -> BrowserContext:
-        """One for each page, so that what a page shows does not depend on the pages before it."""
-        headers = {name.lower(): value for name, value in self._relay.access.headers(urls.origin(url)).items()}
-        language = re.match(r"[a-z]{2,3}(?:-[A-Za-z]{2,4})?\b", headers.get("accept-language", ""))
-        return await handle.new_context(
-            user_agent=headers.get("user-agent"),
-            locale=language[0] if language else None,
-            service_workers="block",
-            accept_downloads=False,
-        )
-
-    async def _new_tab(self, context: BrowserContext) -> Tab:
-        page = await context.new_page()
-        return Tab(self._settings, self._relay, page, await context.new_cdp_session(page))
-
-    async def _run(self, tab: Tab, task: Task, document: Reply, bare: int | None) -> Rendering:
+    async def _load(self, tab: Tab, task: Task, document: Reply, bare: int | None) -> Rendering:
         timeout = self._settings.timeout
+        tab.load = PageLoad(self._settings, self._relay, tab.page, tab.session)
         try:
-            return await self._within(timeout, tab.render(task, document, bare))
+            return await self._within(timeout, tab.load.render(task, document, bare))
         except TimeoutError:
             return Rendering(problem=Problem("timeout", f"timed out after {timeout:g} s in the browser"))
+        except Exception as error:
+            return Rendering(problem=Problem("crash", f"the browser failed: {_cause(error)}"))
+        finally:
+            tab.load = None
 
-    async def _closes(self, context: BrowserContext | None) -> bool:
+    async def _succeeds(self, work: Awaitable[bool]) -> bool:
         with suppress(Exception):
-            if context:
-                await self._within(_TO_OPEN_OR_CLOSE, context.close())
-                return True
+            return await self._within(_TO_CLEAR, work)
         return False
 
     async def _within(self, seconds: float, work: Awaitable[Outcome]) -> Outcome:

@@ -83,19 +83,20 @@ class Chromium:
             close_fds=False,
             start_new_session=True,
         )
-        self.is_ended = False
+        self.is_gone = False
         self.started = asyncio.ensure_future(self._launch(settings))
 
     async def _launch(self, settings: Settings) -> "Browser":
         from playwright.async_api import async_playwright
 
         assert self._janitor.stdout
-        folder = os.fsdecode(self._janitor.stdout.readline().rstrip(b"\n"))
+        with self._janitor.stdout as output:
+            folder = os.fsdecode(output.readline().rstrip(b"\n"))
         if not folder:
             raise OSError("no temporary folder could be made")
         with _temporary_files_in(folder):
             playwright = await async_playwright().start()
-        return await playwright.chromium.launch(
+        browser = await playwright.chromium.launch(
             executable_path=_executable(settings),
             args=_FLAGS,
             env={**os.environ, "TMPDIR": folder, "XDG_CONFIG_HOME": folder, "XDG_CACHE_HOME": folder},
@@ -104,11 +105,13 @@ class Chromium:
             handle_sigterm=False,
             handle_sighup=False,
         )
+        browser.on("disconnected", lambda _: self.end())
+        return browser
 
-    async def end(self) -> None:
-        if not self.is_ended:
-            self.is_ended = True
-            await asyncio.to_thread(self._janitor.communicate)
+    def end(self) -> None:
+        assert self._janitor.stdin
+        self.is_gone = True
+        self._janitor.stdin.close()
 
 
 @contextmanager

@@ -84,7 +84,7 @@ class Relay(Http):
 
 
 class _Cache:
-    """Each page has a fresh browser profile, and would otherwise download the site's whole program again."""
+    """Chromium keeps nothing that we hand it, so each page would otherwise download the site's whole program again."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

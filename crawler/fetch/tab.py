@@ -1,175 +1,65 @@
-"""One page in a browser tab, from its downloaded HTML to what its scripts make of it.
+"""A browser tab. Opening one costs many times what a page does, so it is wiped and used again."""
 
-Requests are caught through the DevTools protocol, since Playwright's own routes do not see where a redirect leads.
-"""
-
-import asyncio
 import re
-import threading
-import time
-from base64 import b64decode, b64encode
-from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from playwright.async_api import CDPSession, Error, Page
+from playwright.async_api import Browser, CDPSession, Error, Page
 
 from crawler import urls
-from crawler.config.settings import Settings
-from crawler.fetch import bodies, failures, tab_cookies
-from crawler.fetch.drawn import LANDMARKS, Rendering
-from crawler.fetch.http import Reply
-from crawler.fetch.relay import PageRequest, Relay
-from crawler.model import Task
+from crawler.fetch.page_load import PageLoad
 
-_SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text()
-_PROGRESS = """(landmarks) => [
-    document.readyState === "complete", document.getElementsByTagName("*").length, document.body?.textContent.length,
-    document.querySelectorAll(landmarks).length,
-]"""
-_POLL = 0.05
-_QUIET = 0.3  # this long without a request or a change, and the page is drawn
-_PATIENCE = 2.0  # for a shell that has drawn nothing yet, and for a page that never keeps still
-_AT_ONCE = 6  # as in a browser
-_MOST_REQUESTS = 1000
-_STATIC = ("Script", "Stylesheet")
-_NEEDED = ("Script", "XHR", "Fetch")
-_LOADED = (*_STATIC, *_NEEDED, "Preflight", "Other")  # a web worker's script is "Other"
-_OF_THE_TRANSFER = ("content-encoding", "content-length", "transfer-encoding", "connection", "content-disposition")
-_CACHE_BUSTER = re.compile(r"[?&](?:_|t|ts|time|timestamp|r|rand|rnd|cb|nocache)=[\d.]+|\?[\d.]{10,}$")
+_MOST_PAGES = 200  # what pages leak must not pile up
+_FORGET_THE_LAST_PAGE = 'if (window === top) try { name = ""; sessionStorage.clear() } catch {}'
 
 
 class Tab:
-    def __init__(self, settings: Settings, relay: Relay, page: Page, session: CDPSession) -> None:
-        self._settings = settings
-        self._relay = relay
-        self._page = page
-        self._session = session
-        self._rendering = Rendering()
-        self._document: Reply | None = None  # until the browser has asked for it
-        self._main_frame = ""
-        self._slots = asyncio.Semaphore(_AT_ONCE)
-        self._requests = 0
-        self._answered: set[int] = set()
-        self._awaited: dict[str, str] = {}  # the URL by the request's id
-        self._heard_at = 0.0
-        self._is_over = False
+    def __init__(self, page: Page, session: CDPSession) -> None:
+        self.page = page
+        self.session = session
+        self.load: PageLoad | None = None
+        self._pages = 0
 
-    async def render(self, task: Task, document: Reply, bare: int | None) -> Rendering:
-        """`bare` is how many LANDMARKS the page came with, if it came as a shell."""
-        rendering, self._document = self._rendering, document
-        await tab_cookies.put(self._session, task.cookies + document.cookies)
-        cookies = await tab_cookies.held(self._session)
-        self._session.on("Fetch.requestPaused", self._on_request)
-        await self._session.send("Fetch.enable")
-        try:
-            await self._page.goto(task.url, wait_until="commit", timeout=0)
-            await self._settle(bare)
-            if not rendering.redirect:
-                rendering.html = (await self._page.evaluate(_SNAPSHOT, task.url)).encode(errors="replace")
-        finally:
-            self._is_over = True
-        for url in self._awaited.values():
-            rendering.unanswered[url] = Reply(problem=failures.timed_out(self._settings.timeout / 2))
-        rendering.cookies = tab_cookies.changes(cookies, await tab_cookies.held(self._session))
-        if len(rendering.html) > self._settings.max_size:
-            rendering.problem = bodies.too_large(self._settings.max_size).problem
-        return rendering
+    @classmethod
+    async def open(cls, browser: Browser, headers: dict[str, str]) -> "Tab":
+        """Scripts see the user agent and language of the `headers`."""
+        named = {name.lower(): value for name, value in headers.items()}
+        language = re.match(r"[a-z]{2,3}(?:-[A-Za-z]{2,4})?\b", named.get("accept-language", ""))
+        context = await browser.new_context(
+            user_agent=named.get("user-agent"),
+            locale=language[0] if language else None,
+            service_workers="block",
+            accept_downloads=False,
+        )
+        await context.add_init_script(_FORGET_THE_LAST_PAGE)
+        page = await context.new_page()
+        tab = cls(page, await context.new_cdp_session(page))
+        # Playwright's own routes would not see where a redirect leads.
+        tab.session.on("Fetch.requestPaused", tab._on_request)
+        await tab.session.send("Fetch.enable")
+        return tab
 
-    async def _settle(self, bare: int | None) -> None:
-        """Waits until the page is drawn, or half the timeout: the other half tells a busy page from a hung one."""
-        changed_at = self._heard_at = time.monotonic()
-        give_up, last = changed_at + self._settings.timeout / 2, None
-        while not self._rendering.redirect:
-            progress = await self._page.evaluate(_PROGRESS, LANDMARKS)
-            has_selector = await self._has_selector()
-            now = time.monotonic()
-            if (progress, has_selector) != last:
-                changed_at, last = now, (progress, has_selector)
-            is_loaded, *_, landmarks = progress
-            is_drawn = bare is None or landmarks > bare or self._settings.wait_for is not None
-            is_still = is_drawn and now - max(changed_at, self._heard_at) >= _QUIET
-            is_done = is_loaded and not self._awaited and (is_still or now - self._heard_at >= _PATIENCE)
-            if (is_done and has_selector) or now >= give_up:
-                self._rendering.missed_selector, self._rendering.landmarks = not has_selector, landmarks
-                return
-            await asyncio.sleep(_POLL)
+    async def wipe(self, url: str) -> bool:
+        """So that what a page shows does not depend on the pages before it. False if the tab is not fit for more."""
+        self._pages += 1
+        await self.page.goto("about:blank", timeout=0)
+        await self.session.send("Network.clearBrowserCookies")
+        await self.session.send("Storage.clearDataForOrigin", {"origin": urls.origin(url), "storageTypes": "all"})
+        return self._pages < _MOST_PAGES and len(self.page.context.pages) == 1
 
-    async def _has_selector(self) -> bool:
-        return not self._settings.wait_for or await self._page.locator(f"css={self._settings.wait_for}").count() > 0
+    async def close(self) -> bool:
+        """False if the browser has gone too."""
+        context = self.page.context
+        await context.close()
+        return bool(context.browser and context.browser.is_connected())
 
     async def _on_request(self, event: dict[str, Any]) -> None:
-        reply = None
-        with suppress(ValueError):  # an address that cannot be requested
-            reply = await self._answer(event)
-        with suppress(Error):  # the tab is closed, or the page has lost interest
-            if reply is None or reply.problem:
-                # An aborted navigation leaves the page in place, where any other failure would replace it.
-                await self._session.send(
-                    "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}
-                )
-            else:
-                await self._session.send("Fetch.fulfillRequest", {"requestId": event["requestId"], **_response(reply)})
-
-    async def _answer(self, event: dict[str, Any]) -> Reply | None:
-        request, kind = event["request"], event["resourceType"]
-        url = urls.join(request["url"], request["url"])
-        if kind == "Document" and self._document:
-            document, self._document, self._main_frame = self._document, None, event["frameId"]
-            return document
-        if kind == "Document" and event["frameId"] == self._main_frame and request["method"] == "GET":
-            self._rendering.redirect = url
-        self._requests += 1
-        is_icon = request["headers"].get("Accept", "").startswith("image/")
-        if url is None or kind not in _LOADED or is_icon or self._requests > _MOST_REQUESTS:
-            return None
-        parts = [b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ())]
-        outgoing = PageRequest(0, url, "asset", method=request["method"], page_headers=request["headers"])
-        outgoing.payload, outgoing.is_static = b"".join(parts) if parts else None, kind in _STATIC
-        return await self._forward(event["requestId"], outgoing, kind in _NEEDED)
-
-    async def _forward(self, request_id: str, request: PageRequest, is_needed: bool) -> Reply | None:
-        # A page that polls would never be done, so a request that it has had answered before is not waited for.
-        likeness = hash((request.method, _CACHE_BUSTER.sub("", request.url), request.payload))
-        is_news = likeness not in self._answered
-        if is_news:
-            self._awaited[request_id] = request.url
-        try:
-            async with self._slots:
-                if self._is_over:
-                    return None
-                reply = await _on_a_thread(lambda: self._relay.forward(request))
-        finally:
-            if self._awaited.pop(request_id, None):
-                self._heard_at = time.monotonic()
-        if not reply.problem and (reply.status or 0) < 400:
-            self._answered.add(likeness)
-            self._rendering.unanswered.pop(request.url, None)
-        elif is_needed and is_news and not self._is_over:
-            self._rendering.unanswered[request.url] = reply
-        return reply
-
-
-def _response(reply: Reply) -> dict[str, Any]:
-    headers = [
-        {"name": name, "value": tab_cookies.as_text(line)}
-        for name, value in reply.headers.items()
-        if name not in _OF_THE_TRANSFER
-        for line in value.split("\n")
-    ]
-    return {
-        "responseCode": reply.status,
-        "responsePhrase": "OK",  # Chromium wants one for a status that it does not know
-        "responseHeaders": headers,
-        "body": b64encode(reply.body or b"").decode(),
-    }
-
-
-async def _on_a_thread(send: Callable[[], Reply]) -> Reply:
-    """Not from a pool, which the hanging requests of closed tabs would fill."""
-    sent: Future[Reply] = Future()
-    sent.set_running_or_notify_cancel()
-    threading.Thread(target=lambda: sent.set_result(send()), daemon=True).start()
-    return await asyncio.wrap_future(sent)
+        response = await self.load.respond(event) if self.load else None
+        request = {"requestId": event["requestId"]}
+        with suppress(Error):  # the tab is closed, the page has lost interest, or Chromium refuses a header
+            if response:
+                await self.session.send("Fetch.fulfillRequest", request | response)
+                return
+        with suppress(Error):
+            # An aborted navigation leaves the page in place, where any other failure would replace it.
+            await self.session.send("Fetch.failRequest", request | {"errorReason": "Aborted"})

@@ -1,0 +1,164 @@
+"""One page in a tab, from its downloaded HTML to what its scripts make of it."""
+
+import asyncio
+import re
+import threading
+import time
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import CDPSession, Page
+
+from crawler import urls
+from crawler.config.settings import Settings
+from crawler.fetch import bodies, failures, tab_cookies
+from crawler.fetch.drawn import LANDMARKS, Rendering
+from crawler.fetch.http import Reply
+from crawler.fetch.relay import PageRequest, Relay
+from crawler.model import Task
+
+_SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text()
+_PROGRESS = """(landmarks) => [
+    document.readyState === "complete", document.getElementsByTagName("*").length, document.body?.textContent.length,
+    document.querySelectorAll(landmarks).length,
+]"""
+_POLL = 0.05
+_QUIET = 0.3  # this long without a request or a change, and the page is drawn
+_PATIENCE = 2.0  # for a shell that has drawn nothing yet, and for a page that never keeps still
+_AT_ONCE = 6  # as in a browser
+_MOST_REQUESTS = 1000
+_STATIC = ("Script", "Stylesheet")
+_NEEDED = ("Script", "XHR", "Fetch")
+_LOADED = (*_STATIC, *_NEEDED, "Preflight", "Other")  # a web worker's script is "Other"
+_OF_THE_TRANSFER = ("content-encoding", "content-length", "transfer-encoding", "connection", "content-disposition")
+_CACHE_BUSTER = re.compile(r"[?&](?:_|t|ts|time|timestamp|r|rand|rnd|cb|nocache)=[\d.]+|\?[\d.]{10,}$")
+
+
+class PageLoad:
+    def __init__(self, settings: Settings, relay: Relay, page: Page, session: CDPSession) -> None:
+        self._settings = settings
+        self._relay = relay
+        self._page = page
+        self._session = session
+        self._rendering = Rendering()
+        self._document: Reply | None = None  # until the browser has asked for it
+        self._main_frame = ""
+        self._slots = asyncio.Semaphore(_AT_ONCE)
+        self._requests = 0
+        self._answered: set[int] = set()
+        self._awaited: dict[str, str] = {}  # the URL by the request's id
+        self._heard_at = 0.0
+        self._is_over = False
+
+    async def render(self, task: Task, document: Reply, bare: int | None) -> Rendering:
+        """`bare` is how many LANDMARKS the page came with, if it came as a shell."""
+        rendering, self._document = self._rendering, document
+        await tab_cookies.put(self._session, task.cookies + document.cookies)
+        cookies = await tab_cookies.held(self._session)
+        try:
+            await self._page.goto(task.url, wait_until="commit", timeout=0)
+            await self._settle(bare)
+            if not rendering.redirect:
+                rendering.html = (await self._page.evaluate(_SNAPSHOT, task.url)).encode(errors="replace")
+        finally:
+            self._is_over = True
+        for url in self._awaited.values():
+            rendering.unanswered[url] = Reply(problem=failures.timed_out(self._settings.timeout / 2))
+        rendering.cookies = tab_cookies.changes(cookies, await tab_cookies.held(self._session))
+        if len(rendering.html) > self._settings.max_size:
+            rendering.problem = bodies.too_large(self._settings.max_size).problem
+        return rendering
+
+    async def _settle(self, bare: int | None) -> None:
+        """Waits until the page is drawn, or half the timeout: the other half tells a busy page from a hung one."""
+        changed_at = self._heard_at = time.monotonic()
+        give_up, last = changed_at + self._settings.timeout / 2, None
+        while not self._rendering.redirect:
+            progress = await self._page.evaluate(_PROGRESS, LANDMARKS)
+            has_selector = await self._has_selector()
+            now = time.monotonic()
+            if (progress, has_selector) != last:
+                changed_at, last = now, (progress, has_selector)
+            is_loaded, *_, landmarks = progress
+            is_drawn = bare is None or landmarks > bare or self._settings.wait_for is not None
+            is_still = is_drawn and now - max(changed_at, self._heard_at) >= _QUIET
+            is_done = is_loaded and not self._awaited and (is_still or now - self._heard_at >= _PATIENCE)
+            if (is_done and has_selector) or now >= give_up:
+                self._rendering.missed_selector, self._rendering.landmarks = not has_selector, landmarks
+                return
+            await asyncio.sleep(_POLL)
+
+    async def _has_selector(self) -> bool:
+        return not self._settings.wait_for or await self._page.locator(f"css={self._settings.wait_for}").count() > 0
+
+    async def respond(self, event: dict[str, Any]) -> dict[str, Any] | None:
+        """To a request that the DevTools protocol has paused. None refuses it."""
+        with suppress(ValueError):  # an address that cannot be requested
+            if not self._is_over and (reply := await self._answer(event)) and not reply.problem:
+                return _response(reply)
+        return None
+
+    async def _answer(self, event: dict[str, Any]) -> Reply | None:
+        request, kind = event["request"], event["resourceType"]
+        url = urls.join(request["url"], request["url"])
+        if kind == "Document" and self._document:
+            document, self._document, self._main_frame = self._document, None, event["frameId"]
+            return document
+        if kind == "Document" and event["frameId"] == self._main_frame and request["method"] == "GET":
+            self._rendering.redirect = url
+        self._requests += 1
+        is_icon = request["headers"].get("Accept", "").startswith("image/")
+        if url is None or kind not in _LOADED or is_icon or self._requests > _MOST_REQUESTS:
+            return None
+        parts = [b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ())]
+        outgoing = PageRequest(0, url, "asset", method=request["method"], page_headers=request["headers"])
+        outgoing.payload, outgoing.is_static = b"".join(parts) if parts else None, kind in _STATIC
+        return await self._forward(event["requestId"], outgoing, kind in _NEEDED)
+
+    async def _forward(self, request_id: str, request: PageRequest, is_needed: bool) -> Reply | None:
+        # A page that polls would never be done, so a request that it has had answered before is not waited for.
+        likeness = hash((request.method, _CACHE_BUSTER.sub("", request.url), request.payload))
+        is_news = likeness not in self._answered
+        if is_news:
+            self._awaited[request_id] = request.url
+        try:
+            async with self._slots:
+                if self._is_over:
+                    return None
+                reply = await _on_a_thread(lambda: self._relay.forward(request))
+        finally:
+            if self._awaited.pop(request_id, None):
+                self._heard_at = time.monotonic()
+        if not reply.problem and (reply.status or 0) < 400:
+            self._answered.add(likeness)
+            self._rendering.unanswered.pop(request.url, None)
+        elif is_needed and is_news and not self._is_over:
+            self._rendering.unanswered[request.url] = reply
+        return reply
+
+
+def _response(reply: Reply) -> dict[str, Any]:
+    headers = [
+        {"name": name, "value": tab_cookies.as_text(line)}
+        for name, value in reply.headers.items()
+        if name not in _OF_THE_TRANSFER
+        for line in value.split("\n")
+    ]
+    return {
+        "responseCode": reply.status,
+        "responsePhrase": "OK",  # Chromium wants one for a status that it does not know
+        "responseHeaders": headers,
+        "body": b64encode(reply.body or b"").decode(),
+    }
+
+
+async def _on_a_thread(send: Callable[[], Reply]) -> Reply:
+    """Not from a pool, which the hanging requests of closed tabs would fill."""
+    sent: Future[Reply] = Future()
+    sent.set_running_or_notify_cancel()
+    threading.Thread(target=lambda: sent.set_result(send()), daemon=True).start()
+    return await asyncio.wrap_future(sent)
