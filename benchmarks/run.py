@@ -1,4 +1,4 @@
-"""The figures in docs/performance.md: python -m benchmarks.run [--products N] [NAME...]. Needs a quiet Linux machine."""
+"""The figures in docs/performance.md: python -m benchmarks.run [--products N] [NAME...]. For a quiet machine."""
 
 import argparse
 import os
