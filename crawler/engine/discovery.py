@@ -115,6 +115,7 @@ class Discovery:
             best = self._take(offer, known.get(offer.target), new) if self._may_get_row(offer.kind) else _NEEDS_NO_ROW
             if offer.memo is not None:
                 self._memory[offer.memo] = best
+        self._admission.budgets.suspect_combinations((entry, offer.source) for entry, offer in new.values())
         self._admission.prepare([entry for entry, _ in new.values()])
         return {offer.source.url_id for entry, offer in new.values() if self._admit(entry, offer)}
 
@@ -170,9 +171,7 @@ class Discovery:
             entry.move("skipped", VETO)
         else:
             self._admission.judge(entry)
-        return (
-            entry.state == "queued" and entry.role == "page" and traps.is_find(entry.url, entry.trap, offer.source.trap)
-        )
+        return self._admission.budgets.is_find(entry, offer.source)
 
     def _improve(self, entry: Entry, offer: Offer, is_new: bool) -> None:
         source, is_nearer = offer.source, offer.distance < entry.distance

@@ -61,7 +61,7 @@ class PageReader:
             text = page.take_visible_text(document)
             links.tiles = {target[0] for href in tile_hrefs(document, text) if (target := found.target(href))}
             content.text_hash = fingerprint(text)
-            result.gist = page.gist(url, text, links) if page.is_numbered(url) else content.text_hash
+            result.gist = page.gist(text) if page.is_numbered(url) else content.text_hash
         self.attach_links(result, content)
         return content
 

@@ -9,12 +9,11 @@ from crawler.engine.troubles import Troubles
 from crawler.engine.unchanged import take_over
 from crawler.log import log
 from crawler.model import Result, Task
-from crawler.policy import priority, traps
+from crawler.policy import priority
 from crawler.store import catalogue, contents
 from crawler.store.catalogue import Shelf
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
-from crawler.store.shapes import shape_id
 from crawler.store.workspace import Workspace
 from crawler.text import clean
 
@@ -54,7 +53,8 @@ class Recorder:
         fruitful = catalogue.add(workspace.database, workspace.run, [_shelf(*page) for page in read])
         fruitful |= self._discovery.apply()
         for entry, result in read:
-            self._learn(entry, result, entry.url_id in fruitful)
+            self._learn(entry, result)
+        self._admission.budgets.charge(read, fruitful)
 
     def _record(self, entry: Entry, task: Task, result: Result) -> None:
         host, now = self._workspace.hosts[entry.host], self._workspace.now
@@ -111,8 +111,8 @@ class Recorder:
                 self._frontier.add(entry)
                 self._admission.judge(entry)
 
-    def _learn(self, entry: Entry, result: Result, is_fruitful: bool) -> None:
-        """Updates what is known of the page's shape, and of its family if it may be a trap."""
+    def _learn(self, entry: Entry, result: Result) -> None:
+        """Updates what is known of the page's shape."""
         if entry.shape is not None:
             shape = self._workspace.shapes[entry.shape]
             shape.fetched += 1
@@ -124,11 +124,6 @@ class Recorder:
                 shape.rank = verdict
                 if self._settings.order == "products":
                     self._frontier.rerank(shape.id, priority.rank("products", "", 0, False, verdict))
-        if entry.trap and result.content:
-            family = self._workspace.shapes[shape_id(entry.trap)]
-            gist = result.content.text_hash if traps.kind(entry.trap) == "copies" else result.gist
-            family.barren = 0.0 if is_fruitful else traps.spent(entry.trap, family.barren, gist != family.gist)
-            family.gist, entry.trap = gist, None
 
 
 def _shelf(entry: Entry, result: Result) -> Shelf:

@@ -7,7 +7,6 @@ from urllib.parse import unquote
 from crawler import urls
 from crawler.extract.document import Document
 from crawler.extract.links import PageLinks, link_text
-from crawler.model import Links, link_kind
 from crawler.text import clean, fingerprint
 
 _FOR_ANOTHER_AGENT = re.compile(r"^\s*(?!crawl\s*:|max-|unavailable_after)[\w-]+\s*:", re.IGNORECASE)
@@ -36,18 +35,9 @@ def is_numbered(url: str) -> bool:
     return bool(re.search(r"\?|\d[^/]*/?$", urls.split(url)[2]))
 
 
-def gist(url: str, visible_text: str, links: Links) -> int:
-    """The same for two pages that differ only in numbers, dates and links to themselves."""
-    words = sorted(word for word in set(visible_text.split()) if not _VARIES.search(word))
-    place = url.partition("?")[0].rstrip("0123456789/")
-    elsewhere = [
-        target
-        for target, code in zip(links.urls, links.codes, strict=True)
-        if link_kind(code) == "page"
-        and target.partition("?")[0].rstrip("0123456789/") != place
-        and not urls.carries_address(target)
-    ]
-    return fingerprint(" ".join(words + elsewhere))
+def gist(visible_text: str) -> int:
+    """The same for two pages whose words differ only in numbers and dates."""
+    return fingerprint(" ".join(sorted(word for word in set(visible_text.split()) if not _VARIES.search(word))))
 
 
 def anchors(document: Document) -> list[str]:

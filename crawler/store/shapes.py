@@ -15,8 +15,8 @@ class Shape:
     with_products: int = 0
     with_tiles: int = 0
     rank: int | None = None
-    barren: float = 0.0  # for a family: how much of its budget is spent
-    gist: int | None = None  # and what its last page said
+    barren: float = 0.0  # pages in a row that brought nothing new; for a family, how much of its budget is spent
+    gist: int | None = None  # in the row of a saying (see engine.budgets): the last run in which a page said it
 
 
 def shape_id(name: str) -> int:
