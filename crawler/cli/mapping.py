@@ -122,4 +122,22 @@ def check(
     context.exit(verdict.exit_code)
 
 
-COMMANDS = [sitemap, check]
+@click.command(cls=options.Command)
+@click.argument("file", default="report.html")
+@options.state
+@options.run_number
+def report(file: str, state: str | None, run: int | None) -> None:
+    """Write one page about the crawl, to open in a browser.
+
+    It holds the products, charts, changes, broken links and the site's tree, and works offline.
+
+    \b
+    Example:
+      crawl report report.html
+    """
+    from crawler.api import reporting
+
+    reporting.report(file, state=state, run=run)
+
+
+COMMANDS = [sitemap, check, report]
