@@ -13,10 +13,10 @@ from crawler.api.state import reading
 from crawler.engine.stop import Stop
 from crawler.errors import CrawlError, StateError, UsageError
 from crawler.model import Status
-from crawler.reports.broken import findings
+from crawler.reports.broken import Finding, findings
 from crawler.reports.check import Verdict, abandoned_hosts, describe, judge
 from crawler.reports.lines import write_lines
-from crawler.reports.output import STANDARD_OUTPUT, check_writable, output
+from crawler.reports.output import STANDARD_OUTPUT, output
 from crawler.store import runs
 
 
@@ -32,9 +32,7 @@ def place(state: str | None) -> Iterator[str]:
 
 def check_output(files: Mapping[str, Any]) -> None:
     """A mistake here must show before the crawl, whose state may not outlive it."""
-    for name in "csv", "jsonl":
-        if name in files:
-            check_writable(files[name])
+    tables.check_output(list(Finding._fields), **files)
 
 
 def crawl(
@@ -66,7 +64,7 @@ def conclude(state: str, files: Mapping[str, Any]) -> Verdict:
             if STANDARD_OUTPUT not in files.values():
                 write_lines(listing, describe(finding))
         verdict = judge(database, run, verdicts)
-    if files:
+    if any(files.values()):
         tables.export("broken", state=state, run=run.id, **files)
     return verdict
 
