@@ -10,7 +10,9 @@ from crawler.store import contents
 from crawler.store.entry import CLICK, Entry
 from crawler.store.workspace import Workspace
 
+_MAX_RESPELLINGS = 6  # https, www., a session id, a cookie, and the session id dropped again
 _MAX_REFETCHES = 3
+_TEMPORARY = (302, 303, 307, 200)  # the last is a meta refresh
 _LOOP = Problem("redirect", "a redirect loop")
 
 
@@ -33,18 +35,18 @@ class Redirects:
             entry.redirect_to = target_id
             if entry.is_start and not self._admission.scope.holds(target):
                 self._move_site(entry, target)
-            if (known := self._frontier.get(target_id)) and known.state == "redirect":
-                self._meet_chain(entry, known, task)
+            if known := self._frontier.get(target_id):
+                self._meet(entry, known, task, result)
             self._discovery.follow_redirect(entry, target_id, urls.without_tracking(target))
             self._discovery.apply()  # the next redirect in this batch must find this one's target
             if (following := self._frontier.get(target_id)) and following.state == "queued":
                 self._spell(following, target)
-            if entry.is_gate:
+            if entry.is_gate and entry.state == "redirect":
                 self._refetch_those_sent_to(entry)
 
     def _respell(self, entry: Entry, task: Task, target: str) -> None:
         """The same page under https, with www. or with a session id; or the very same address, with a cookie."""
-        if (target != task.url or entry.sets_cookie) and self._refetch(entry):
+        if (target != task.url or entry.sets_cookie) and self._refetch(entry, _MAX_RESPELLINGS):
             self._spell(entry, target)
         else:
             entry.move("failed", _LOOP)
@@ -59,38 +61,56 @@ class Redirects:
         self._workspace.run.moved_to.append(urls.site(target))
         self._frontier.unsettle_all()
 
-    def _meet_chain(self, entry: Entry, target: Entry, task: Task) -> None:
-        """The target has redirected before. That is a loop, unless a cookie set on the way breaks it."""
-        chain = [target]
-        while len(chain) <= MAX_REDIRECTS and chain[-1] is not entry and chain[-1].state == "redirect":
+    def _meet(self, entry: Entry, target: Entry, task: Task, result: Result) -> None:
+        """The target is known already. That may be a loop, or a gate that sets a cookie and sends the visitor back."""
+        chain = self._chain(target, entry)
+        is_loop = chain[-1] is entry
+        if gate := next((hop for hop in chain if hop.is_gate and hop is not entry), None):
+            if not self._pass_gate(entry, gate, task) and is_loop:
+                entry.move("failed", _LOOP)
+        elif entry.is_gate:
+            if is_loop and target.refetches >= _MAX_REFETCHES:
+                entry.move("failed", _LOOP)
+        elif is_loop and any(hop.sets_cookie for hop in chain):
+            gate = max(chain, key=lambda hop: hop.distance % CLICK)  # pages are linked, and a gate is redirected to
+            gate.is_gate = True
+            if gate is not entry:
+                self._refetch_those_sent_to(gate)
+        elif is_loop:
+            entry.move("failed", _LOOP)
+        elif not {cookie.name for cookie in result.cookies} <= {cookie.name for cookie in task.cookies}:
+            entry.is_gate = any(each.status in _TEMPORARY for each in self._frontier.redirects_to(entry.url_id))
+
+    def _chain(self, first: Entry, end: Entry) -> list[Entry]:
+        chain = [first]
+        while len(chain) <= MAX_REDIRECTS and chain[-1] is not end and chain[-1].state == "redirect":
             if (following := self._frontier.get(chain[-1].redirect_to or 0)) is None:
                 break
             chain.append(following)
-        if target.is_gate:
-            has_new_cookies = task.cookies != self._workspace.jar.cookies(task.url)
-            if not (self._refetch(entry) if has_new_cookies else self._reopen_gate(entry, target)):
-                entry.move("failed", _LOOP)
-        elif chain[-1] is entry:
-            if any(hop.sets_cookie for hop in chain) and not target.refetches:
-                entry.is_gate = True
-                for hop in chain[:-1]:
-                    self._refetch(hop)
-            else:
-                entry.move("failed", _LOOP)
+        return chain
 
-    def _reopen_gate(self, entry: Entry, gate: Entry) -> bool:
-        """The cookie has run out, or it never worked if this page has been through the gate before."""
-        if not entry.refetches:
-            self._workspace.queue(gate)
-        return not entry.refetches
+    def _pass_gate(self, entry: Entry, gate: Entry, task: Task) -> bool:
+        """False if the page has had its tries, so that the cookie is not what it lacks."""
+        if entry.refetches >= _MAX_REFETCHES or gate.state == "failed":
+            return False
+        if gate.state == "redirect":  # otherwise it is being visited, and its answer will bring this page back
+            if not entry.refetches and task.cookies != self._workspace.jar.cookies(task.url):
+                self._refetch(entry)  # it was asked for before the cookie came
+            else:
+                self._workspace.queue(gate)  # the cookie has run out
+        return True
 
     def _refetch_those_sent_to(self, gate: Entry) -> None:
-        for entry in self._frontier.redirects_to(gate.url_id):
-            if entry.state == "redirect":
-                self._refetch(entry)
+        seen, hops = {gate.url_id}, [gate]
+        while hops:
+            for entry in self._frontier.redirects_to(hops.pop().url_id):
+                if entry.url_id not in seen and entry.state == "redirect":
+                    seen.add(entry.url_id)
+                    hops.append(entry)
+                    self._refetch(entry)
 
-    def _refetch(self, entry: Entry) -> bool:
-        if entry.refetches >= _MAX_REFETCHES:
+    def _refetch(self, entry: Entry, most: int = _MAX_REFETCHES) -> bool:
+        if entry.refetches >= most:
             return False
         entry.refetches += 1
         self._workspace.queue(entry)

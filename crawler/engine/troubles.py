@@ -35,12 +35,14 @@ class Troubles:
         if not host.health.struck or task.sent_at >= host.health.struck_at:
             host.health.recover()
         if result.problem is None and result.redirect is None and entry.role == "page":
-            host.health.last_good = task.url
+            host.health.good_before, host.health.last_good = host.health.last_good, task.url
+        if entry.attempts and result.problem is None:
+            host.health.lasting_503s = 0
 
     def failed(self, host: Host, entry: Entry, task: Task, result: Result, problem: Problem) -> None:
         """Leaves the entry waiting for another try, or failed."""
         now, is_external = self._workspace.now, entry.role == "external"
-        if retry.is_throttle(result):
+        if host.health.means_slow_down(result):
             self._throttle(host, entry, task, result, problem)
         if problem.cause == "crash":
             entry.crashes += 1
@@ -55,17 +57,30 @@ class Troubles:
             host.health.strike(entry.url_id, entry.deferrals == retry.MAX_DEFERRALS, now)
             tries_again = True
         else:
-            entry.attempts += 1
-            # A host that has worked and now cannot be reached gets its probe before any page is written off.
-            is_gone = retry.is_unreachable(result) and host.health.last_good is not None
-            tries_again = retry.is_passing(result) and entry.attempts <= self._settings.retries + is_gone
-            if retry.is_strike(result):
-                host.health.strike(entry.url_id, is_gone, now)
-            else:
-                self.answered(host, entry, task, result)
+            tries_again = self._count_attempt(host, entry, task, result)
         entry.move("waiting" if tries_again else "failed", problem)
         if tries_again:
             entry.due = now + (0 if problem.cause == "crash" else retry.backoff(entry.attempts))
+
+    def _count_attempt(self, host: Host, entry: Entry, task: Task, result: Result) -> bool:
+        """Returns whether the page gets another."""
+        health, retries = host.health, self._settings.retries
+        entry.attempts += 1
+        if not retry.is_strike(result):
+            self.answered(host, entry, task, result)
+            return False
+        # A host that has worked gets its probe before a page is written off for what may be an outage.
+        is_gone = retry.is_unreachable(result) and health.last_good is not None
+        is_unheard = entry.attempts == retries and entry.url_id in health.struck and retry.is_silence(result)
+        health.strike(entry.url_id, is_gone or (is_unheard and health.last_good is not None), self._workspace.now)
+        if retry.is_passing(result) and entry.attempts <= retries + is_gone:
+            return True
+        if result.status == 503 and health.means_slow_down(result):
+            health.lasting_503s += 1
+            if not health.means_slow_down(result):
+                host.pace.gap = host.pace.refused_gap = 0.0
+        # The probe needs a queued page to go out for, and this may have been the last.
+        return health.in_doubt and entry.attempts == 1 and retries > 0
 
     def probed(self, host: Host, result: Result) -> None:
         struck = self._workspace.frontier.load(host.health.struck).values()
@@ -74,7 +89,9 @@ class Troubles:
                 if entry.state in ("waiting", "failed"):
                     entry.attempts = entry.deferrals = 0
                     self._workspace.queue(entry)
-            host.health.struck = []
+            host.health.struck, host.health.acquittals = [], 0
+            if host.health.good_before:
+                host.health.last_good, host.health.good_before = host.health.good_before, host.health.last_good
             if not self._wait_for_host(host, result, result.problem, host.health.last_good is not None):
                 host.health.written_off = list(result.problem)
             return
@@ -84,6 +101,8 @@ class Troubles:
         for entry in struck:
             if entry.state == "failed" and entry.attempts == 1 and self._settings.retries:
                 entry.state, entry.due = "waiting", self._workspace.now + _SECOND_CHANCE
+        if host.health.down_since is None:
+            host.health.acquittals += 1
         host.health.recover()
         host.pace.pause(self._workspace.now, 1.0)
         host.pace.pauses = 0

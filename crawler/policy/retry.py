@@ -11,6 +11,8 @@ MAX_CRASHES = 3
 MAX_REDIRECTS = 20
 
 _STRIKES_FOR_DOUBT = 5
+_MOST_DOUBLINGS = 5
+_LASTING_503S = 3
 _UNREACHABLE = ("dns", "refused", "proxy")
 
 
@@ -22,10 +24,6 @@ def is_passing(result: Result) -> bool:
     return cause in (*_UNREACHABLE, "timeout", "connection", "crash")
 
 
-def is_throttle(result: Result) -> bool:
-    return result.status in (429, 503) or (result.problem is not None and result.retry_after is not None)
-
-
 def is_deferral(result: Result) -> bool:
     """A refusal that says nothing about the page."""
     return result.status == 429 or (result.problem is not None and result.retry_after is not None)
@@ -35,6 +33,11 @@ def is_strike(result: Result) -> bool:
     """A failure that an outage or a block would give for every page."""
     cause = result.problem and result.problem.cause
     return cause != "crash" and (is_passing(result) or result.status == 403 or cause in ("challenge", "tls"))
+
+
+def is_silence(result: Result) -> bool:
+    """The site's own program did not answer, which is seldom a page's fault."""
+    return is_strike(result) and result.status in (None, 502, 503, 504)
 
 
 def backoff(attempts: int) -> float:
@@ -54,9 +57,12 @@ class Health:
     """
 
     last_good: str | None = None
+    good_before: str | None = None  # takes turns as the probe, in case that page itself has broken
     struck: list[int] = field(default_factory=list)  # the URLs that failed since
     struck_at: float = 0.0
     in_doubt: bool = False
+    acquittals: int = 0  # doubts that proved wrong; each doubles the failures that it takes to raise another
+    lasting_503s: int = 0  # pages that gave 503 to the last, since one got better
     down_since: float | None = None
     failures: int = 0  # of robots.txt or the probe, in a row
     written_off: list[str] | None = None  # the Problem of a host that never worked; its URLs fail unasked
@@ -67,7 +73,12 @@ class Health:
         self.struck_at = self.struck_at if self.struck else now
         if url_id not in self.struck:
             self.struck.append(url_id)
-        self.in_doubt = self.in_doubt or is_grave or len(self.struck) >= _STRIKES_FOR_DOUBT
+        enough = _STRIKES_FOR_DOUBT << min(self.acquittals, _MOST_DOUBLINGS)
+        self.in_doubt = self.in_doubt or is_grave or len(self.struck) >= enough
+
+    def means_slow_down(self, result: Result) -> bool:
+        """Some sites answer 503 for pages that are broken, and no pace would mend those."""
+        return is_deferral(result) or (result.status == 503 and self.lasting_503s < _LASTING_503S)
 
     def recover(self) -> None:
         self.struck, self.in_doubt, self.down_since, self.failures = [], False, None, 0

@@ -18,6 +18,7 @@ from urllib3 import HTTPHeaderDict, HTTPResponse
 import crawler
 from crawler import urls
 from crawler.api import watching
+from crawler.engine.coordinator import Coordinator
 from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.scheduler import Scheduler
 from crawler.engine.visit import Visitor
@@ -116,18 +117,19 @@ class Simulator(HTTPAdapter):
         return self.build_response(request, _as_received(reply if isinstance(reply, Reply) else Reply(reply)))
 
 
-class _Coordinator:
-    def __init__(self, simulator, database, run, settings, stop, *_):
+class _Coordinator(Coordinator):
+    def __init__(self, simulator, database, run, settings, stop, *others):
+        super().__init__(database, run, settings, stop, *others)
         self.simulator, self.database, self.run, self.settings, self.stop = simulator, database, run, settings, stop
 
     def crawl(self):
         with closing(RobotsCache(self.database.folder, f"run {self.run.id}")) as cache:
             gate = RobotsGate(self.settings, cache)
             scheduler = Scheduler(self.database, self.run, gate, machines.this_machine(1))
-            self._loop(scheduler, Visitor(self.settings, give_up=None))
+            self._simulate(scheduler, Visitor(self.settings, give_up=None))
             scheduler.leave(is_out_of_time=False)
 
-    def _loop(self, scheduler, visitor):
+    def _simulate(self, scheduler, visitor):
         world, in_flight, order, arrived = self.simulator, [], count(), []
         while not (turn := scheduler.turn(arrived, _THREADS - len(in_flight), 1)).is_over:
             for task in turn.tasks:
