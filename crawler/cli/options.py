@@ -92,7 +92,7 @@ scope = group(
     ("--follow RE...", "Visit these even if they look like a trap, an action or a file. Repeatable."),
     ("--subdomains", "Take subdomains as part of the site."),
     ("--allow-host H...", "Take this host as part of the site. Repeatable."),
-    ("--order NAME", "products (first), breadth or depth. Default: products."),
+    ("--order NAME", "products (first), breadth or depth. Default: products, and breadth for a check."),
     ("--ignore-robots", "Disregard robots.txt. Only for a site that you may."),
     ("--no-sitemaps", "Find pages by links alone."),
 )

@@ -46,7 +46,9 @@ def with_state(message: str) -> str:
         return message
     option = f" --state {shlex.quote(without_password(state))}"
     return re.sub(
-        r"\bcrawl (?:resume|recrawl|export|status|join|diff|why|report)\b", lambda found: found[0] + option, message
+        r"\bcrawl (?:resume|recrawl|export|status|join|diff|why|report|sitemap|history)\b",
+        lambda found: found[0] + option,
+        message,
     )
 
 

@@ -7,6 +7,7 @@ from crawler import urls
 from crawler.engine.admission import Admission
 from crawler.model import VETO, LinkKind, Links, Problem, Role, link_kind
 from crawler.policy import traps
+from crawler.policy.files import kind_by_name
 from crawler.policy.retry import MAX_REDIRECTS
 from crawler.policy.shapes import shape
 from crawler.store import contents
@@ -67,9 +68,11 @@ class Discovery:
         for n in news:
             target, kind = ids[n], link_kind(codes[n])
             offer = Offer(source, target, kind, source.distance + 1 if kind == "sitemap" else distance)
-            offer.memo = target + codes[n]
+            is_on_page = source.role != "sitemap"  # a sitemap gives no text, so a page's link must still be heard
+            offer.memo = target + codes[n] if is_on_page else None
             if links.urls:
-                offer.url, offer.text, offer.vetoed = links.urls[n], links.texts[n], target in links.vetoed
+                offer.url, offer.vetoed = links.urls[n], target in links.vetoed
+                offer.text = links.texts[n] if is_on_page else None
                 offer.promising = target in links.tiles and not self._settings.products_only
                 offer.boost = links.boosts.get(target, 0.0)
             self._offers.append(offer)
@@ -123,11 +126,11 @@ class Discovery:
         return self._settings.check or kind in ("page", "document", "sitemap", "malformed")
 
     def _take(
-        self, offer: Offer, known: tuple[Role, int, int | None] | None, new: dict[int, tuple[Entry, Offer]]
+        self, offer: Offer, known: tuple[Role, int, int | None, int | None] | None, new: dict[int, tuple[Entry, Offer]]
     ) -> int:
         """Returns the target's best route."""
         if known and not _matters(offer, *known):
-            return _route(*known[1:])
+            return _route(*known[1:3])
         entry = self._frontier.get(offer.target) if known or offer.target in new else None
         if entry is None:
             if (entry := self._new_entry(offer)) is None:
@@ -146,7 +149,9 @@ class Discovery:
             return "sitemap" if is_near and offer.distance <= MAX_REDIRECTS else None
         if not is_inside:
             return "external" if self._settings.external and offer.source.role != "sitemap" else None
-        return "asset" if self._settings.check and offer.kind != "page" else "page"
+        return (
+            "asset" if self._settings.check and (offer.kind != "page" or kind_by_name(offer.url) != "page") else "page"
+        )
 
     def _new_entry(self, offer: Offer) -> Entry | None:
         if (role := self._role(offer)) is None:
@@ -175,10 +180,10 @@ class Discovery:
 
     def _improve(self, entry: Entry, offer: Offer, is_new: bool) -> None:
         source, is_nearer = offer.source, offer.distance < entry.distance
-        if _route(offer.distance, source.url_id) < _route(entry.distance, entry.found_on):
+        if is_better := _route(offer.distance, source.url_id) < _route(entry.distance, entry.found_on):
             entry.distance, entry.found_on = offer.distance, source.url_id
-            if offer.text is not None:
-                entry.text, entry.text_on = clean(offer.text, 120) or None, source.url_id
+        if offer.text is not None and (is_better or entry.text_on is None):
+            entry.text, entry.text_on = clean(offer.text, 120) or None, source.url_id
         entry.promising = entry.promising or offer.promising
         if source.role == "sitemap":
             entry.in_sitemap, entry.trap = True, None  # the site itself vouches for it
@@ -195,13 +200,14 @@ class Discovery:
             entry.boost, entry.rank = offer.boost or entry.boost, self._admission.rank(entry)
 
     def _is_page_after_all(self, entry: Entry) -> bool:
-        return bool(entry.host) and self._admission.scope.holds(entry.url)
+        return bool(entry.host) and self._admission.scope.holds(entry.url) and kind_by_name(entry.url) == "page"
 
 
-def _matters(offer: Offer, role: Role, distance: int, found_on: int | None) -> bool:
+def _matters(offer: Offer, role: Role, distance: int, found_on: int | None, text_on: int | None) -> bool:
     """Could it change the entry that its target has?"""
     return (
         _route(offer.distance, offer.source.url_id) < _route(distance, found_on)
+        or (offer.text is not None and text_on is None and distance > 0)
         or offer.is_redirect
         or offer.source.role == "sitemap"
         or (offer.kind == "page" and role != "page")

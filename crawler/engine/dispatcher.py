@@ -109,6 +109,8 @@ class Dispatcher:
         return task
 
     def _validators(self, earlier: Content | None) -> dict[str, str] | None:
+        if self._settings.check:  # stored links have no text to report
+            return None
         if earlier is None or earlier.reader != self._settings.reader or earlier.hook_error:
             return None
         validators = {"If-None-Match": earlier.etag, "If-Modified-Since": earlier.last_modified}

@@ -79,6 +79,7 @@ class PageLinks:
 
     def _read_hrefs(self) -> None:
         found, known = self._found, self._known.get
+        declared = []  # read last, so that an <a> to the same page gives the link its text
         has_base = self._document.base != self._document.url
         for node in self._document.with_href:
             attributes = node.attributes
@@ -93,7 +94,9 @@ class PageLinks:
                         code |= NOFOLLOW
                     found[mark] = target_id, code, url, node.text().strip()[:_MAX_TEXT] or link_text(node)
             elif tag == "link":
-                self._read_link_element(href, (attributes.get("rel") or "").lower().split())
+                declared.append((href, (attributes.get("rel") or "").lower().split()))
+        for href, relations in declared:
+            self._read_link_element(href, relations)
 
     def _read_link_element(self, href: str, relations: list[str]) -> None:
         if "canonical" in relations and not self.canonical:
@@ -120,6 +123,9 @@ class PageLinks:
             if node.tag in _BY_TAG:
                 self.add(node.attributes.get("src"), _BY_TAG[node.tag])
                 self.add(node.attributes.get("poster"), _IMAGE)
+        for node in tree.tags("object"):
+            is_image = (node.attributes.get("type") or "").startswith("image/")
+            self.add(node.attributes.get("data"), _IMAGE if is_image else _MEDIA)
 
 
 def link_text(node: LexborNode) -> str:

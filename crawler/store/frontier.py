@@ -41,12 +41,12 @@ class Frontier:
             self._select("run = ? AND url_id IN (?)", self._run.id, missing)
         return {url_id: self._held[url_id] for url_id in wanted if url_id in self._held}
 
-    def routes(self, url_ids: set[int]) -> dict[int, tuple[Role, int, int | None]]:
-        """The role, distance and source of those that are known. Far cheaper than `load`."""
+    def routes(self, url_ids: set[int]) -> dict[int, tuple[Role, int, int | None, int | None]]:
+        """The role, distance, source and `text_on` of those that are known. Far cheaper than `load`."""
         held = [self._held[url_id] for url_id in url_ids if url_id in self._held]
-        found = {entry.url_id: (entry.role, entry.distance, entry.found_on) for entry in held}
+        found = {entry.url_id: (entry.role, entry.distance, entry.found_on, entry.text_on) for entry in held}
         if missing := list(url_ids - found.keys()):
-            sql = "SELECT url_id, role, distance, found_on FROM pages WHERE run = ? AND url_id IN (?)"
+            sql = "SELECT url_id, role, distance, found_on, text_on FROM pages WHERE run = ? AND url_id IN (?)"
             found.update((row[0], row[1:]) for row in self._database.query(sql, self._run.id, missing))
         return found
 
