@@ -3,6 +3,7 @@
 import socket
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import count
@@ -22,6 +23,7 @@ _STREAMED_AT_ONCE = 500
 _CLOCK = "extract(epoch FROM clock_timestamp())::float8"
 _SESSION = {
     "jit": "off",
+    "default_statistics_target": "10",  # for our own ANALYZE, which holds up every machine
     "cursor_tuple_fraction": "1",
     "synchronous_commit": "off",  # a crash may lose the last commits, which are then fetched again, but damages nothing
     "statement_timeout": "0",
@@ -32,7 +34,7 @@ _SESSION = {
 _WHILE_RUNNING = {"idle_session_timeout": "30s", "tcp_user_timeout": "30s"}
 _WHILE_WRITING = {
     "idle_in_transaction_session_timeout": "30s",
-    # A frontier outgrows its statistics within seconds. These leave the planner what SQLite does: walk an index.
+    # Statistics on a queue are out of date within seconds. These leave the planner what SQLite does: walk an index.
     "plan_cache_mode": "force_generic_plan",
     **{f"enable_{way}": "off" for way in ("seqscan", "bitmapscan", "sort", "hashjoin", "mergejoin", "material")},
 }
@@ -46,6 +48,7 @@ class Postgres(Database):
     def __init__(self, url: str) -> None:
         self._url, self.name = url, postgres_link.name_of(url)
         self._column_types: dict[str, dict[str, str]] = {}
+        self._rows_until_look = Counter[str]()
         self._cursor_numbers = count()
         self._closing = threading.Lock()  # so that `hang_up` never gets a descriptor that is another's by now
         self._open()
@@ -83,6 +86,7 @@ class Postgres(Database):
             given, arrays = self._given(table, columns, rows, replace_on)
             conflict = conflict_clause(columns, replace_on)
             self._execute(f"INSERT INTO {table} ({', '.join(columns)}) SELECT * FROM {given} {conflict}", arrays)
+            self._analyse_if_grown(table, len(rows))
 
     def update(self, table: str, key: Sequence[str], columns: Sequence[str], rows: Sequence[Row]) -> None:
         if rows:
@@ -180,6 +184,17 @@ class Postgres(Database):
             if self._connection.pgconn.transaction_status != TransactionStatus.IDLE:
                 with suppress(StateError):
                     self._execute("ROLLBACK", once=True)
+
+    def _analyse_if_grown(self, table: str, added: int) -> None:
+        """A plan that suits a small table can read all of a large one, and autovacuum looks only once a minute."""
+        self._rows_until_look[table] -= added
+        if self._rows_until_look[table] < 0:
+            sql = """SELECT reltuples, pg_relation_size(oid) / current_setting('block_size')::integer > 2 * relpages + 4
+                FROM pg_class WHERE oid = ?::text::regclass"""
+            rows, has_doubled = self.query(sql, table)[0]
+            self._rows_until_look[table] = min(max(50, int(rows) // 8), 5000)
+            if has_doubled:
+                self._execute(f"ANALYZE (SKIP_LOCKED) {table}", once=True)
 
     def _given(
         self, table: str, columns: Sequence[str], rows: Sequence[Row], key: Sequence[str]
