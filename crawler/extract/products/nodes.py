@@ -1,0 +1,41 @@
+"""An element's text as a reader sees it."""
+
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+UNSEEN = frozenset({"script", "style", "noscript", "template", "title", "textarea"})
+STRUCK = frozenset({"del", "s", "strike"})
+
+_INLINE = frozenset({"-text", "-comment", "a", "b", "em", "font", "i", "mark", "span", "strong", "sub", "sup", "u"})
+_MOST_NODES = 1000
+
+
+def shown_text(node: LexborNode) -> str:
+    parts = []
+    for each in islice(node.traverse(include_text=True), _MOST_NODES):
+        if each.tag not in _INLINE or ((previous := each.prev) and previous.tag not in _INLINE):
+            parts.append(" ")
+        if each.is_text_node and (parent := each.parent) and parent.tag not in UNSEEN:
+            parts.append(each.text_content or "")
+    return " ".join("".join(parts).split())
+
+
+def price_text(node: LexborNode) -> str:
+    """A line for each piece of text, as `amounts` wants it, less a struck price if there is another."""
+    pieces = [
+        (" ".join((each.text_content or "").split()), is_struck(parent))
+        for each in islice(node.traverse(include_text=True), _MOST_NODES)
+        if each.is_text_node and (parent := each.parent) and parent.tag not in UNSEEN
+    ]
+    standing = "\n".join(text for text, struck in pieces if text and not struck)
+    return standing if any(map(str.isdigit, standing)) else "\n".join(text for text, _ in pieces if text)
+
+
+def is_struck(node: LexborNode) -> bool:
+    current: LexborNode | None = node
+    for _ in range(4):
+        if current and (current.tag in STRUCK or "line-through" in (current.attributes.get("style") or "")):
+            return True
+        current = current and current.parent
+    return False

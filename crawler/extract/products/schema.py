@@ -1,0 +1,193 @@
+"""What schema.org items say of products: offers, price specifications and variants."""
+
+from decimal import Decimal
+
+from crawler.extract.products.facts import Facts, Variants, facts
+from crawler.extract.products.items import Item, children, each, term, text, types
+from crawler.extract.products.stock import GONE
+
+_PRODUCTS = {"product", "productgroup", "individualproduct", "productmodel", "someproducts", "vehicle", "car"}
+# These are products when they are offered at a price.
+_WORKS = {"book", "audiobook", "videogame", "musicalbum", "movie", "offering"}
+_FORMER = {"listprice", "strikethroughprice", "msrp", "srp", "regularprice"}
+_NOT_FOR_EVERYONE = ("validformembertier", "billingduration", "billingincrement", "eligiblecustomertype")
+_OTHER_CHARGES = {"deliverychargespecification", "paymentchargespecification"}
+_UNITS = {"KGM": "kg", "GRM": "g", "LTR": "l", "MLT": "ml", "MTR": "m", "MTK": "m2", "LBR": "lb", "ONZ": "oz"}
+_PIECES = {"c62", "h87", "ea", "each", "piece", "item"}
+_GTINS = ("gtin", "gtin13", "gtin14", "gtin12", "gtin8", "isbn", "ean", "upc")
+_TRAITS = ("color", "size", "material", "pattern")
+_OWN_TO_A_VARIANT = {"sku", "gtin", "mpn", "price", "regular_price", "unit_price", "availability", "url"}
+MOST_VARIANTS = 2000
+
+
+def products(items: list[Item]) -> list[tuple[Item, Variants]]:
+    """Each product that the items are about. Those that they merely list or recommend are left out."""
+    found = []
+    for item in items:
+        if "mainentity" in item or "itemoffered" in item or "@node" in item:
+            found += [(each, _variants(each)) for each in _subjects(item)]
+        elif _is_product(item):
+            found.append((item, _variants(item)))
+    return _grouped(found) if len(found) > 1 else found
+
+
+def loose_offer(items: list[Item]) -> Facts:
+    """The one offer that stands outside any product, as it does when a template closes an element too early."""
+    offers = [_offer(item) for item in items if types(item) & {"offer", "aggregateoffer", "stray"}]
+    priced = [offer for offer in offers if "price" in offer]
+    return priced[0] if len({offer["price"] for offer in priced}) == 1 else {}
+
+
+def _is_product(item: Item) -> bool:
+    kinds = types(item)
+    return not kinds.isdisjoint(_PRODUCTS) or (not kinds.isdisjoint(_WORKS) and "offers" in item)
+
+
+def _subjects(item: Item) -> list[Item]:
+    if _is_product(item):
+        return [item]
+    offered = [{"offers": item} | each for each in children(item, "itemoffered") if _is_product(each)]
+    return offered + [each for each in children(item, "mainentity") if _is_product(each)]
+
+
+def _grouped(found: list[tuple[Item, Variants]]) -> list[tuple[Item, Variants]]:
+    """Joins variants that stand side by side and name their group."""
+    groups: dict[object, tuple[Item, Variants]] = {}
+    for item, variants in found:
+        group = text(item, "isvariantof", "inproductgroupwithid", inner=("productgroupid", "@id", "name"))
+        if group:
+            groups.setdefault(group, (item, []))[1].extend(variants)
+    for item, variants in found:
+        names = {text(item, "productgroupid"), text(item, "@id")} & groups.keys()
+        if names and "hasvariant" not in item:
+            name = names.pop()
+            groups[name] = item, [_inherited(variants[0]) | variant for variant in groups[name][1]]
+        elif names:
+            groups[names.pop()] = item, variants
+        elif "isvariantof" not in item and "inproductgroupwithid" not in item:
+            groups[id(item)] = item, variants
+    return list(groups.values())
+
+
+def _variants(item: Item) -> Variants:
+    own = _own_facts(item)
+    if "isvariantof" in item:
+        own = next((_inherited(_own_facts(group)) for group in children(item, "isvariantof")), {}) | own
+    # A group may name variants by their address alone; those are read on their own pages.
+    members = [each for each in children(item, "hasvariant") if each.keys() - {"@id", "@type", "url"}]
+    if not members:
+        return _offered(item, own)
+    shared = _inherited(own)
+    return [_member(member, shared) for member in members[:MOST_VARIANTS]]
+
+
+def _member(item: Item, shared: Facts) -> Facts:
+    own = _own_facts(item)
+    label = _traits(item) or (own.get("name") if own.get("name") != shared.get("name") else None)
+    return shared | _offered(item, own)[0] | facts({"variant": label})
+
+
+def _inherited(group: Facts) -> Facts:
+    return {name: value for name, value in group.items() if name not in _OWN_TO_A_VARIANT}
+
+
+def _traits(item: Item) -> str:
+    return " / ".join(filter(None, (text(item, trait) for trait in _TRAITS)))
+
+
+def _offered(item: Item, own: Facts) -> Variants:
+    """Offers that name different things are variants. Others are sellers, currencies or quantities of one thing."""
+    listed = []
+    for offer in children(item, "offers") or children(item, "offerdetails") or [item]:
+        inner = children(offer, "offers")
+        shared = {key: offer[key] for key in ("pricecurrency", "availability") if key in offer} if inner else {}
+        listed += [shared | each for each in inner if "price" in each or "pricespecification" in each] or [offer]
+    if len(listed) == 1:
+        return [_offer(listed[0]) | own]
+    by_variant: dict[str | None, list[Facts]] = {}
+    for offer in listed[:MOST_VARIANTS]:
+        found = _offer(offer) | facts({"variant": _variant_name(offer, own)})
+        by_variant.setdefault(found.get("variant", "") + found.get("sku", found.get("gtin", "")), []).append(found)
+    if len(by_variant) > 1:
+        by_variant.pop("", None)  # a summary of the others
+    best = [_best(offers) for offers in by_variant.values()]
+    if len(best) == 1:
+        return [{name: value for name, value in best[0].items() if name != "variant"} | own]
+    return [_inherited(own) | offer for offer in best]
+
+
+def _variant_name(offer: Item, product: Facts) -> str | None:
+    thing = next(iter(children(offer, "itemoffered")), offer)
+    name = _traits(thing) or text(thing, "name")
+    if name and name != product.get("name") and name != "Default Title":
+        return name
+    has_code = text(thing, "sku", *_GTINS) or text(offer, "sku")
+    return None if has_code else (text(offer, "url") or "").partition("variant=")[2].partition("&")[0]
+
+
+def _best(offers: list[Facts]) -> Facts:
+    return min(offers, key=lambda offer: ("price" not in offer, offer.get("availability") in GONE))
+
+
+def _own_facts(item: Item) -> Facts:
+    rating = next(iter(children(item, "aggregaterating")), None)
+    return facts(
+        {
+            "name": text(item, "name"),
+            "url": text(item, "url"),
+            "sku": text(item, "sku"),
+            "gtin": text(item, *_GTINS),
+            "mpn": text(item, "mpn"),
+            "brand": text(item, "brand", "manufacturer", inner=("name", "@value")),
+            "variant": _traits(item) if "isvariantof" in item or "inproductgroupwithid" in item else None,
+            "category": text(item, "category", inner=("name", "@value")),
+            "image": text(item, "image", inner=("url", "contenturl")),
+            "description": text(item, "description"),
+            "rating": rating and text(rating, "ratingvalue"),
+            "review_count": rating and text(rating, "reviewcount", "ratingcount"),
+        }
+    )
+
+
+def _offer(offer: Item) -> Facts:
+    thing = next(iter(children(offer, "itemoffered")), offer)
+    found = facts(
+        {
+            "price": text(offer, "price", "lowprice", inner=("@value", "price", "value")),
+            "regular_price": text(offer, "formerprice"),
+            "currency": text(offer, "pricecurrency", "currency"),
+            "availability": text(offer, "availability"),
+            "sku": text(offer, "sku") or text(thing, "sku"),
+            "gtin": text(thing, *_GTINS),
+            "url": text(offer, "url"),
+        }
+    )
+    for specification in each(offer.get("pricespecification")):
+        if isinstance(specification, dict):
+            found = _specified(specification) | found
+    return found
+
+
+def _specified(specification: Item) -> Facts:
+    if types(specification) & _OTHER_CHARGES or any(key in specification for key in _NOT_FOR_EVERYONE):
+        return {}
+    kind = term((text(specification, "pricetype") or "")[:200])
+    least = next((text(each, "minvalue") for each in children(specification, "eligiblequantity")), None)
+    if (
+        "pricecomponenttype" in specification
+        or kind not in (*_FORMER, "saleprice", "")
+        or least not in (None, "0", "1")
+    ):
+        return {}
+    unit = _unit(next(iter(children(specification, "referencequantity")), specification))
+    field = "regular_price" if kind in _FORMER else "unit_price" if unit else "price"
+    currency = text(specification, "pricecurrency")
+    return facts({field: text(specification, "price", "minprice"), "currency": currency, "unit": unit})
+
+
+def _unit(quantity: Item) -> str | None:
+    unit = text(quantity, "unitcode", "unittext")
+    if not unit or unit.lower() in _PIECES:
+        return None
+    size, name = facts({"price": text(quantity, "value")}).get("price", "1"), _UNITS.get(unit.upper(), unit)
+    return name if Decimal(size) == 1 else f"{size} {name}"
