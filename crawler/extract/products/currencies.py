@@ -69,7 +69,7 @@ def code_on_page(sign: str, document: Document) -> str | None:
     possible = _CODES_OF_SIGN.get(sign.strip().rstrip(".").lower(), [])
     declared = set(_DECLARED.findall(document.text)).intersection(possible)
     if len(declared) == 1:
-        return declared.pop()
+        return str(declared.pop())
     root = document.tree.root
     locale = (root and root.attributes.get("lang")) or next(iter(document.meta.get("og:locale", ())), "")
     language, _, region = locale.lower().replace("_", "-").partition("-")

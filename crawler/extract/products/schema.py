@@ -130,7 +130,7 @@ def _best(offers: list[Facts]) -> Facts:
 
 
 def _own_facts(item: Item) -> Facts:
-    rating = next(iter(children(item, "aggregaterating")), None)
+    rating = next(iter(children(item, "aggregaterating")), {})
     return facts(
         {
             "name": text(item, "name"),
@@ -143,8 +143,8 @@ def _own_facts(item: Item) -> Facts:
             "category": text(item, "category", inner=("name", "@value")),
             "image": text(item, "image", inner=("url", "contenturl")),
             "description": text(item, "description"),
-            "rating": rating and text(rating, "ratingvalue"),
-            "review_count": rating and text(rating, "reviewcount", "ratingcount"),
+            "rating": text(rating, "ratingvalue"),
+            "review_count": text(rating, "reviewcount", "ratingcount"),
         }
     )
 
