@@ -25,8 +25,9 @@ _PHRASES = {
     "|niet (?:meer )?(?:op voorraad|leverbaar|beschikbaar)"
     "|rupture de stock|en rupture|épuisée?|indisponible|(?:non|pas|plus) (?:disponible|en stock)|agotad[oa]"
     "|sin (?:stock|existencias)|no (?:está )?disponible|fuera de stock|esaurit[oa]|non (?:è )?disponibile|esgotad[oa]"
-    "|indisponível|(?:sem|fora de) (?:estoque|stock)|niedostępn[yae]|brak (?:w magazynie|na stanie|towaru)|wyprzedan[ye]"
-    "|vyprodáno|vypredané|není skladem|nie je skladom|nedostupn[éýo]|elfogyott|nincs (?:raktáron|készleten)"
+    "|indisponível|(?:sem|fora de) (?:estoque|stock)|niedostępn[yae]|brak (?:w magazynie|na stanie|towaru)"
+    "|wyprzedan[ye]|vyprodáno|vypredané|není skladem|nie je skladom|nedostupn[éýo]|elfogyott"
+    "|nincs (?:raktáron|készleten)"
     "|stoc epuizat|indisponibil|nema na (?:zalihi|stanju)|rasprodano|ni na zalogi|stokta yok|tükendi|εξαντλήθηκε"
     "|μη διαθέσιμο|нет в наличии|не в наличии|нет на складе|распродано|немає в наявності|изчерпан|hết hàng|stok habis"
     "|אזל מהמלאי|غير متوفر|ناموجود",
