@@ -8,6 +8,7 @@ from hypothesis import settings
 from crawler.store.schema import open_database
 from tests.support.command import Crawl
 from tests.support.postgres import empty_schema
+from tests.support.simulator import Simulator
 from tests.support.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -33,6 +34,11 @@ def serve():
     yield start
     for site in sites:
         site.close()
+
+
+@pytest.fixture
+def web(tmp_path, monkeypatch):
+    return Simulator(tmp_path, monkeypatch)
 
 
 @pytest.fixture
