@@ -1,6 +1,7 @@
 """Numbers as programs write them and as people do. A price comes out as a plain decimal, or not at all."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Decimal
@@ -79,11 +80,11 @@ def normal(text: str) -> str:
     return " ".join(text.split()) if "\n" not in text else "\n".join(filter(None, map(normal, text.split("\n"))))
 
 
-def find_money(text: str, currency: str | None = None) -> Iterator[Money]:
+def find_money(text: str, currency: str | None = None, first: int = 0, last: int = sys.maxsize) -> Iterator[Money]:
     """Each number with a currency sign beside it. A sign between two numbers goes to the nearer."""
     before, after = _signs()
     taken = 0
-    for number in _NUMBER.finditer(text):
+    for number in _NUMBER.finditer(text, first, last):
         start, end = number.span()
         if start < taken:
             continue

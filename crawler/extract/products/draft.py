@@ -4,8 +4,10 @@ from decimal import Decimal
 
 from crawler.extract.document import Document
 from crawler.extract.products import currencies
-from crawler.extract.products.facts import Facts
+from crawler.extract.products.facts import Facts, Variants, inherited
 from crawler.model import PRODUCT_FIELDS, Product
+
+_BOUND_TO_THE_PRICE = frozenset({"currency", "sign", "regular_price", "unit_price", "unit"})
 
 
 class Draft:
@@ -42,7 +44,7 @@ class Draft:
                 values["image"] = image
             else:
                 self.drop("image")
-        self.drop("url", "sign")
+        self.drop("url", "sign", "top_price")
 
     def product(self) -> Product:
         return Product(**self.values, source=self._source(), extra=self.extra)
@@ -55,3 +57,51 @@ class Draft:
             if self.sources.get(name, main) != main:
                 others.setdefault(self.sources[name], []).append(name)
         return "; ".join([main, *(f"{source}: {', '.join(names)}" for source, names in others.items())])
+
+
+class Drafts(list[Draft]):
+    """A page's product: one draft, or one for each variant. Sources are added in the order of trust."""
+
+    @property
+    def first(self) -> Facts:
+        return self[0].values if self else {}
+
+    def add(self, variants: Variants, source: str) -> None:
+        if not variants or not variants[0]:
+            return
+        if not self or (len(self) == 1 and len(variants) > 1):
+            self._divide(variants, source)
+        elif len(self) == 1:
+            self[0].fill(self._agreeing(variants[0]), source)
+        else:
+            self._fill_variants(variants, source)
+
+    def _divide(self, variants: Variants, source: str) -> None:
+        """What was known of the whole product goes to each variant, and the rest to the variant that it was about."""
+        whole = self.pop() if self else Draft()
+        sku = whole.values.get("sku")
+        is_unique = sum(variant.get("sku") == sku for variant in variants) == 1
+        for variant in variants:
+            draft = Draft()
+            draft.values = (
+                dict(whole.values) if sku and is_unique and variant.get("sku") == sku else inherited(whole.values)
+            )
+            draft.sources = {name: whole.sources[name] for name in draft.values}
+            draft.fill(variant, source)
+            self.append(draft)
+
+    def _fill_variants(self, variants: Variants, source: str) -> None:
+        by_sku = {variant["sku"]: variant for variant in variants if "sku" in variant}
+        shared = inherited(self._agreeing(variants[0]))
+        if len(variants) == 1 and not any("price" in draft.values for draft in self):
+            self[0].fill({name: value for name, value in variants[0].items() if name not in ("sku", "gtin")}, source)
+        for draft in self:
+            twin = by_sku.get(draft.values.get("sku", ""), {}) if len(by_sku) == len(variants) else {}
+            draft.fill(shared | self._agreeing(twin), source)
+
+    def _agreeing(self, facts: Facts) -> Facts:
+        """A source that tells of another price tells of another currency and former price too."""
+        prices = (Decimal(draft.values["price"]) for draft in self if "price" in draft.values)
+        if "price" not in facts or "price" not in self.first or Decimal(facts["price"]) in prices:
+            return facts
+        return {name: value for name, value in facts.items() if name not in _BOUND_TO_THE_PRICE}

@@ -9,14 +9,18 @@ from crawler.extract.products import amounts, currencies, stock
 from crawler.model import CATEGORY_SEPARATOR
 from crawler.text import clean
 
-# Product's fields, none of them empty, and two that only the merging needs: the product's `url`, and the `sign`
-# that stood beside its price.
+# Product's fields, none of them empty, and three that only the merging needs: the product's `url`, the `sign`
+# that stood beside its price, and the `top_price` of a range.
 Facts = dict[str, str]
 # One product: a single entry, or one for each variant.
 Variants = list[Facts]
 
 LONGEST_TEXT = 5000
+MOST_VARIANTS = 2000
 
+_OWN_TO_A_VARIANT = {
+    "sku", "gtin", "mpn", "price", "regular_price", "top_price", "unit_price", "unit", "availability", "url", "variant",
+}  # fmt: skip
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,2000}>")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
 _NOTHING = frozenset({"null", "none", "undefined", "n/a", "na", "nan", "-", "--", "false", "true", "unknown"})
@@ -32,6 +36,11 @@ def facts(raw: Mapping[str, str | None]) -> Facts:
         if sign := raw.get("currency") or (price != found["price"] and amounts.shown_sign(price)):
             found["sign"] = sign
     return found
+
+
+def inherited(product: Facts) -> Facts:
+    """What holds for each variant of it."""
+    return {name: value for name, value in product.items() if name not in _OWN_TO_A_VARIANT}
 
 
 def line(text: str, limit: int = 1000) -> str | None:
@@ -94,7 +103,7 @@ def _count(text: str) -> str | None:
 
 
 _RULES: dict[str, Callable[[str], str | None]] = {
-    **dict.fromkeys(["price", "regular_price", "unit_price"], amounts.machine_amount),
+    **dict.fromkeys(["price", "regular_price", "top_price", "unit_price"], amounts.machine_amount),
     **dict.fromkeys(["sku", "mpn"], _identifier),
     **dict.fromkeys(["brand", "variant", "unit"], _label),
     **dict.fromkeys(["image", "url"], lambda text: line(text, 2048)),

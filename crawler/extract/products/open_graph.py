@@ -5,7 +5,7 @@ from crawler.extract.products.facts import Facts, facts
 
 _TAGS = {
     "name": ["og:title"],
-    "price": ["product:sale_price:amount", "product:price:amount", "og:price:amount", "og:product:price:amount"],
+    "price": ["product:sale_price:amount", "product:price:amount", "og:price:amount", "og:price"],
     "regular_price": ["product:original_price:amount", "og:price:standard_amount", "product:price:amount"],
     "currency": ["product:price:currency", "og:price:currency", "product:sale_price:currency"],
     "availability": ["product:availability", "og:availability"],

@@ -1,12 +1,33 @@
 """The way in: a parsed page to its products, merged field by field from the best source that knows."""
 
+from decimal import Decimal
+
 from crawler.extract.document import Document
-from crawler.extract.products import breadcrumbs, json_ld, microdata, open_graph, schema, user_values
-from crawler.extract.products.draft import Draft
+from crawler.extract.products import (
+    amounts,
+    breadcrumbs,
+    currencies,
+    json_ld,
+    microdata,
+    open_graph,
+    page_details,
+    page_kind,
+    schema,
+    subject,
+    user_values,
+    woocommerce,
+)
+from crawler.extract.products.draft import Draft, Drafts
+from crawler.extract.products.facts import Facts, Variants
+from crawler.extract.products.items import Item, types
 from crawler.extract.products.user_values import check_selectors, from_user_values
+from crawler.extract.products.visible import VisiblePage
 from crawler.model import Product
 
 __all__ = ["check_selectors", "doubts", "find_products", "from_user_values", "read_drafts"]
+
+_ESSENTIAL = frozenset({"name", "price", "currency", "availability"})
+_IDENTIFIERS = frozenset({"sku", "gtin"})
 
 
 def find_products(document: Document, selectors: dict[str, str]) -> list[Product]:
@@ -15,39 +36,151 @@ def find_products(document: Document, selectors: dict[str, str]) -> list[Product
 
 
 def read_drafts(document: Document, selectors: dict[str, str]) -> list[Draft]:
-    sources = {"json-ld": json_ld.read(document.tree.tags("script"))}
-    if "itemtype" in document.text:
-        sources["microdata"] = microdata.read(document, microdata.MICRODATA)
-    drafts: list[Draft] = []
-    for source, items in sources.items():
-        for _, variants in schema.products(items)[:1]:
-            drafts = drafts or [Draft() for _ in variants]
-            if len(drafts) == len(variants):
-                for draft, variant in zip(drafts, variants, strict=True):
-                    draft.fill(variant, source)
-    tags = open_graph.read(document)
-    chosen, extra = user_values.select(document, selectors) if selectors else ({}, {})
-    if not drafts and ("price" in tags or "price" in chosen):
-        drafts = [Draft()]
-    if not drafts:
-        return []
-    trails = ((source, breadcrumbs.in_markup(items)) for source, items in sources.items())
-    source, crumbs = next((each for each in trails if each[1] is not None), None) or (
-        "page",
-        breadcrumbs.on_page(document),
-    )
-    for draft in drafts:
-        draft.fill(tags, "opengraph")
-        if path := breadcrumbs.category(crumbs or [], [draft.values.get("name", "")], document):
-            draft.overrule({"category": path}, source)
-        draft.overrule(chosen, "field")
-        draft.extra = dict(extra)
-        draft.settle(document)
-    return drafts
+    return _Reading(document).drafts(selectors)
 
 
 def doubts(document: Document, drafts: list[Draft], selectors: dict[str, str]) -> list[str]:
     """What a person should know before trusting these products."""
     chosen, extra = user_values.select(document, selectors)
-    idle = [name for name in selectors if not (chosen | extra).get(name)]
-    return [f"--field {name}: {selectors[name]} gives no value on this page." for name in idle]
+    found = [
+        f"--field {name}: {css} gives no value on this page."
+        for name, css in selectors.items()
+        if not (chosen | extra).get(name)
+    ]
+    if drafts and (source := drafts[0].sources.get("price", "page")) not in ("page", "field"):
+        shown = VisiblePage(document, [], {"name": drafts[0].values.get("name", "")}).prices.facts().get("price")
+        if shown and not any(amounts.is_same(shown, draft.values.get("price", "0")) for draft in drafts):
+            found.append(
+                f"The markup and the visible price disagree: {source} says {drafts[0].values['price']}, and the page"
+                f" shows {shown}. To take the visible one, give --field price=CSS."
+            )
+    return found
+
+
+class _Reading:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._scripts = document.tree.tags("script")
+        self._items: dict[str, list[Item]] = {}
+        self._tags = open_graph.read(document)
+        self._drafts = Drafts()
+
+    def drafts(self, selectors: dict[str, str]) -> list[Draft]:
+        document, drafts = self._document, self._drafts
+        chosen, extra = user_values.select(document, selectors) if selectors else ({}, {})
+        self._read_markup()
+        page = VisiblePage(document, self._scripts, self._tags | drafts.first)
+        if not self._is_product_page(page, chosen):
+            return []
+        self._read_platform_variants(page)
+        if drafts and self._is_complete(drafts.first | self._tags):
+            drafts.add([self._tags], "opengraph")
+        else:
+            self._read_fallbacks(page)
+        self._settle_thousands(page)
+        self._read_category()
+        for draft in drafts:
+            draft.overrule(chosen, "field")
+            draft.extra = dict(extra)
+            draft.settle(document)
+        return drafts
+
+    def _read_markup(self) -> None:
+        document = self._document
+        self._add_items("json-ld", json_ld.read(self._scripts))
+        if "itemprop" in document.text:
+            self._add_items("microdata", microdata.read(document, microdata.MICRODATA))
+        if not self._is_complete(self._drafts.first) and "typeof=" in document.text:
+            self._add_items("rdfa", microdata.read(document, microdata.RDFA))
+
+    def _add_items(self, source: str, items: list[Item]) -> None:
+        self._items[source] = items
+        self._add(subject.chosen(schema.products(items), self._document), source)
+
+    def _add(self, variants: Variants, source: str) -> None:
+        self._drafts.add(subject.shown_first(variants, self._document, self._tags.get("price")), source)
+
+    def _is_complete(self, product: Facts) -> bool:
+        return product.keys() >= _ESSENTIAL and not _IDENTIFIERS.isdisjoint(product)
+
+    def _is_product_page(self, page: VisiblePage, chosen: Facts) -> bool:
+        document, marked = self._document, self._drafts.first
+        is_one_offer = "price" in marked and ("top_price" not in marked or "sku" in marked)
+        if is_one_offer and marked.get("name", "\0") in document.title:
+            return True
+        kinds = {kind for items in self._items.values() for item in items for kind in types(item)}
+        if marked:
+            is_named = subject.is_named_by_page(marked, document)
+            if not is_named and page_kind.is_about_something_else(document, kinds):
+                return False
+            if is_named and is_one_offer:
+                return True
+            # Listings and whole shops pose as a product to get stars in search results.
+            has_substance = is_named or "price" in marked or not _IDENTIFIERS.isdisjoint(marked)
+            if has_substance and not page.is_listing:
+                return True
+        if "price" in self._tags and open_graph.page_type(document) != "product.group":
+            return True
+        if chosen.keys() & {"price", "sku"} and not page.is_listing:
+            return True
+        return page.offers_a_product(kinds)
+
+    def _read_platform_variants(self, page: VisiblePage) -> None:
+        """Shopify and WooCommerce often mark up one offer for a product that has many."""
+        marked = self._drafts.first
+        if len(self._drafts) < 2 and (len(self._scripts) > 1 or "top_price" in marked or "price" not in marked):
+            if woocommerce.MARK in self._document.text:
+                self._add(woocommerce.variants(self._document), "script")
+            elif "Shopify" in self._document.text and len(page.embedded) > 1:
+                self._add(page.embedded, "script")
+
+    def _read_fallbacks(self, page: VisiblePage) -> None:
+        drafts = self._drafts
+        if "price" not in drafts.first:
+            for source, items in self._items.items():
+                drafts.add([schema.loose_offer(items)], source)
+        if "name" not in drafts.first and page.layout.heading:
+            drafts.add([{"name": page.details.get("name", "")}], "page")  # og:title often has the shop's name too
+        drafts.add([self._tags], "opengraph")
+        shown = page.prices.facts()
+        if len(drafts) == 1 and "price" in drafts.first and _corrects(shown, drafts.first["price"]):
+            drafts[0].overrule(shown, "page")
+        drafts.add([shown | page.details], "page")
+        if not self._is_complete(drafts.first):
+            self._add(page.embedded, "script")
+        if "sku" not in drafts.first and len(drafts) == 1:
+            drafts.add([page.product_id()], "page")
+        if "image" not in drafts.first:
+            drafts.add([page_details.image(page.layout, drafts.first.get("name", ""))], "page")
+        if "description" not in drafts.first:
+            drafts.add([page_details.description(page.layout)], "page")
+
+    def _settle_thousands(self, page: VisiblePage) -> None:
+        """A machine field's 1.299 is a decimal by the standard, but shops put their display text there."""
+        first = self._drafts.first
+        if thousands := amounts.as_thousands(first.get("price", "")):
+            shown = {Decimal(each.money.amount) for each in page.prices.amounts}
+            currency = first.get("currency")
+            if (
+                currency not in currencies.THREE_DECIMALS
+                and Decimal(first["price"]) not in shown
+                and (Decimal(thousands) in shown or currency in currencies.NO_DECIMALS)
+            ):
+                for draft in self._drafts:
+                    for name in draft.values.keys() & {"price", "regular_price"}:
+                        draft.values[name] = amounts.as_thousands(draft.values[name]) or draft.values[name]
+
+    def _read_category(self) -> None:
+        trails = ((source, breadcrumbs.in_markup(items)) for source, items in self._items.items())
+        marked = next((each for each in trails if each[1] is not None), None)
+        source, crumbs = marked or ("page", breadcrumbs.on_page(self._document))
+        names = list({draft.values.get("name", "") for draft in self._drafts})
+        if crumbs and (path := breadcrumbs.category(crumbs, names, self._document)):
+            for draft in self._drafts:
+                draft.overrule({"category": path}, source)
+
+
+def _corrects(shown: Facts, marked: str) -> bool:
+    """Is the marked-up price the one that the page strikes out, or the shown one in cents?"""
+    wrong = [Decimal(shown[name]) * factor for name, factor in (("regular_price", 1), ("price", 100)) if name in shown]
+    return Decimal(marked) in wrong

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from crawler.extract.products.facts import Facts, Variants, facts
+from crawler.extract.products.facts import MOST_VARIANTS, Facts, Variants, facts, inherited
 from crawler.extract.products.items import Item, children, each, term, text, types
 from crawler.extract.products.stock import GONE
 
@@ -16,8 +16,6 @@ _UNITS = {"KGM": "kg", "GRM": "g", "LTR": "l", "MLT": "ml", "MTR": "m", "MTK": "
 _PIECES = {"c62", "h87", "ea", "each", "piece", "item"}
 _GTINS = ("gtin", "gtin13", "gtin14", "gtin12", "gtin8", "isbn", "ean", "upc")
 _TRAITS = ("color", "size", "material", "pattern")
-_OWN_TO_A_VARIANT = {"sku", "gtin", "mpn", "price", "regular_price", "unit_price", "availability", "url"}
-MOST_VARIANTS = 2000
 
 
 def products(items: list[Item]) -> list[tuple[Item, Variants]]:
@@ -61,7 +59,7 @@ def _grouped(found: list[tuple[Item, Variants]]) -> list[tuple[Item, Variants]]:
         names = {text(item, "productgroupid"), text(item, "@id")} & groups.keys()
         if names and "hasvariant" not in item:
             name = names.pop()
-            groups[name] = item, [_inherited(variants[0]) | variant for variant in groups[name][1]]
+            groups[name] = item, [inherited(variants[0]) | variant for variant in groups[name][1]]
         elif names:
             groups[names.pop()] = item, variants
         elif "isvariantof" not in item and "inproductgroupwithid" not in item:
@@ -72,12 +70,12 @@ def _grouped(found: list[tuple[Item, Variants]]) -> list[tuple[Item, Variants]]:
 def _variants(item: Item) -> Variants:
     own = _own_facts(item)
     if "isvariantof" in item:
-        own = next((_inherited(_own_facts(group)) for group in children(item, "isvariantof")), {}) | own
+        own = next((inherited(_own_facts(group)) for group in children(item, "isvariantof")), {}) | own
     # A group may name variants by their address alone; those are read on their own pages.
     members = [each for each in children(item, "hasvariant") if each.keys() - {"@id", "@type", "url"}]
     if not members:
         return _offered(item, own)
-    shared = _inherited(own)
+    shared = inherited(own)
     return [_member(member, shared) for member in members[:MOST_VARIANTS]]
 
 
@@ -85,10 +83,6 @@ def _member(item: Item, shared: Facts) -> Facts:
     own = _own_facts(item)
     label = _traits(item) or (own.get("name") if own.get("name") != shared.get("name") else None)
     return shared | _offered(item, own)[0] | facts({"variant": label})
-
-
-def _inherited(group: Facts) -> Facts:
-    return {name: value for name, value in group.items() if name not in _OWN_TO_A_VARIANT}
 
 
 def _traits(item: Item) -> str:
@@ -113,7 +107,7 @@ def _offered(item: Item, own: Facts) -> Variants:
     best = [_best(offers) for offers in by_variant.values()]
     if len(best) == 1:
         return [{name: value for name, value in best[0].items() if name != "variant"} | own]
-    return [_inherited(own) | offer for offer in best]
+    return [inherited(own) | offer for offer in best]
 
 
 def _variant_name(offer: Item, product: Facts) -> str | None:
@@ -154,6 +148,7 @@ def _offer(offer: Item) -> Facts:
     found = facts(
         {
             "price": text(offer, "price", "lowprice", inner=("@value", "price", "value")),
+            "top_price": text(offer, "highprice"),
             "regular_price": text(offer, "formerprice"),
             "currency": text(offer, "pricecurrency", "currency"),
             "availability": text(offer, "availability"),

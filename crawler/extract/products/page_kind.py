@@ -1,0 +1,49 @@
+"""Tells a product page from a listing or an article when no markup says so outright."""
+
+import re
+
+from crawler.extract.document import Document
+from crawler.extract.products import open_graph, page_details
+from crawler.extract.products.facts import Facts
+from crawler.extract.products.layout import Layout
+from crawler.extract.products.page_price import Prices
+
+_PRODUCT_PATH = re.compile(r"/(?:products?|produ[ck]t[oe]?s?|produits?|p|dp|ip|itm|item|pd)/[^/?]+|[?&]products?_?id=")
+_PRODUCT_LABEL = re.compile(
+    r" (?:product (?:page|details?|main|info|view|single|summary)|(?:single|template|page) product|pdp) "
+)
+_ARTICLES = {"article", "newsarticle", "blogposting", "techarticle", "discussionforumposting", "qapage", "recipe"}
+_LISTINGS = {"collectionpage", "searchresultspage", "offercatalog"}
+ENOUGH = 3.0
+
+
+def is_about_something_else(document: Document, types: set[str]) -> bool:
+    """By its own word. `types` are those of its schema.org items."""
+    return open_graph.page_type(document) in ("article", "product.group") or bool(types & (_ARTICLES | _LISTINGS))
+
+
+def is_listing(layout: Layout, prices: Prices) -> bool:
+    """Tiles with prices follow the heading, and no price stands out as the page's own."""
+    tiles = [each for each in prices.amounts if each.is_in_tile and layout.distance(each.index) >= 0]
+    is_grid = len(tiles) >= 4 and layout.distance(tiles[0].index) < 2000
+    return is_grid and not prices.best and not _PRODUCT_PATH.search(layout.document.url)
+
+
+def evidence(layout: Layout, prices: Prices, details: Facts, types: set[str], has_data: bool) -> float:
+    """For one product being on offer here. `has_data` says that a script's product goes by the heading's name."""
+    document, best = layout.document, prices.best
+    own_amounts = {each.money.amount for each in prices.amounts if each.role == "price" and not each.is_in_tile}
+    return (
+        (min(best.score, 6.0) / 3 if best else 0.0)
+        + 1.5 * page_details.can_be_bought(layout)
+        + 2.0 * (open_graph.page_type(document) == "product")
+        + 1.0 * bool(_PRODUCT_PATH.search(document.url))
+        + 1.0 * bool(layout.heading and _PRODUCT_LABEL.search(layout.heading[0].labels(100)))
+        + 1.0 * has_data
+        + 1.0 * ("sku" in details or "gtin" in details)
+        + 1.0 * ("availability" in details)
+        + 0.5 * bool(best and best.is_labelled and len(own_amounts) == 1)
+        - 1.5 * is_about_something_else(document, types)
+        - 1.5 * is_listing(layout, prices)
+        - 2.0 * bool(best and prices.rivals(best) >= 3)
+    )

@@ -1,0 +1,204 @@
+"""The price that belongs to the heading. Every amount on the page is scored by the same few signals."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from crawler.extract.products import amounts
+from crawler.extract.products.amounts import Money
+from crawler.extract.products.facts import Facts
+from crawler.extract.products.layout import Layout, Place
+
+Role = Literal["price", "former", "unit", "other"]
+
+_PRICE_LABEL = re.compile(
+    r"price|preis|prix|precio|prezzo|pre[cç]o|prijs| pris|cena|fiyat|hinta| cost | amount | money "
+)
+_CURRENT_LABEL = re.compile(
+    r" (?:sale|special|current|now|final|actual|new|our|offer|deal|sell(?:ing)?|sales|reduced) "
+)
+_FORMER_LABEL = re.compile(
+    r" (?:old|was|before|previous|prev|former|original|compare|crossed|list|rrp|msrp|uvp|market|oldprice|listprice) "
+)
+_OTHER_LABEL = re.compile(
+    r" (?:shipping|delivery|saving|savings|save|saved|installments?|instalments?|monthly|financ\w+|klarna|afterpay"
+    r"|affirm|member|members|club|loyalty|points|deposit|coupon|voucher|subtotal|excl|excluding|ex vat|net|tier) "
+)
+_UNIT_LABEL = re.compile(r" (?:unit price|price unit|per unit|unitprice|grundpreis|ppu|price per) ")
+_FORMER_WORDS = re.compile(
+    r"\b(?:was|before|rrp|msrp|uvp|list price|compare at|originally|(?:old|original|previous|retail|market) price|statt"
+    r"|vorher|før|førpris|tidigare|ord\.? pris|avant|au lieu de|antes|prima|adviesprijs|m\.r\.p|старая цена)"
+    r"\W{0,4}$|(?:原价|原價|定価|정가)\W{0,4}$"
+)
+_OTHER_BEFORE = re.compile(
+    r"\b(?:save|saving|savings|spar|sparen|économisez|ahorra\w*|risparmi\w*|экономия|over|above|under|spend|up to"
+    r"|orders? of|shipping|delivery|postage|versand\w*|frakt|livraison|env[ií]o|frete|spedizione|доставка|deposit|pant"
+    r"|pfand|members?(?: price)?|club price|medlemspris|(?:payments?|instal+ments?|cuotas) (?:of|de)|as low as"
+    r"|\d ?x(?: de)?|subtotal|worth|value|ex(?:cl)?\.? (?:vat|tax))\W{0,4}$|[+−]\s?$|(?:^|\n|\()-$"
+)
+_OTHER_AFTER = re.compile(
+    r"[ \n]?(?:(?:/|per|a|pr\.?|pro|par|al) ?(?:mo|mth|month|mnd|md|mån\w*|monat|mois|mes|mese|week|wk|мес)\b"
+    r"|\(?(?:ex|excl|exkl|eks|ekskl|excluding|zzgl|ohne|bez)\.? ?(?:vat|tax|gst|mwst|mva|moms|btw|dph)|ht\b)"
+    r"| (?:off|discount|rabatt|shipping|delivery|postage|deposit|or more|and (?:up|over)|monthly|for members|cashback"
+    r"|million|billion|gift card|credit)\b"
+)
+_PER_UNIT = re.compile(
+    r"[ \n*]{0,2}(?:/|per |pr\.? |pro |par |je |le |al |el |por |за )\s?"
+    r"((?:\d{1,4} ?)?(?:kg|kilo|g|l|ltr|lit(?:er|re|ro)|ml|cl|m[23]?|lb|(?:fl\.? )?oz|ounce|count|sq\.? ?ft|кг|л))\b"
+)
+_UNIT_FIRST = re.compile(r"(?:\bper |\bpr\.? |/|\(|\b(?=1))((?:1 ?|100 ?)?(?:kg|g|l|ml|m2))\s?[=:]\s?$")
+_BARE = re.compile(r"^\d[\d .,'’]{0,14}$", re.MULTILINE)
+_MOST_AMOUNTS = 120
+_BESIDE = 120  # characters between a price and its former or unit price
+_SURE = 2.0
+
+
+@dataclass
+class Amount:
+    money: Money
+    index: int
+    place: Place
+    role: Role = "price"
+    unit: str | None = None
+    is_in_tile: bool = False
+    is_labelled: bool = False
+    score: float = 0.0
+
+
+class Prices:
+    def __init__(self, layout: Layout, hints: set[Decimal]) -> None:
+        """`hints` are prices that the page's markup and scripts name."""
+        self._layout = layout
+        self.amounts = self._found()
+        shapes = Counter(map(_shape, self.amounts))
+        for amount in self.amounts:
+            self._judge(amount)
+            amount.score = self._score(amount, shapes[_shape(amount)]) + 2 * (Decimal(amount.money.amount) in hints)
+        self.best = self._chosen()
+
+    def facts(self) -> Facts:
+        best = self.best
+        if not best:
+            return {}
+        found = {"price": best.money.amount} | ({"sign": best.money.sign} if best.money.sign else {})
+        for other in reversed(self._beside(best)):
+            is_more = Decimal(other.money.amount) > Decimal(best.money.amount)
+            if is_more and (other.role == "former" or " regular " in other.place.labels(2)):
+                found["regular_price"] = other.money.amount
+            elif other.unit:
+                found |= {"unit_price": other.money.amount, "unit": other.unit}
+        return found
+
+    def rivals(self, amount: Amount) -> int:
+        """How many other prices are set just like it, as in a list of products or a table of plans."""
+        return sum(
+            _shape(each) == _shape(amount) and each is not amount and not each.is_in_tile for each in self.amounts
+        )
+
+    def _beside(self, amount: Amount) -> list[Amount]:
+        """Nearest first."""
+        others = [each for each in self.amounts if not each.is_in_tile and not self._layout.is_hidden(each.place)]
+        gaps = {id(each): abs(each.money.start - amount.money.start) for each in others}
+        return sorted((each for each in others if gaps[id(each)] < _BESIDE), key=lambda each: gaps[id(each)])
+
+    def _chosen(self) -> Amount | None:
+        sure = [amount for amount in self.amounts if amount.score >= _SURE]
+        # What is sold by weight alone has no other price.
+        offered = [each for each in sure if each.role == "price"] or [each for each in sure if each.role == "unit"]
+        best = max(offered, key=lambda amount: amount.score, default=None)
+        if not best:
+            return None
+        # A style sheet may be all that strikes a price out. Of two side by side, a buyer pays the lower.
+        for other in self._beside(best):
+            between = self._layout.text[min(best.money.end, other.money.end) : max(best.money.start, other.money.start)]
+            ratio = Decimal(other.money.amount) / Decimal(best.money.amount)
+            is_pair = len(between) < 20 and other.money.sign == best.money.sign and other.score > best.score - 1.5
+            if other.role == "price" and is_pair and 0.2 < ratio < 1 and _shape(other) != _shape(best):
+                return other
+        return best
+
+    def _found(self) -> list[Amount]:
+        layout = self._layout
+        pieces = layout.near_heading(3000, 12000)
+        start, end = layout.starts[pieces.start], layout.starts[pieces.stop]
+        found = list(amounts.find_money(layout.text, None, start, end))
+        taken = {index for each in found for index in range(layout.index_at(each.start), layout.index_at(each.end) + 1)}
+        for bare in _BARE.finditer(layout.text, start, end):
+            index = layout.index_at(bare.start())
+            if index not in taken and _PRICE_LABEL.search(layout.place(index).label):
+                raised = index + 1 < len(layout.pieces) and layout.place(index + 1).tag == "sup"
+                if amount := amounts.shown_amount("\n".join(layout.pieces[index : index + 1 + raised])):
+                    found.append(Money(amount, "", bare.start(), bare.end(), bare.start()))
+        found.sort(key=lambda money: abs(layout.distance(layout.index_at(money.digits_at))))
+        indexes = [layout.index_at(money.digits_at) for money in found[:_MOST_AMOUNTS]]
+        return [Amount(money, index, layout.place(index)) for money, index in zip(found, indexes, strict=False)]
+
+    def _judge(self, amount: Amount) -> None:
+        layout, money = self._layout, amount.money
+        before = layout.text[max(0, money.start - 30) : money.start].lower()
+        after = layout.text[money.end : money.end + 30].lower()
+        label = self._own_label(amount)
+        amount.is_in_tile = layout.is_in_tile(amount.index)
+        amount.is_labelled = bool(_PRICE_LABEL.search(label + amount.place.labels(3)))
+        if "\n" in before[-2:] and not self._shares_a_line(amount):
+            before = ""
+        if unit := _PER_UNIT.match(after) or _UNIT_FIRST.search(before):
+            amount.role, amount.unit = "unit", re.sub(r"^1 ?(?=\D)", "", unit[1])
+        elif amount.place.is_struck or _FORMER_WORDS.search(before) or _is_former(label):
+            amount.role = "former"
+        elif _OTHER_BEFORE.search(before) or _OTHER_AFTER.match(after) or _OTHER_LABEL.search(label):
+            amount.role = "other"
+        elif _UNIT_LABEL.search(label):
+            amount.role = "unit"
+
+    def _own_label(self, amount: Amount) -> str:
+        """Of the elements that hold this amount and no other, the innermost first."""
+        layout, labels = self._layout, list[str]()
+        others = [each.place for each in self.amounts if each.money.amount != amount.money.amount]
+        for place in reversed(layout.own_path(amount.place)[-4:]):
+            if labels and (any(map(place.holds, others)) or layout.size(place, amount.index) > 80):
+                break
+            labels.append(place.label)
+        return "".join(labels)
+
+    def _shares_a_line(self, amount: Amount) -> bool:
+        """Does the piece before the amount introduce it, or does it end something else?"""
+        layout = self._layout
+        index = layout.index_at(amount.money.start) - 1
+        place = layout.place(index)
+        words = layout.pieces[index]
+        return words.endswith(":") or place.holds(amount.place) or (len(words) < 20 and "free" not in words.lower())
+
+    def _score(self, amount: Amount, repeats: int) -> float:
+        layout, place, money = self._layout, amount.place, amount.money
+        distance = layout.distance(amount.index)
+        shared = place.path[: len(place.path) - len(layout.own_path(place))][-1]
+        prose = len(layout.pieces[amount.index]) - (money.end - money.start)
+        return (
+            5.0
+            + 2.0 * amount.is_labelled
+            + 0.7 * bool(_CURRENT_LABEL.search(place.labels(2)) or place.tag == "ins")
+            - 0.6 * math.log2(1 + (distance if distance >= 0 else 100 - 3 * distance) / 150)
+            - 0.3 * math.log2(1 + layout.size(shared, amount.index) / 1000)
+            - 5.0 * amount.is_in_tile
+            - 3.0 * layout.is_aside(place)
+            - 2.5 * layout.is_hidden(place)
+            - 2.0 * (place.tag == "option" or bool(layout.heading and layout.heading[0].holds(place)))
+            - 1.5 * (not money.sign)
+            - 1.0 * (repeats > 3)
+            - min(4.0, max(0, prose - 12) / 10)
+        )
+
+
+def _is_former(label: str) -> bool:
+    former, current = _FORMER_LABEL.search(label), _CURRENT_LABEL.search(label)
+    if former and former[0] == " list ":  # also a list of things
+        return " list price " in label or " price list " in label[: former.end()]
+    return bool(former) and not (current and former and current.start() < former.start() - 20)
+
+
+def _shape(amount: Amount) -> tuple[str, str]:
+    return amount.place.tag, amount.place.labels(3)

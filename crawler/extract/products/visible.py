@@ -1,0 +1,71 @@
+"""The fallbacks: all that a page tells without markup. Nothing is read until it is asked for."""
+
+import re
+from decimal import Decimal
+from functools import cached_property
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from crawler.extract.document import Document
+from crawler.extract.products import open_graph, page_details, page_kind, subject
+from crawler.extract.products.facts import Facts, Variants
+from crawler.extract.products.layout import Layout
+from crawler.extract.products.page_price import Prices
+from crawler.extract.products.scripts import Embedded
+
+_ID_IN_URL = re.compile(r"(?<![A-Za-z0-9])(?:[A-Z0-9]{8,14}|\d{4,14})(?![A-Za-z0-9])|(?<=[a-z])\d{5,14}\b")
+_ID_NAME = re.compile(r"(?:prod(?:uct)?|item|article|goods|offer|deal)[_-]?(?:id|no|code|number)|sku|asin|\bpid", re.I)
+_LEADS_TO_VALUE = re.compile(r"""(?:["'\\\s:=[]|%3D|&quot;|value|content)+""")
+
+
+class VisiblePage:
+    def __init__(self, document: Document, scripts: list[LexborNode], known: Facts) -> None:
+        """`known` is what the markup says."""
+        self._document = document
+        self._scripts = scripts
+        self._known = known
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self._document, self._known.get("name"))
+
+    @cached_property
+    def embedded(self) -> Variants:
+        data = Embedded(self._scripts)
+        names = [self._known["name"]] if "name" in self._known else []
+        found = data.product(names + subject.titles(self._document))
+        return found or ([] if names or self.layout.heading else data.subject())
+
+    @cached_property
+    def prices(self) -> Prices:
+        named = [self._known] if "price" in self._known else self.embedded
+        return Prices(self.layout, {Decimal(each["price"]) for each in named})
+
+    @cached_property
+    def details(self) -> Facts:
+        layout = self.layout
+        return page_details.name(layout) | page_details.labelled_values(layout) | page_details.availability(layout)
+
+    @property
+    def is_listing(self) -> bool:
+        return page_kind.is_listing(self.layout, self.prices)
+
+    def offers_a_product(self, types: set[str]) -> bool:
+        if not self.layout.heading:
+            is_declared = open_graph.page_type(self._document) == "product" and "name" in self._known
+            return (is_declared or bool(self.embedded)) and not self.is_listing
+        return (
+            page_kind.evidence(self.layout, self.prices, self.details, types, bool(self.embedded)) >= page_kind.ENOUGH
+        )
+
+    def product_id(self) -> Facts:
+        """A code in the address that the page itself calls the product's id."""
+        text = self._document.text
+        for code in reversed(_ID_IN_URL.findall(self._document.url.split("/", 3)[3])[-4:]):
+            for found in islice(re.finditer(rf"{code}\b", text), 200):
+                lead = text[max(0, found.start() - 40) : found.start()]
+                named = [*_ID_NAME.finditer(lead)]
+                if named and _LEADS_TO_VALUE.fullmatch(lead, named[-1].end()):
+                    return {"sku": code}
+        return {}
