@@ -6,6 +6,8 @@ from crawler.reports.changes import changes, earlier_run
 from crawler.reports.diff import in_words
 from crawler.reports.history import History, histories
 from crawler.store import runs
+from crawler.text import clean
+from crawler.urls import MAX_LENGTH
 
 
 def diff(
@@ -29,4 +31,4 @@ def history(product: str, *, state: State = None) -> list[History]:
     """`product` is a SKU, GTIN, MPN or URL. A page with variants has a history for each."""
     with reading(state) as database:
         ended = [run for run in runs.every(database) if run.has_ended]
-        return histories(database, ended or [chosen_run(database, None)], product.strip())
+        return histories(database, ended or [chosen_run(database, None)], clean(product, MAX_LENGTH))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from crawler.model import unpack_ids
 from crawler.policy.retry import MAX_REDIRECTS
 from crawler.store.database import Database
-from crawler.store.lineage import LINEAGE
+from crawler.store.lineage import LINEAGE, SEEN
 
 
 class Record(NamedTuple):
@@ -35,9 +35,8 @@ def lineages_by_page(database: Database, runs: list[int], url_id: int, most: int
     for _ in range(MAX_REDIRECTS):
         visits = database.query(sql, runs, url_id)
         if products := list({each for packed, _ in visits for each in unpack_ids(packed or b"")}):
-            return _lineages(database, runs, most, "url_id = ? AND carried = 0", url_id) or _lineages(
-                database, runs, most, "product_id IN (?)", products
-            )
+            listed_here = _lineages(database, runs, most, f"url_id = ? AND carried = {SEEN}", url_id)
+            return listed_here or _lineages(database, runs, most, "product_id IN (?)", products)
         if not (targets := [target for _, target in visits if target]):
             break
         url_id = targets[-1]
