@@ -1,11 +1,11 @@
 """A page, decoded and parsed once for all its readers."""
 
-from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from crawler import urls
+from crawler.extract import boilerplate
 from crawler.extract.encoding import decode
 
 MAX_NESTING = 5000
@@ -21,26 +21,42 @@ class Document:
         self.text, self.encoding = decode(body, content_type)
         if len(body) > 100_000 and body.count(b"<div") - body.count(b"</div") > MAX_NESTING:
             raise TooDeepError(f"elements are nested more than {MAX_NESTING:,} deep")
-        # lexbor takes bytes as UTF-8, and takes them faster than text.
-        self.tree = LexborHTMLParser(body if self.encoding == "utf-8" and body[:1] != b"\xef" else self.text)
+        self._tree: LexborHTMLParser | None = None
+        self.stretches: list[str] = []
+        if self.encoding != "utf-8" or "ld+json" not in self.text or not self._skim():
+            self._set_outline(self.tree)
 
-    @cached_property
-    def with_href(self) -> list[LexborNode]:
-        return self.tree.css("[href]")
+    @property
+    def tree(self) -> LexborHTMLParser:
+        """The whole page. For scripts and meta tags `outline` will do, and may be much cheaper."""
+        if self._tree is None:
+            self._tree = LexborHTMLParser(self.text)
+        return self._tree
 
-    @cached_property
-    def base(self) -> str:
-        """What relative links start from."""
-        href = next((node.attributes["href"] for node in self.with_href if node.tag == "base"), None)
-        with suppress(ValueError):
-            return (href and urls.join(self.url, href)) or self.url
-        return self.url
+    def _skim(self) -> bool:
+        """Parses the page without its boilerplate. False unless that is sure to give the same links."""
+        rest, stretches = boilerplate.of_origin(urls.origin(self.url)).cut(self.text)
+        if not stretches or not all(map(_is_self_contained, stretches)):
+            return False
+        self._set_outline(LexborHTMLParser(rest))
+        # A marker that is not an element fell into a comment or a script, and so would its stretch have.
+        markers = [node.attributes.get(boilerplate.MARKER_ATTRIBUTE) for node in self.with_href if node.tag == "area"]
+        if self.base == self.url and list(filter(None, markers)) == list(map(str, range(len(stretches)))):
+            self.stretches = stretches
+        return bool(self.stretches)
+
+    def _set_outline(self, outline: LexborHTMLParser) -> None:
+        self.outline = outline
+        self.with_href = outline.css("[href]")
+        self.base = self.url  # what relative links start from
+        href = next((node.attributes.get("href") for node in self.with_href if node.tag == "base"), None)
+        self.base = (href and self.absolute(href)) or self.url
 
     @cached_property
     def meta(self) -> dict[str, list[str]]:
         """The contents of meta tags by their name, property or http-equiv, in lower case."""
         found: dict[str, list[str]] = {}
-        for node in self.tree.tags("meta"):
+        for node in self.outline.tags("meta"):
             attributes = node.attributes
             if content := attributes.get("content"):
                 for name in {attributes.get("property"), attributes.get("name"), attributes.get("http-equiv")}:
@@ -48,9 +64,9 @@ class Document:
                         found.setdefault(name.strip().lower(), []).append(content)
         return found
 
-    @cached_property
+    @property
     def title(self) -> str:
-        node = self.tree.css_first("title")
+        node = self.outline.css_first("title")
         return node.text() if node and node.parent and node.parent.tag != "svg" else ""
 
     def absolute(self, href: str) -> str | None:
@@ -59,3 +75,9 @@ class Document:
             return urls.join(self.base, href)
         except ValueError:
             return None
+
+
+@lru_cache(maxsize=128)
+def _is_self_contained(stretch: str) -> bool:
+    """Does it close every comment, quote and raw text that it opens?"""
+    return LexborHTMLParser(stretch + boilerplate.marker(0)).css_first(f"[{boilerplate.MARKER_ATTRIBUTE}]") is not None

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from selectolax.lexbor import LexborNode
 
 from crawler import urls
+from crawler.extract.boilerplate import MARKER_ATTRIBUTE
 from crawler.extract.document import Document
 from crawler.model import KIND_CODES, NOFOLLOW, Links
 from crawler.policy.files import kind_by_name
@@ -29,6 +30,7 @@ _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^
 
 
 Target = tuple[int, int, str]  # its id, the code of the kind that its name suggests, and its URL
+Found = dict[int, tuple[int, int, str, str]]  # each link's id, code, URL and text, once for each id and kind
 
 
 class PageLinks:
@@ -37,7 +39,7 @@ class PageLinks:
     def __init__(self, document: Document) -> None:
         self.canonical: str | None = None
         self._document = document
-        self._found: dict[int, tuple[int, int, str, str]] = {}  # by id and kind
+        self.found: Found = {}
         self._home = urls.origin(document.url) + "/"
         self._root = urls.origin(document.base) + "/"
         self._folder = document.base.partition("?")[0].rpartition("/")[0] + "/"
@@ -47,12 +49,12 @@ class PageLinks:
 
     @property
     def is_cut(self) -> bool:
-        return len(self._found) > MAX_LINKS
+        return len(self.found) > MAX_LINKS
 
     def links(self) -> Links:
-        if not self._found:
+        if not self.found:
             return Links()
-        ids, codes, targets, texts = zip(*islice(self._found.values(), MAX_LINKS), strict=True)
+        ids, codes, targets, texts = zip(*islice(self.found.values(), MAX_LINKS), strict=True)
         return Links(list(ids), bytearray(codes), list(targets), list(texts))
 
     def target(self, href: str) -> Target | None:
@@ -75,10 +77,10 @@ class PageLinks:
     def add(self, href: str | None, code: int, text: str = "") -> None:
         if href and (target := self._known.get(href) or self.target(href)):
             target_id, code = target[0], _MALFORMED if target[1] == _MALFORMED else code
-            self._found.setdefault(target_id + code, (target_id, code, target[2], text))
+            self.found.setdefault(target_id + code, (target_id, code, target[2], text))
 
     def _read_hrefs(self) -> None:
-        found, known = self._found, self._known.get
+        found, known = self.found, self._known.get
         declared = []  # read last, so that an <a> to the same page gives the link its text
         has_base = self._document.base != self._document.url
         for node in self._document.with_href:
@@ -86,7 +88,10 @@ class PageLinks:
             href, tag = attributes.get("href"), node.tag
             if not href:
                 continue
-            if tag == "a" or tag == "area":
+            if tag == "area" and self._document.stretches and (number := attributes.get(MARKER_ATTRIBUTE)):
+                # The first link to a page keeps both its place and its text.
+                found = self.found = found | _found_in(self._document.stretches[int(number)], self._home) | found
+            elif tag == "a" or tag == "area":
                 target = known(href) or ((has_base or href[0] != "#") and self.target(href))
                 if target and (mark := target[0] + target[1]) not in found:
                     target_id, code, url = target
@@ -107,7 +112,7 @@ class PageLinks:
                 self.add(href, _BY_REL[relation])
 
     def _read_assets(self) -> None:
-        tree = self._document.tree
+        tree = self._document.outline
         for node in tree.tags("img") + tree.tags("source"):
             attributes = node.attributes
             if node.tag == "img":
@@ -150,6 +155,11 @@ def _query_in(encoding: str, href: str) -> str:
         return href
     path, mark, query = href.partition("?")
     return path + mark + re.sub(r"[^\0-\x7f]+", lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), query)
+
+
+@lru_cache(maxsize=128)
+def _found_in(boilerplate: str, home: str) -> Found:
+    return PageLinks(Document(home, boilerplate.encode(), "charset=utf-8")).found
 
 
 @lru_cache(maxsize=16)

@@ -51,7 +51,7 @@ def anchors(document: Document) -> list[str]:
 def fragment_links(document: Document, page_links: PageLinks) -> list[tuple[int, str, str]]:
     """The target's id, the fragment and the text of each link to a place in a page."""
     found: dict[tuple[int, str], str] = {}
-    for node in document.with_href:
+    for node in document.tree.css("[href]"):
         href = (node.attributes.get("href") or "").strip()
         fragment = unquote(href.partition("#")[2])
         if fragment and node.tag in ("a", "area") and (target := page_links.target(href)):
