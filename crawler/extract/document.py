@@ -2,13 +2,15 @@
 
 from functools import cached_property, lru_cache
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler import urls
 from crawler.extract import boilerplate
 from crawler.extract.encoding import decode
 
 MAX_NESTING = 5000
+
+_PARSED_BY_OTHER_RULES = frozenset({"svg", "math", "select", "table", "a"})
 
 
 class TooDeepError(Exception):
@@ -39,9 +41,7 @@ class Document:
         if not stretches or not all(map(_is_self_contained, stretches)):
             return False
         self._set_outline(LexborHTMLParser(rest))
-        # A marker that is not an element fell into a comment or a script, and so would its stretch have.
-        markers = [node.attributes.get(boilerplate.MARKER_ATTRIBUTE) for node in self.with_href if node.tag == "area"]
-        if self.base == self.url and list(filter(None, markers)) == list(map(str, range(len(stretches)))):
+        if self.base == self.url and _sound_markers(self.with_href) == list(map(str, range(len(stretches)))):
             self.stretches = stretches
         return bool(self.stretches)
 
@@ -80,4 +80,16 @@ class Document:
 @lru_cache(maxsize=128)
 def _is_self_contained(stretch: str) -> bool:
     """Does it close every comment, quote and raw text that it opens?"""
-    return LexborHTMLParser(stretch + boilerplate.marker(0)).css_first(f"[{boilerplate.MARKER_ATTRIBUTE}]") is not None
+    return _sound_markers(LexborHTMLParser(stretch + boilerplate.marker(0)).tags("area")) == ["0"]
+
+
+def _sound_markers(nodes: list[LexborNode]) -> list[str | None]:
+    """The numbers of the markers that stand in ordinary HTML. One inside a comment or a script is no element."""
+    markers = [node for node in nodes if node.tag == "area" and boilerplate.MARKER_ATTRIBUTE in node.attributes]
+    return [node.attributes[boilerplate.MARKER_ATTRIBUTE] if _is_ordinary(node.parent) else None for node in markers]
+
+
+def _is_ordinary(node: LexborNode | None) -> bool:
+    while node and node.tag not in _PARSED_BY_OTHER_RULES:
+        node = node.parent
+    return node is None

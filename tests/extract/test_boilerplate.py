@@ -26,7 +26,8 @@ def read(url, html):
 
 
 def page(n, before="", between="", after=""):
-    return f'<title>{n}</title>{product(f"P{n}")}{before}<a href="/">Home</a>{MENU}{between}<a href="/p/{n + 1}">More</a>{FOOTER}{after}'
+    head = f"<title>{n}</title>{product(f'P{n}')}"
+    return f'{head}{before}<a href="/">Home</a>{MENU}{between}<a href="/p/{n + 1}">More</a>{FOOTER}{after}'
 
 
 def assert_read_as_without_cutting(url, html):
