@@ -24,7 +24,8 @@ class Document:
         if len(body) > 100_000 and body.count(b"<div") - body.count(b"</div") > MAX_NESTING:
             raise TooDeepError(f"elements are nested more than {MAX_NESTING:,} deep")
         self._tree: LexborHTMLParser | None = None
-        self.stretches: list[str] = []
+        self.outline_text = self.text
+        self.stretches: list[str] = []  # the boilerplate that the outline lacks
         if self.encoding != "utf-8" or "ld+json" not in self.text or not self._skim():
             self._set_outline(self.tree)
 
@@ -42,7 +43,7 @@ class Document:
             return False
         self._set_outline(LexborHTMLParser(rest))
         if self.base == self.url and _sound_markers(self.with_href) == list(map(str, range(len(stretches)))):
-            self.stretches = stretches
+            self.outline_text, self.stretches = rest, stretches
         return bool(self.stretches)
 
     def _set_outline(self, outline: LexborHTMLParser) -> None:
