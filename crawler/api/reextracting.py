@@ -5,6 +5,7 @@ from typing import Any
 
 from crawler.api import preflight
 from crawler.api.crawling import given_options, occupied
+from crawler.api.resources import saved_options
 from crawler.api.state import State
 from crawler.config.settings import merged
 from crawler.engine.rereading import Rereader
@@ -31,7 +32,9 @@ def reextract(
     given = {name: value for name, value in given_options(options).items() if name in _APPLIED}
     with occupied(state) as database, database.transaction():
         former = _chosen(database, run)
-        chosen = runs.set_options(database, former, preflight.checked(merged(former.options, given)))
+        chosen = runs.set_options(
+            database, former, preflight.checked(merged(saved_options(database, former, given), given))
+        )
         pages = chosen.tally["page ok"] + chosen.tally["page kept"]
         rereader = Rereader(Workspace(database, chosen), former.settings.reader)
         counts = rereader.read_all(lambda done: progress and progress(done, pages))
@@ -39,7 +42,9 @@ def reextract(
             if later.id >= chosen.id and later.has_ended:
                 lineage.record(database, later)
             elif later.id > chosen.id and not later.got_a_page:  # the next recrawl takes its settings from this one
-                runs.set_options(database, later, preflight.checked(merged(later.options, given)))
+                runs.set_options(
+                    database, later, preflight.checked(merged(saved_options(database, later, given), given))
+                )
     products = counted(chosen.tally["products"], "product")
     read = counted(counts["read"], "stored page")
     notice("Read %s of run %d again: %s, where it had %s.", read, chosen.id, products, f"{former.tally['products']:,}")

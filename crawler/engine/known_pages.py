@@ -24,10 +24,12 @@ def queue_known_pages(workspace: Workspace, admission: Admission, before: Run) -
         admission.prepare([entry for _, entry in pairs])
         for old, entry in pairs:
             content, _, fetched_at = earlier.get(entry.previous or 0, (None, 0, 0))
-            entry.promising = entry.url_id in awaited or bool(content and content.products)
+            has_products = bool(content and content.products)
+            entry.promising = has_products or entry.url_id in awaited
+            is_in_doubt = old.state == "failed" or (entry.promising and not has_products)
             workspace.frontier.add(entry)
             admission.judge(entry, old.depth if old.distance < UNREACHED else 1)
-            if entry.state == "queued" and old.state != "failed" and _is_fresh(workspace, content, fetched_at):
+            if entry.state == "queued" and not is_in_doubt and _is_fresh(workspace, content, fetched_at):
                 entry.move("ok")
                 entry.kept = True
         take_over(workspace, [entry for _, entry in pairs if entry.kept])

@@ -124,7 +124,7 @@ def test_a_collapse_is_a_warning_until_the_next_run_confirms_it(serve, state, ca
     assert weeks.changes() == []
     assert "fell from 14 to 2" in caplog.text
     assert {row[0] for row in weeks.changes(everything=True)} == {"not_checked"}
-    weeks.next({path: stock[path] for path in stock if path != "/1"})
+    weeks.next({path: stock[path] for path in stock if path != "/1"}, stale_after="7d")  # a doubt is worth a request
     assert weeks.changes() == [("removed", "P1", "10.00", None)]
 
 
