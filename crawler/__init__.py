@@ -9,7 +9,11 @@ from typing import TYPE_CHECKING, Any
 __version__ = "1.0.0"
 
 if TYPE_CHECKING:
+    from crawler.api.comparing import history
     from crawler.api.crawling import recrawl, resume, start
+    from crawler.api.inspecting import inspect
+    from crawler.api.joining import join
+    from crawler.api.reextracting import reextract
     from crawler.api.tables import export, rows
     from crawler.api.watching import status
     from crawler.engine.stop import Stop
@@ -27,20 +31,40 @@ __all__ = [
     "Stop",
     "UsageError",
     "export",
+    "history",
+    "inspect",
+    "join",
     "recrawl",
+    "reextract",
     "resume",
     "rows",
     "start",
     "status",
 ]
 
-# Searched in this order, and only when asked: every worker and every `crawl --help` imports this file.
-_HOMES = "errors", "model", "hooks", "engine.stop", "api.tables", "api.watching", "api.crawling"
+# Imported only when asked for: every worker and every `crawl --help` imports this file.
+_HOMES = {
+    "api.comparing": ["history"],
+    "api.crawling": ["recrawl", "resume", "start"],
+    "api.inspecting": ["inspect"],
+    "api.joining": ["join"],
+    "api.reextracting": ["reextract"],
+    "api.tables": ["export", "rows"],
+    "api.watching": ["status"],
+    "engine.stop": ["Stop"],
+    "errors": ["CrawlError", "StateError", "UsageError"],
+    "hooks": ["Page", "Request", "Response"],
+    "model": ["Status"],
+}
+
+if not TYPE_CHECKING:  # or a type checker would let any misspelt name pass
+
+    def __getattr__(name: str) -> Any:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"crawler.{home}"), name)
+        raise AttributeError(f"module 'crawler' has no attribute {name!r}")
 
 
-def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for home in _HOMES:
-            if hasattr(module := import_module(f"crawler.{home}"), name):
-                return getattr(module, name)
-    raise AttributeError(f"module 'crawler' has no attribute {name!r}")
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -2,7 +2,7 @@
 
 from crawler import urls
 from crawler.config.settings import Settings
-from crawler.engine.visit import _read_location
+from crawler.engine.visit import read_location
 from crawler.errors import CrawlError
 from crawler.extract.encoding import decode
 from crawler.fetch import cookies, failures
@@ -50,7 +50,7 @@ class OnePage:
             self._jar.update((cookie[:3], cookie) for cookie in reply.cookies)
             result = Result(0, problem=reply.problem)
             if not result.problem and reply.status in REDIRECTS:
-                _read_location(url, reply, result)
+                read_location(url, reply, result)
             if result.problem:
                 raise CrawlError(f"Cannot fetch {url}: {result.problem.reason}.")
             if not result.redirect:

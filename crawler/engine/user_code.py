@@ -1,6 +1,7 @@
 """Calls the user's hooks. What they raise or wrongly return is recorded against the page and stops nothing."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, SupportsFloat
@@ -10,10 +11,12 @@ from requests.structures import CaseInsensitiveDict
 from crawler import hooks
 from crawler.config.settings import Settings
 from crawler.extract.document import Document
+from crawler.extract.products.reader import from_user_values
 from crawler.model import PRODUCT_FIELDS, Content, Links, Product, link_kind
 from crawler.text import clean
 
 _MOST_ROWS = 100_000  # of one page; a generator may have no end
+_FILLED_BY_US = re.compile("url|fetched_at|category_[1-6]")
 
 
 class Verdict(NamedTuple):
@@ -89,6 +92,12 @@ def _rows(returned: object) -> Iterator[Mapping[Any, Any]]:
         yield row
 
 
-def _product(row: Mapping[str, object], url: str) -> Product:
-    values = {str(name): None if value is None else clean(str(value), 5000) for name, value in row.items()}
-    return Product(**{name: values.pop(name, None) for name in PRODUCT_FIELDS}, extra=values)
+def _product(row: Mapping[Any, Any], url: str) -> Product:
+    values = {clean(str(name)): value for name, value in row.items()}
+    if values.get("url") == url:
+        del values["url"]  # which is what the column will say
+    if "" in values:
+        raise ValueError("collect: a column needs a name")
+    if reserved := next(filter(_FILLED_BY_US.fullmatch, values), None):
+        raise ValueError(f"collect: the crawler fills the column {reserved!r} itself; choose another name")
+    return from_user_values(values | {"source": values.get("source") or "hook"})

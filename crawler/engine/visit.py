@@ -74,7 +74,7 @@ class Visitor:
     def _interpret(self, task: Task, reply: Reply, result: Result) -> None:
         status = reply.status or 0
         if status in REDIRECTS:
-            _read_location(task.url, reply, result)
+            read_location(task.url, reply, result)
         elif status == 304 and task.validators:
             return
         elif not 200 <= status < 300:
@@ -110,7 +110,7 @@ class Visitor:
         return content
 
 
-def _read_location(url: str, reply: Reply, result: Result) -> None:
+def read_location(url: str, reply: Reply, result: Result) -> None:
     # The header's characters are its bytes. str.strip() would take the last byte of "à" for a space.
     location = quote(reply.headers.get("location", "").strip(" \t").encode("latin-1"), safe=bytes(range(128)))
     _redirect(url, location, result)
