@@ -75,8 +75,7 @@ def main(settings: Settings, batches: "Queue[list[Task]]", results: Connection) 
     except CrawlError as error:
         results.send(error)
         return
-    gc.freeze()
-    gc.set_threshold(20_000)  # a page makes hundreds of short-lived objects and hardly a cycle
+    gc.freeze()  # what was imported need not be searched for cycles again
     with suppress(OSError, EOFError):
         results.send(None)
         while True:
