@@ -9,7 +9,7 @@ from crawler.store.entry import CLICK, UNREACHED
 
 def url_of(column: str) -> str:
     """SQL for the URL whose id is in that column."""
-    return f"(SELECT named.url FROM urls AS named WHERE named.id = {column})"
+    return f"(SELECT named.url AS named_url FROM urls AS named WHERE named.id = {column})"
 
 
 def products(database: Database, run: int) -> Iterator[Row]:
@@ -31,6 +31,6 @@ def pages(database: Database, run: int) -> Iterator[Row]:
         f"""SELECT url, CASE WHEN state IN ('leased', 'waiting') THEN 'queued' ELSE state END, status, reason,
             CASE WHEN distance < {UNREACHED} THEN distance / {CLICK} END, title, content_type,
             {url_of("redirect_to")}, canonical, {url_of("found_on")}, fetched_at
-        FROM pages JOIN urls ON urls.id = url_id WHERE run = ? AND role = 'page' ORDER BY urls.url""",
+        FROM pages JOIN urls ON urls.id = url_id WHERE run = ? AND role = 'page' ORDER BY url""",
         run,
     )
