@@ -3,9 +3,8 @@
 import socket
 import threading
 import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import count
 from operator import itemgetter
 from typing import ClassVar
@@ -16,6 +15,7 @@ from psycopg.pq import TransactionStatus
 from crawler.errors import StateError, UsageError
 from crawler.store import postgres_link
 from crawler.store.database import Database, Row, conflict_clause
+from crawler.store.postgres_plans import WALK_INDEXES, Plans, setting
 from crawler.store.postgres_text import array, bound, numbered, type_of, unnested
 
 _WRITING, _RUNNING = 0x63720001, 0x63720002  # advisory locks; the other half of each key is the schema
@@ -32,29 +32,25 @@ _SESSION = {
 }
 # The server hangs up on a machine that is frozen or cut off, which frees its locks. These count silence, not length.
 _WHILE_RUNNING = {"idle_session_timeout": "30s", "tcp_user_timeout": "30s"}
-_WHILE_WRITING = {
-    "idle_in_transaction_session_timeout": "30s",
-    # Statistics on a queue are out of date within seconds. These leave the planner what SQLite does: walk an index.
-    "plan_cache_mode": "force_generic_plan",
-    **{f"enable_{way}": "off" for way in ("seqscan", "bitmapscan", "sort", "hashjoin", "mergejoin", "material")},
-}
+_WHILE_WRITING = {"idle_in_transaction_session_timeout": "30s", **WALK_INDEXES}
 
 
 class Postgres(Database):
     is_shared = True
     types: ClassVar = {"rowid": "BIGINT", "bytes": "BYTEA", "sorted_text": 'TEXT COLLATE "C"', "clustered": ""}
     _is_alone: bool
+    _is_writing: bool
 
     def __init__(self, url: str) -> None:
         self._url, self.name = url, postgres_link.name_of(url)
         self._column_types: dict[str, dict[str, str]] = {}
-        self._rows_until_look = Counter[str]()
         self._cursor_numbers = count()
         self._closing = threading.Lock()  # so that `hang_up` never gets a descriptor that is another's by now
         self._open()
 
     def query(self, sql: str, *parameters: object) -> list[Row]:
-        return self._execute(numbered(sql), [bound(value) for value in parameters])
+        with self._plans.for_bulk() if self._plans.is_bulk(sql) and self._is_writing else nullcontext():
+            return self._execute(numbered(sql), [bound(value) for value in parameters])
 
     def query_each(self, sql: str, parameter_rows: Sequence[Row]) -> list[Row]:
         if not parameter_rows:
@@ -86,7 +82,7 @@ class Postgres(Database):
             given, arrays = self._given(table, columns, rows, replace_on)
             conflict = conflict_clause(columns, replace_on)
             self._execute(f"INSERT INTO {table} ({', '.join(columns)}) SELECT * FROM {given} {conflict}", arrays)
-            self._analyse_if_grown(table, len(rows))
+            self._plans.grown(table, len(rows))
 
     def update(self, table: str, key: Sequence[str], columns: Sequence[str], rows: Sequence[Row]) -> None:
         if rows:
@@ -95,9 +91,15 @@ class Postgres(Database):
             match = " AND ".join(f"{table}.{column} = given.{column}" for column in key)
             self._execute(f"UPDATE {table} SET {changes} FROM {given} WHERE {match}", arrays)
 
-    def transaction(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
         lock = f"SELECT pg_advisory_xact_lock({_WRITING}, {self._schema})"
-        return self._between(f"BEGIN ISOLATION LEVEL READ COMMITTED; {_set(_WHILE_WRITING, 'LOCAL')}; {lock}")
+        self._is_writing, self._plans.is_analysed = True, False
+        try:
+            with self._between(f"BEGIN ISOLATION LEVEL READ COMMITTED; {setting(_WHILE_WRITING, 'LOCAL')}; {lock}"):
+                yield
+        finally:
+            self._is_writing = False
 
     def reading(self) -> AbstractContextManager[None]:
         return self._between("BEGIN ISOLATION LEVEL REPEATABLE READ")
@@ -112,7 +114,7 @@ class Postgres(Database):
     def occupy(self, alone: bool) -> bool:
         """Others may join once this is called without `alone`. That waits for a process that is still alone."""
         key = f"({_RUNNING}, {self._schema})"
-        self._execute(_set(_WHILE_RUNNING), once=True)
+        self._execute(setting(_WHILE_RUNNING), once=True)
         if not alone:
             self.query(f"SELECT pg_advisory_lock_shared{key}")
             if self._is_alone:
@@ -152,8 +154,9 @@ class Postgres(Database):
         self._connection = postgres_link.connect(self._url)
         self._cursor = self._connection.cursor()
         self._streams: set[str] = set()
-        self._is_alone = False
-        self._read_clock(_set(_SESSION))
+        self._plans = Plans(self._execute, self.tables)
+        self._is_alone = self._is_writing = False
+        self._read_clock(setting(_SESSION))
         found = self.query("SELECT oid::integer FROM pg_namespace WHERE nspname = current_schema()")
         if not found:
             self.close()
@@ -185,17 +188,6 @@ class Postgres(Database):
                 with suppress(StateError):
                     self._execute("ROLLBACK", once=True)
 
-    def _analyse_if_grown(self, table: str, added: int) -> None:
-        """A plan that suits a small table can read all of a large one, and autovacuum looks only once a minute."""
-        self._rows_until_look[table] -= added
-        if self._rows_until_look[table] < 0:
-            sql = """SELECT reltuples, pg_relation_size(oid) / current_setting('block_size')::integer > 2 * relpages + 4
-                FROM pg_class WHERE oid = ?::text::regclass"""
-            rows, has_doubled = self.query(sql, table)[0]
-            self._rows_until_look[table] = min(max(50, int(rows) // 8), 5000)
-            if has_doubled:
-                self._execute(f"ANALYZE (SKIP_LOCKED) {table}", once=True)
-
     def _given(
         self, table: str, columns: Sequence[str], rows: Sequence[Row], key: Sequence[str]
     ) -> tuple[str, list[object]]:
@@ -207,7 +199,3 @@ class Postgres(Database):
             self._column_types[table] = dict(self.query(sql, table))
         types = [self._column_types[table].get(column, "text") for column in columns]
         return unnested(columns, types), list(map(array, zip(*rows, strict=True), types))
-
-
-def _set(settings: dict[str, str], scope: str = "SESSION") -> str:
-    return "; ".join(f"SET {scope} {name} = '{value}'" for name, value in settings.items())
