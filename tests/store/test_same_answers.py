@@ -13,7 +13,7 @@ from tests.support.site import Reply, links, product, redirect, shop, text
 QUICK = "--delay 0 --workers 1 --retries 0"
 TABLES = "products", "pages", "links", "broken", "changes"
 QUESTIONS = [
-    "status --json",
+    "status",
     *(f"export {table} --jsonl -" for table in TABLES),
     "sitemap",
     "sitemap --tree",
@@ -72,7 +72,8 @@ def test_a_crawl_and_a_recrawl_give_the_same_answers(serve, command, postgres, t
         command("report report.html", state)
         assert "9.00" in (tmp_path / "report.html").read_text()
         answers.append({question: command(question.format(url=site.url), state) for question in QUESTIONS})
-    assert answers[0] == answers[1]
+    for question in QUESTIONS:
+        assert answers[0][question] == answers[1][question], question
     assert "9.00" in answers[1]["diff"]
 
 
