@@ -1,5 +1,7 @@
 """Finds what would fail later, before the state is touched or a request is sent."""
 
+import os
+
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from crawler import hooks
@@ -26,6 +28,8 @@ def checked(options: Options) -> Options:
         from crawler.fetch.chromium import check_installed  # asyncio is slow to import
 
         check_installed(settings)
+        if settings.browser and os.sep in settings.browser:  # a resume may run in another folder
+            options = options | {"browser": os.path.abspath(os.path.expanduser(settings.browser))}
     if settings.hooks:
         hooks.load(settings.hooks)
         return options | {"hooks_digest": hooks.digest(settings.hooks)}

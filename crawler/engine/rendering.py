@@ -75,21 +75,34 @@ class Renderer:
 
     def review(self, task: Task, plan: Plan, rendering: Rendering, result: Result) -> None:
         """A shell whose data did not come has failed. Read as an empty page, its product would be lost in silence."""
-        if rendering.missed_selector and result.content and not result.content.remark:
-            result.content.remark = f"nothing matched --wait-for {clean(self._settings.wait_for or '', 100)}"
-        if plan.bare is None or result.sightings or rendering.landmarks > plan.bare + 1:
-            return  # one more may be the heading of an error message
+        remark = None
+        if failed := self._failed_request(task, rendering):
+            reply, problem = failed
+            # One more landmark may be the heading of an error message.
+            if plan.bare is not None and not result.sightings and rendering.landmarks <= plan.bare + 1:
+                result.problem, result.status = problem, result.status if reply.problem else reply.status
+                result.retry_after = failures.retry_after(reply.headers) if reply.status in (429, 503) else None
+            remark = problem.reason
+        elif rendering.missed_selector:
+            remark = f"nothing matched --wait-for {clean(self._settings.wait_for or '', 100)}"
+        if result.content:
+            result.content.remark = result.content.remark or remark
+
+    def _failed_request(self, task: Task, rendering: Rendering) -> tuple[Reply, Problem] | None:
+        """The first to the page's own site that might succeed another time."""
         for url, reply in rendering.unanswered.items():
             problem = reply.problem or failures.from_status(reply.status or 0)
-            if self._is_near(urls.host_name(urls.site(url)), task.url) and is_passing(Result(0, reply.status, problem)):
-                # Not the cause "refused" or "dns": the page's own host has just answered.
+            if self._is_near(urls.site(url), task.url) and is_passing(Result(0, reply.status, problem)):
+                # Never "refused" or "dns", which would put in doubt a host that has just sent the page.
                 cause: Cause = "connection" if reply.problem else "status"
-                result.problem = Problem(cause, f"the page's request for {clean(url, 150)} failed: {problem.reason}")
-                result.status = result.status if reply.problem else reply.status
-                result.retry_after = failures.retry_after(reply.headers) if reply.status in (429, 503) else None
-                return
+                return reply, Problem(cause, f"the page's request for {clean(url, 150)} failed: {problem.reason}")
+        return None
 
-    def _is_near(self, domain: str, url: str) -> bool:
-        """Is it the page's host, one above or below it, or one that the user named? The rest are third parties."""
-        own, other = f".{urls.host_name(urls.site(url))}", f".{domain.lstrip('.')}"
-        return own.endswith(other) or other.endswith(own) or other[1:] in map(urls.host_name, self._settings.allow_host)
+    def _is_near(self, host: str, url: str) -> bool:
+        """Is it in the page's domain, like api.shop.example, or named by the user? The rest are third parties."""
+        own = [urls.site(url), *self._settings.allow_host]
+        return _domain(host) in map(_domain, own)
+
+
+def _domain(host: str) -> list[str]:
+    return urls.host_name(host).split(".")[-2:]

@@ -10,12 +10,14 @@ import pytest
 import trustme
 
 import crawler
+from crawler.api.watching import why
 from crawler.fetch import chromium
 from tests.support.browser import app, needs_chromium
 from tests.support.command import FAST, wait_for
 from tests.support.site import Reply, Site, links, product, redirect, text
 
 LOAD = app('await load("/api" + location.pathname)')
+APPEND = 'app.innerHTML += await (await fetch("/api/flaky")).text()'
 RENDER = "--render", "auto"
 LATIN = {"Content-Type": "text/html; charset=iso-8859-1"}
 
@@ -54,7 +56,8 @@ def shop(tmp_path_factory):
         "/reads": app('document.title = [localStorage.a, sessionStorage.a, name] + "."; draw("<h1>Read</h1>")'),
         "/shadow": app('app.attachShadow({mode: "open"}).innerHTML = `<a href="/inside">in</a>`'),
         "/polls": app('await load("/api/polls"); setInterval(() => fetch("/poll?_=" + Date.now()), 100)'),
-        "/flaky": LOAD,
+        "/flaky": app(f"""draw('<nav>{links("/", "/plain", "/last")}</nav>'); """ + APPEND),
+        "/partly": app('await load("/api/partly"); await fetch("/reviews")'),
         "/latin": Reply(app('draw("<h1>x</h1>"); document.title = "blå"').encode("latin-1"), 200, LATIN),
         "/last": "<h1>Last</h1>",
     }
@@ -71,6 +74,8 @@ def shop(tmp_path_factory):
             "/api/sets": Reply("<h1>Set</h1>", headers={"Set-Cookie": ["api=1; Path=/", "too=2; Path=/; HttpOnly"]}),
             "/inside": product("Inside"),
             "/api/polls": text(product("Polls")),
+            "/api/partly": text(product("Partly")),
+            "/reviews": Reply("", 500),
             "/api/flaky": in_turn(Reply("", 500), text(product("Flaky"))),
             "*": text(""),
             **pages,
@@ -91,7 +96,18 @@ def shop(tmp_path_factory):
 class TestAShopDrawnByScripts:
     def test_every_product_is_found(self, shop):
         names = {row["name"] for row in crawler.rows(state=shop.state)}
-        assert names == {"Drawn", "Plain", "Late", "Target", "POST blå 1", "Elsewhere", "Inside", "Polls", "Flaky"}
+        assert names == {
+            "Drawn",
+            "Plain",
+            "Late",
+            "Target",
+            "POST blå 1",
+            "Elsewhere",
+            "Inside",
+            "Polls",
+            "Flaky",
+            "Partly",
+        }
 
     def test_a_page_is_downloaded_once_and_a_cacheable_script_once_for_all(self, shop):
         assert len(hits(shop, "/drawn")) == len(hits(shop, "/app.js")) == 1
@@ -136,6 +152,9 @@ class TestAShopDrawnByScripts:
 
     def test_a_shell_whose_data_failed_is_tried_again(self, shop):
         assert len(hits(shop, "/flaky")) == 2
+
+    def test_a_page_that_lacks_only_some_data_is_kept_with_a_remark(self, shop):
+        assert "/reviews failed: HTTP 500" in "".join(why(shop.url + "/partly", state=shop.state))
 
 
 @needs_chromium
