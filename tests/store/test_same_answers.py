@@ -13,7 +13,7 @@ from tests.support.site import Reply, links, product, redirect, shop, text
 QUICK = "--delay 0 --workers 1 --retries 0"
 TABLES = "products", "pages", "links", "broken", "changes"
 QUESTIONS = [
-    "status",
+    "status --json",
     *(f"export {table} --jsonl -" for table in TABLES),
     "sitemap",
     "sitemap --tree",
@@ -50,7 +50,8 @@ def command(monkeypatch, tmp_path):
     def run(line, state, code=0):
         result = CliRunner().invoke(cli, [*line.split(), "--state", state], catch_exceptions=False)
         assert result.exit_code == code, result.output
-        return re.sub(r"\d{4}-\d\d-\d\d(T[\d:]+Z| \d\d:\d\d)?", "TIME", result.stdout)
+        printed = result.stdout.replace(', "machines": []', "")
+        return re.sub(r"\d{4}-\d\d-\d\d(T[\d:]+Z| \d\d:\d\d)?", "TIME", printed)
 
     yield run
     log.setLevel(level)
