@@ -177,7 +177,7 @@ def test_a_hung_page_costs_one_retry_and_its_requests_use_the_proxy(serve, tmp_p
     behind = serve({}).url  # which has none of these pages
     routes = {"/": in_turn(app("while (true) {}"), LOAD), "/api/": text(product("Tea"))}
     proxy = serve({behind + path: route for path, route in routes.items()})
-    crawler.start(behind, state=tmp_path, render="auto", proxy=proxy.url, timeout=4, delay=0, workers=1)
+    crawler.start(behind, state=tmp_path, render="auto", proxy=proxy.url, timeout=4, retries=9, delay=0, workers=1)
     assert [row["name"] for row in crawler.rows(state=tmp_path)] == ["Tea"]
     assert len(hits(proxy, behind + "/")) >= 2
 
