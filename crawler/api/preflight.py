@@ -22,24 +22,24 @@ def checked(options: Options) -> Options:
         trusted_certificates(settings)
     if settings.csv:
         check_writable(settings.csv)
-    if settings.wait_for:
-        _check_wait_for(settings)
-    if settings.render != "never":
-        from crawler.fetch.chromium import check_installed  # asyncio is slow to import
-
-        check_installed(settings)
-        if settings.browser and os.sep in settings.browser:  # a resume may run in another folder
-            options = options | {"browser": os.path.abspath(os.path.expanduser(settings.browser))}
+    check_rendering(settings)
+    if settings.browser and os.sep in settings.browser:  # a resume may run in another folder
+        options = options | {"browser": os.path.abspath(os.path.expanduser(settings.browser))}
     if settings.hooks:
         hooks.load(settings.hooks)
         return options | {"hooks_digest": hooks.digest(settings.hooks)}
     return options
 
 
-def _check_wait_for(settings: Settings) -> None:
-    try:
-        LexborHTMLParser("").css(settings.wait_for or "")
-    except SelectolaxError:
-        raise UsageError(f"--wait-for: {settings.wait_for!r} is not a CSS selector.") from None
-    if settings.render == "never":
+def check_rendering(settings: Settings) -> None:
+    if settings.wait_for:
+        try:
+            LexborHTMLParser("").css(settings.wait_for)
+        except (SelectolaxError, UnicodeError):
+            raise UsageError(f"--wait-for: {settings.wait_for!r} is not a CSS selector.") from None
+    if settings.render != "never":
+        from crawler.fetch.chromium import check_installed  # asyncio is slow to import
+
+        check_installed(settings)
+    elif settings.wait_for:
         log.warning("--wait-for has no effect without --render auto or --render always.")
