@@ -10,6 +10,7 @@ from crawler.api import tables, watching
 from crawler.api.crawling import given_options, start_with
 from crawler.api.session import Progress
 from crawler.api.state import reading
+from crawler.config.settings import Options
 from crawler.engine.stop import Stop
 from crawler.errors import CrawlError, StateError, UsageError
 from crawler.model import Status
@@ -18,6 +19,7 @@ from crawler.reports.check import Verdict, abandoned_hosts, describe, judge
 from crawler.reports.lines import write_lines
 from crawler.reports.output import STANDARD_OUTPUT, output
 from crawler.store import runs
+from crawler.store.runs import Run
 
 
 @contextmanager
@@ -44,6 +46,8 @@ def crawl(
     given.pop("csv", None)  # a config file's, meant for the products
     if not given.get("url"):
         raise UsageError("Name the site to check, as in: crawl check https://shop.example")
+    if resume and (run := _latest_run(state)):
+        _insist_on_same_check(run, given)
     try:
         return start_with(given, state, resume, restart, progress, stop)
     except (UsageError, StateError):
@@ -69,9 +73,23 @@ def conclude(state: str, files: Mapping[str, Any]) -> Verdict:
     return verdict
 
 
+def _insist_on_same_check(run: Run, given: Options) -> None:
+    """Pages that were read with no eye for assets or anchors would pass unchecked."""
+    if not run.settings.check or (given.get("fragments") and not run.settings.fragments):
+        how = "without --fragments" if run.settings.check else "as a crawl, not as a check"
+        raise UsageError(f"Run {run.id} began {how}. Use --restart in place of --resume.")
+
+
 def _lost_a_host(state: str) -> bool:
+    if not (run := _latest_run(state)) or not run.got_a_page:
+        return False
+    with reading(state) as database:
+        return bool(abandoned_hosts(database))
+
+
+def _latest_run(state: str) -> Run | None:
     try:
         with reading(state) as database:
-            return runs.latest(database).got_a_page and bool(abandoned_hosts(database))
-    except UsageError:  # it failed before there was a crawl
-        return False
+            return runs.latest(database)
+    except UsageError:  # there is no crawl yet
+        return None

@@ -16,7 +16,15 @@ _MOST_CURRENCIES = 3
 _MOST_CATEGORIES = 10_000
 _TWO_DIGITS = Context(2, ROUND_FLOOR)
 # Where bars may begin within each power of ten, from fine to coarse.
-_LADDERS = range(10, 100), range(10, 100, 5), range(10, 100, 10), (10, 20, 30, 50, 70), (10, 20, 50), (10, 30), (10,)
+_LADDERS = (
+    range(10, 100),
+    range(10, 100, 5),
+    range(10, 100, 10),
+    (10, 15, 20, 30, 50, 70),
+    (10, 20, 50),
+    (10, 30),
+    (10,),
+)
 
 
 class Chart(NamedTuple):

@@ -9,6 +9,7 @@ from typing import IO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from crawler import urls
 from crawler.reports.report import charts, sections
 from crawler.reports.report.outline import outline
 from crawler.reports.site_map import was_requested
@@ -19,12 +20,17 @@ from crawler.store.runs import Run
 from crawler.text import counted
 
 _PACKAGE = "crawler.reports.report"
+_STATUS_WORDS = {
+    "404|410": "nothing is at this address",
+    "401|403": "access is refused",
+    r"5\d\d": "the server has a fault",
+}
 
 
 def write_report(database: Database, run: Run, file: IO[bytes]) -> None:
     script = (files(_PACKAGE) / "report.js").read_text("utf-8")
     categories = charts.category_chart(figures.categories(database, run.id))
-    page = _environment().get_template("report.html")
+    page = _environment(urls.origin(graph.home(database, run.id) or run.settings.url[0])).get_template("report.html")
     pieces = page.generate(
         run=run,
         status=status_of(run, is_running=False),
@@ -42,7 +48,7 @@ def write_report(database: Database, run: Run, file: IO[bytes]) -> None:
     file.writelines(piece.encode() for piece in pieces)
 
 
-def _environment() -> Environment:
+def _environment(origin: str) -> Environment:
     environment = Environment(
         loader=PackageLoader(_PACKAGE, ""),
         autoescape=True,
@@ -55,10 +61,18 @@ def _environment() -> Environment:
         number="{:,}".format,
         moment=_moment,
         spaced=lambda name: re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name or "unknown").capitalize(),
-        without_scheme=lambda url: re.sub(r"^https?://", "", url),
+        short=lambda url: url.removeprefix(origin) if url.startswith(origin + "/") and url != origin + "/" else url,
+        plainly=_plainly,
     )
     environment.tests["web_address"] = lambda url: url.startswith(("http://", "https://"))
     return environment
+
+
+def _plainly(reason: str) -> str:
+    """With everyday words for the usual statuses."""
+    for statuses, words in _STATUS_WORDS.items():
+        reason = re.sub(rf"HTTP ({statuses})[ A-Za-z]*$", rf"{words} (error \1)", reason)
+    return reason[:1].upper() + reason[1:]
 
 
 def _moment(seconds: int) -> str:

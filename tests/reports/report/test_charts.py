@@ -1,0 +1,29 @@
+from decimal import Decimal
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler.reports.report.charts import category_chart, price_charts
+
+
+@given(st.lists(st.decimals("0.01", "1000000000", places=2), min_size=1, max_size=20))
+def test_each_bar_counts_just_the_prices_that_its_label_names(amounts):
+    (chart,) = price_charts(("EUR", str(amount)) for amount in amounts)
+    assert len(chart.bars) <= 12 and sum(count for _, count in chart.bars) == len(amounts)
+    for label, count in chart.bars:
+        low, high = map(Decimal, label.replace(",", "").split(" to under "))
+        assert count == sum(low <= amount < high for amount in amounts)
+
+
+def test_currencies_are_never_mixed():
+    charts = price_charts([("NOK", "0"), ("EUR", "5"), ("EUR", "5"), ("USD", "5"), ("SEK", "5")])
+    assert [chart.title for chart in charts] == ["Prices in EUR", "Prices in NOK", "Prices in SEK"]
+    assert charts[1].bars == [("0", 1)]
+    assert charts[-1].note == "Not shown: 1 product in other currencies."
+
+
+def test_categories_are_shown_at_the_level_where_they_part():
+    chart = category_chart([("Shop > Tea > Green", 3), ("Shop > Pots", 4), ("Shop > Tea", 2), (None, 1)])
+    assert chart.bars == [("Shop › Tea", 5), ("Shop › Pots", 4)]
+    assert chart.note == "Not shown: 1 product without a category."
+    assert category_chart([(None, 5)]) is None
