@@ -91,5 +91,5 @@ def sorted_misses(database: Database, misses: Iterable[Row]) -> Iterator[Row]:
         f"""SELECT url, status, {url_of("source")}, text, sources FROM (
             SELECT url, status, source, text, count(*) OVER (PARTITION BY url) AS sources,
                 row_number() OVER (PARTITION BY url ORDER BY distance, source) AS place FROM misses
-        ) AS ranked WHERE place = 1 ORDER BY url"""
+        ) AS ranked WHERE place = 1 ORDER BY ranked.url"""
     )

@@ -38,7 +38,7 @@ def nodes(database: Database, run: int, depth: int | None = None, as_tree: bool 
     """The pages within `depth` clicks, by URL. `as_tree` keeps /a/b next to /a, where /a-z would come between."""
     order = "replace(replace(substr(url, CASE WHEN url LIKE ? THEN 9 ELSE 8 END), '/', '  '), ?, ' !')"
     sql = f"""SELECT url, state, title, reason, {url_of("redirect_to")}, links FROM pages JOIN urls ON urls.id = url_id
-        WHERE run = ? AND role = 'page' AND distance < ? ORDER BY {order if as_tree else "url"}"""
+        WHERE run = ? AND role = 'page' AND distance < ? ORDER BY {order if as_tree else "urls.url"}"""
     limit = 1 << 62 if depth is None else min(depth + 1, 1 << 32) * CLICK
     return map(Node._make, database.stream(sql, run, limit, *(("https:%", "?") if as_tree else ())))
 
