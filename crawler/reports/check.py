@@ -29,7 +29,7 @@ class Verdict:
         return 1 if self.broken else 3 if self.gaps else 0
 
     def lines(self) -> list[str]:
-        found = f"{self.broken:,} broken" if self.broken else "nothing is broken"
+        found = f"{self.broken:,} broken" if self.broken else "none broken"
         lines = [f"Checked {self.checked}: {found}{f', {self.unverified:,} unverified' if self.unverified else ''}."]
         lines += [f"  Not checked: {note}" for note in self.left_alone]
         if self.gaps:

@@ -1,8 +1,12 @@
+import socket
+from types import SimpleNamespace
+
 import pytest
 
 import crawler
 from crawler.api import checking
 from crawler.reports import broken
+from tests.support.simulator import SHOP
 from tests.support.site import Reply, links, redirect, text
 
 
@@ -145,3 +149,45 @@ def test_a_check_does_not_continue_a_run_that_looked_at_less(serve, tmp_path):
     crawler.start(site.url, state=tmp_path, delay=0, workers=1, max_pages=1)
     with pytest.raises(crawler.UsageError, match="not as a check"):
         check(site, tmp_path, resume=True)
+
+
+def check_simulated(web, routes, **options):
+    web.serve(routes)
+    return check(SimpleNamespace(url=SHOP), web.state, **options)
+
+
+def test_text_and_files_are_not_lost_behind_a_sitemap_or_a_redirect(web):
+    listed = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><url><loc>{SHOP}/gone</loc></url></urlset>'
+    routes = {
+        "/": links("/a", "/download") + '<object data="/plan.svg"></object>',
+        "/sitemap.xml": text(listed, "application/xml"),
+        "/download": redirect("/file.pdf"),
+        "/a": links("/b"),
+        "/b": '<link rel="next" href="/gone"><a href="/gone">Onward</a>',
+    }
+    assert check_simulated(web, routes).gaps == []
+    rows = table(web.state, SimpleNamespace(url=SHOP))
+    assert list(rows) == ["/download", "/gone", "/plan.svg"]
+    assert (rows["/gone"]["found_on"], rows["/gone"]["text"]) == ("/b", "Onward")
+
+
+def test_an_unknown_host_is_broken_and_a_silent_one_unverified(web):
+    def raising(error):
+        def route(_):
+            raise error
+
+        return route
+
+    web.serve({"/robots.txt": raising(socket.gaierror(socket.EAI_NONAME, "unknown"))}, "http://unknown.test")
+    web.serve({"/": raising(TimeoutError())}, "http://slow.test")
+    web.serve({"/robots.txt": Reply("", 500)}, "http://faulty.test")
+    web.serve({"/": Reply("", 429)}, "http://busy.test")
+    others = [f"http://{name}.test/" for name in ("busy", "faulty", "slow", "unknown")]
+    check_simulated(web, {"/": links(*others)}, external=True)
+    verdicts = {url: row["verdict"] for url, row in table(web.state).items()}
+    assert verdicts == dict(zip(others, ["unverified"] * 3 + ["broken"], strict=True))
+
+
+@pytest.mark.parametrize(("options", "code"), [({}, 3), ({"ignore": "/more/more/"}, 0)])
+def test_a_trap_makes_a_check_partial_until_it_is_named(web, options, code):
+    assert check_simulated(web, {"*": links("more/")}, **options).exit_code == code

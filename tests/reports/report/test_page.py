@@ -10,6 +10,7 @@ import pytest
 import crawler
 from crawler.api.reporting import report
 from crawler.reports.report import sections
+from crawler.store.schema import open_database
 from tests.support.site import Site, links, product, redirect, text
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
@@ -25,9 +26,12 @@ def shop(tmp_path_factory):
     routes["/"] = home + links(*routes, "/account", "javascript://[oops")
     routes["/robots.txt"] = text("User-agent: *\nDisallow: /account")
     with closing(Site(routes)) as site:
-        crawler.start(site.url, state=state, delay=0, workers=1, field={"brand": "title"})
-        site.routes["/pot"] = product("Théière", "80.00") + f"<title>{html.escape(MARKUP)}</title>"
+        crawler.start(site.url, state=state, delay=0, workers=1)
+        site.routes["/pot"] = product("Théière", "80.00")
         crawler.recrawl(state=state)
+    # The product reader drops tags, and the report must not depend on that.
+    with closing(open_database(str(state))) as database:
+        database.query("UPDATE products SET brand = ?", MARKUP)
     return state
 
 
