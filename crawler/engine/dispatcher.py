@@ -63,6 +63,7 @@ class Dispatcher:
         for name, unmet in wanted.items():
             if unmet and name not in passed_over:
                 workspace.hosts[name].ready = False
+                self.has_more = self.has_more or not tasks  # its share of the room is free for the next host
         return tasks
 
     def _turns(self, room: int) -> dict[str, int]:

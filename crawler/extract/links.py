@@ -25,7 +25,7 @@ _BY_TAG = {"script": KIND_CODES["script"], "iframe": _PAGE, "frame": _PAGE, "inp
 _BY_REL = {"stylesheet": KIND_CODES["style"], "modulepreload": KIND_CODES["script"], "next": _PAGE, "prev": _PAGE}
 _BY_REL |= dict.fromkeys(["icon", "apple-touch-icon"], _IMAGE)
 _PLAIN_PATH = re.compile(r"(?=.{,1000}$)(?:/[\w~-][\w.~-]*+)++/?", re.ASCII)  # one that needs no URL parser
-_CANDIDATE = re.compile(r"[\s,]*(\S+?)(?:,+(?=\s|$)|(?=\s|$)[^,]*)")
+_CANDIDATE = re.compile(r"[\s,]*+(\S+?)(?:,+(?=\s|$)|(?=\s|$)[^,]*)")
 _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
 
 
