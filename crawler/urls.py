@@ -23,11 +23,12 @@ _TRACKING = re.compile(
     r"|(?:sid|session|sess)=[\w-]{16,}$",
     re.IGNORECASE,
 )
-_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;?]*|/\([SAF]\(\w{20,}\)\)(?=/)", re.I)
+_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;?&]*|/\([SAF]\(\w{20,}\)\)(?=/)", re.I)
 _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})?")
 _NEEDS_FOLDING = re.compile(r"[^A-Za-z0-9\-._~/:@!$&'()*+,;=]")
 _UNRESERVED = frozenset(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~")
-_HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$)|[^/@]*@[^/]+\.)", re.IGNORECASE)
+_HAS_SCHEME = re.compile(r"mailto:|[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$)|[^/]*@)", re.IGNORECASE)
+_HOST = re.compile(r"(?!https?$|www$)[\w.-]+|\[.*\]")
 
 
 def join(base: str, href: str) -> str | None:
@@ -36,7 +37,9 @@ def join(base: str, href: str) -> str | None:
     if not url.startswith(("http://", "https://")):
         return None
     scheme, host, rest = split(url.partition("#")[0])
-    return f"{scheme}://{_plain_host(host)}{rest.removesuffix('?')}"
+    if rest[-1] == "?" and rest.count("?") == 1:
+        rest = rest[:-1]
+    return f"{scheme}://{_plain_host(host)}{rest}"
 
 
 @lru_cache(maxsize=1024)
@@ -59,12 +62,15 @@ def with_scheme(text: str) -> str:
 def from_user(text: str) -> str:
     """The URL that someone means by what they typed."""
     typed = with_scheme(text)
+    shown = repr(without_password(typed) if "@" in typed else text)
     try:
-        url = join(typed, typed)
+        url = join("about:blank", typed)
+        if url and not _HOST.fullmatch(host_name(split(url)[1])):
+            raise ValueError
     except ValueError:
-        raise UsageError(f"{without_password(text)!r} is not a web address.") from None
+        raise UsageError(f"{shown} is not a web address.") from None
     if url is None:
-        raise UsageError(f"Only http and https addresses can be crawled, not {without_password(text)!r}.")
+        raise UsageError(f"Only http and https addresses can be crawled, not {shown}.")
     return url
 
 

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any
 
 from crawler import urls
 from crawler.api import preflight
+from crawler.api.resources import saved_options
 from crawler.api.session import Progress, Session
 from crawler.api.state import State, location
+from crawler.config.files import read_cookie_file
 from crawler.config.options import resolve
 from crawler.config.settings import LOGGING, ONE_RUN, Options, Settings, flag, merged
 from crawler.engine import lifecycle
 from crawler.engine.stop import Stop
 from crawler.errors import StateError, UsageError
-from crawler.fetch.cookies import given_by_user
-from crawler.log import notice
+from crawler.fetch.cookies import are_of_use
+from crawler.log import log, notice
 from crawler.model import Status
 from crawler.reports.summary import site_name
 from crawler.store import runs
@@ -59,13 +62,13 @@ def recrawl(*, state: State = None, progress: Progress = None, stop: Stop | None
     given = given_options(options)
     with occupied(state) as database:
         session, last = Session(database, state, progress, stop), runs.latest(database)
-        if last.state == "open":
+        if last.state == "open" and last.got_a_page:
             return session.crawl(_reopen(database, given), "Resuming")
         _insist_on_same_site(database, last, given)
-        inherited = {name: value for name, value in last.options.items() if name not in ONE_RUN}
+        inherited = {name: value for name, value in saved_options(database, last, given).items() if name not in ONE_RUN}
         settled = preflight.checked(merged(inherited, given))
         with database.transaction():
-            run = lifecycle.begin(database, settled, last)
+            run = lifecycle.begin(database, settled, _make_way(database, runs.every(database), given, restart=False))
         return session.crawl(run, "Recrawling")
 
 
@@ -79,7 +82,7 @@ def start_with(
     if "url" not in given and not resume:
         raise UsageError("Name the site to crawl, as in: crawl start https://shop.example")
     settled = preflight.checked(given)
-    given_by_user(Settings(**settled))
+    _check_cookie_file(settled)
     with occupied(state, create="url" in given) as database:
         session, every = Session(database, state, progress, stop), runs.every(database)
         holds_crawl = any(run.got_a_page or run.settings.url == given.get("url") for run in every)
@@ -127,6 +130,14 @@ def _insist_on_same_site(database: Database, run: Run, given: Options) -> None:
         raise UsageError(f"{database.name} holds a crawl of {site_name(run)}. Give another site its own --state.")
 
 
+def _check_cookie_file(options: Options) -> None:
+    settings = Settings(**options)
+    if settings.cookie_file:
+        found = read_cookie_file(Path(settings.cookie_file))
+        if settings.url and not are_of_use(found, settings):
+            log.warning("The cookies in %s have expired or are for other sites.", settings.cookie_file)
+
+
 def _dropped(before: Options, now: Options) -> list[str]:
     kept = merged(before, now).keys() - now.keys() - ONE_RUN - {"hooks_digest", "check"}
     return sorted(map(flag, kept))
@@ -137,6 +148,8 @@ def _reopen(database: Database, given: Options, retry_failed: bool = False) -> R
     _insist_on_same_site(database, run, given)
     if unknown := [url for url in given.get("url", ()) if url not in run.settings.url]:
         notice("The run keeps its start URLs; %s is not added.", unknown[0])
-    options = preflight.checked(merged(run.options, given) | {"url": run.settings.url})
+    options = preflight.checked(merged(saved_options(database, run, given), given) | {"url": run.settings.url})
+    if "cookie_file" in given:
+        _check_cookie_file(options)
     with database.transaction():
         return lifecycle.reopen(database, run, options, retry_failed, bool(given.keys() & {"cookie", "cookie_file"}))

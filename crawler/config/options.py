@@ -21,6 +21,8 @@ _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 8640
 _BYTES = {
     prefix + suffix: 1024**power for power, prefix in enumerate(["", "k", "m", "g"]) for suffix in ("", "b", "ib")
 }
+_NOT_OF_A_RUN = ("state", "config", "resume", "restart", "retry_failed")
+_LOGIN = re.compile(r"[^/]*//([^/?#]*)@")
 _TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 
 
@@ -45,6 +47,7 @@ def _checked(given: Mapping[str, Any], folder: Path, label: Callable[[str], str]
         if name not in _PARSERS:
             nearest = difflib.get_close_matches(name.lower(), _PARSERS, n=1, cutoff=0.5)
             advice = f" Did you mean {nearest[0].replace('_', '-')!r}?" if nearest else ""
+            advice = f" Give {flag(name)} on the command line." if name in _NOT_OF_A_RUN else advice
             raise UsageError(f"There is no option {written!r}.{advice}")
         if name in options:
             raise UsageError(f"{label(written)} is given twice.")
@@ -68,10 +71,17 @@ def _checked(given: Mapping[str, Any], folder: Path, label: Callable[[str], str]
 def _settle_urls(options: Options) -> None:
     """A password in a start URL becomes --auth, so that it is never shown or exported."""
     typed, options["url"] = options["url"], list(dict.fromkeys(map(urls.from_user, options["url"])))
-    for text in typed:
-        login = urlsplit(urls.with_scheme(text)).netloc.rpartition("@")[0]
-        if login and options.setdefault("auth", unquote(login)) != unquote(login):
-            raise UsageError("One crawl takes one user name and password. Give them with --auth.")
+    logins = {_login(text) for text in typed} - {None}
+    if not logins:
+        return
+    with_login = {urls.site(urls.from_user(text)) for text in typed if _login(text)}
+    if logins != {options.setdefault("auth", next(iter(logins)))} or with_login != set(map(urls.site, options["url"])):
+        raise UsageError("One crawl takes one user name and password, for all its start URLs. Give them with --auth.")
+
+
+def _login(typed: str) -> str | None:
+    found = _LOGIN.match(urls.with_scheme(typed))
+    return unquote(found[1] if ":" in found[1] else f"{found[1]}:") if found and found[1] else None
 
 
 def _text(value: Any) -> str:
@@ -83,7 +93,13 @@ def _text(value: Any) -> str:
 
 
 def _path(value: Any) -> str:
-    return os.path.expanduser(_text(value))
+    return os.path.expanduser(_without_escapes(value))
+
+
+def _without_escapes(value: Any) -> str:
+    if re.search(r"[\x00-\x1f]", text := _text(value)):
+        raise ValueError(f"{text!r} holds a control character; in a config file, write each backslash twice")
+    return text
 
 
 def _switch(value: Any) -> bool:
@@ -103,11 +119,11 @@ def _whole(least: int, most: int = 10**15) -> Parser:
     return parse
 
 
-def _amount(units: Mapping[str, float], example: str, zero: bool = False) -> Parser:
+def _amount(units: Mapping[str, float], example: str, zero: bool = False, most: float = 1e9) -> Parser:
     def parse(value: Any) -> float:
         found = re.fullmatch(r"\s*(\d+\.?\d*(?:e-?\d+)?|\.\d+)\s*([a-z]*)\s*", str(value).lower())
         amount = float(found[1]) * units[found[2]] if found and found[2] in units else math.nan
-        if not (0 < amount < 1e15 or (zero and amount == 0)):
+        if not (1e-6 <= amount <= most or (zero and amount == 0)):
             raise ValueError(f"expected {example}, not {value!r}")
         return amount
 
@@ -117,11 +133,17 @@ def _amount(units: Mapping[str, float], example: str, zero: bool = False) -> Par
 _delay = _amount(_SECONDS, "seconds, such as 0.5", zero=True)
 _rate = _amount({"": 1}, "a number above 0, such as 5")
 _time = _amount(_SECONDS, "a time such as 30s, 90m, 12h or 7d")
-_size = _amount(_BYTES, "a size such as 500k or 20M")
+_size = _amount(_BYTES, "a size such as 500k or 20M", most=1e15)
 
 
 def _each(parse: Parser) -> Parser:
     return lambda value: [parse(item) for item in (value if isinstance(value, list | tuple) else [value])]
+
+
+def _pairs(separator: str, parse: Parser) -> Parser:
+    """A config file may give them as a table."""
+    each = _each(parse)
+    return lambda value: each([f"{k}{separator}{v}" for k, v in value.items()] if isinstance(value, dict) else value)
 
 
 def _one_of(*choices: str) -> Parser:
@@ -135,9 +157,10 @@ def _one_of(*choices: str) -> Parser:
 
 def _pattern(value: Any) -> str:
     try:
-        return re.compile(_text(value)).pattern
-    except re.error as error:
-        raise ValueError(f"{value!r} is not a regular expression ({error})") from None
+        return re.compile(_without_escapes(value)).pattern
+    except (re.error, OverflowError, RecursionError) as error:
+        advice = "; for any text write .* rather than *" if str(value).startswith("*") else ""
+        raise ValueError(f"{value!r} is not a regular expression ({error}){advice}") from None
 
 
 def _shaped(pattern: str, form: str) -> Parser:
@@ -146,6 +169,8 @@ def _shaped(pattern: str, form: str) -> Parser:
     def parse(value: Any) -> str:
         if not re.fullmatch(pattern, text := _text(value).strip()):
             raise ValueError(f"expected {form}, on one line")
+        if re.search("[\ud800-\udfff]", text):
+            raise ValueError("it is not UTF-8 text")
         return text
 
     return parse
@@ -155,7 +180,8 @@ def _host(value: Any) -> str:
     try:
         return urls.site(urls.from_user(_text(value)))
     except UsageError:
-        raise ValueError(f"{value!r} is not a host name") from None
+        advice = "; see --subdomains" if "*" in value else "; repeat the option for each host" if "," in value else ""
+        raise ValueError(f"{without_password(value)!r} is not a host name{advice}") from None
 
 
 def _proxy(value: Any) -> str:
@@ -167,7 +193,7 @@ def _proxy(value: Any) -> str:
     except ValueError:
         valid = False
     if not valid:
-        raise ValueError(f"expected an http or https proxy such as http://host:3128, not {without_password(address)!r}")
+        raise ValueError("expected an http or https proxy such as http://host:3128")
     return address
 
 
@@ -178,7 +204,10 @@ def _hosts(value: Any) -> dict[str, dict[str, float]]:
     for host, pace in value.items():
         if not isinstance(pace, dict) or len(pace) != 1 or not pace.keys() <= {"delay", "rate"}:
             raise ValueError(f"{host!r} needs either a delay or a rate (a host name with dots goes in quotes)")
-        paces[_host(host)] = {name: (_delay if name == "delay" else _rate)(amount) for name, amount in pace.items()}
+        try:
+            paces[_host(host)] = {name: _PARSERS[name](amount) for name, amount in pace.items()}
+        except ValueError as error:
+            raise ValueError(f"for {host!r}, {error}") from None
     return paces
 
 
@@ -211,8 +240,8 @@ _PARSERS: dict[str, Parser] = {
     "order": _one_of("products", "breadth", "depth"),
     "render": _one_of("never", "auto", "always"),
     "user_agent": _shaped(r"[^\x00-\x1f]+", "text"),
-    "header": _each(_shaped(_TOKEN + r":[^\x00-\x08\x0a-\x1f]*", '"Name: value"')),
-    "cookie": _each(_shaped(r"[^\x00-\x20=;]+=[^\x00-\x1f]*", "NAME=VALUE")),
+    "header": _pairs(": ", _shaped(_TOKEN + r":[^\x00-\x08\x0a-\x1f]*", '"Name: value"')),
+    "cookie": _pairs("=", _shaped(r"[^\x00-\x20=;]+=[^\x00-\x1f]*", "NAME=VALUE")),
     "auth": _shaped(r"[^\x00-\x1f]*:[^\x00-\x1f]*", "USER:PASSWORD"),
     "proxy": _proxy,
     "field": _fields,

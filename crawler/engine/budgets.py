@@ -17,6 +17,7 @@ class Budgets:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._shapes = workspace.shapes
+        self._onward: set[int] = set()  # new URLs that only carry a sequence on, which is no news
 
     def barren(self, entry: Entry) -> float:
         return self._shapes[shape_id(entry.trap)].barren if entry.trap else 0.0
@@ -24,7 +25,10 @@ class Budgets:
     def suspect_combinations(self, found: Iterable[tuple[Entry, Entry]]) -> None:
         """Takes new entries, each with its source. Unlike other traps, these show only beside the known URLs."""
         by_source: dict[int, tuple[Entry, list[Entry]]] = {}
+        self._onward.clear()
         for entry, source in found:
+            if entry.trap and entry.trap.startswith("sequence"):
+                self._onward.add(entry.url_id)
             if source.depth > 1 and entry.role == source.role == "page" and not traps.is_evident(entry.trap):
                 by_source.setdefault(source.url_id, (source, []))[1].append(entry)
         doubts = []
@@ -32,7 +36,8 @@ class Budgets:
             words = combinations.words(source.url)
             if source.trap and traps.kind(source.trap) in ("filters", "path"):
                 for entry in entries:
-                    if combinations.is_akin(entry.url, words):
+                    is_own_pager = "?" in entry.url and traps.kind(entry.trap or "") == "pager"
+                    if not is_own_pager and combinations.is_akin(entry.url, words):
                         entry.trap = source.trap
             elif len(words) > 2 and (finer := [e for e in entries if combinations.refines(e.url, source.url, words)]):
                 tried = {finer[len(finer) // 2].url, finer[-1].url}
@@ -77,7 +82,7 @@ class Budgets:
         if traps.kind(entry.trap) == "copies":
             said = result.content and result.content.text_hash
         elif not traps.is_evident(entry.trap) and result.links:
-            said = result.gist, _listed(entry.url, result.links)
+            said = result.gist, [each for each in _listed(entry.url, result.links) if each not in self._onward]
         return in_shape, fingerprint(f"{entry.trap} {said}")
 
     def _is_new(self, saying: int | None) -> bool:

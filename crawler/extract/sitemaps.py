@@ -13,28 +13,42 @@ MAX_ENTRIES = 500_000
 _ROOT = re.compile(r"<((?:[\w.-]+:)?)(urlset|sitemapindex)[\s>/]", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_TEXT_LINE = re.compile(r"^[ \t]*(https?://[^\r\n]+)", re.MULTILINE)
+_TEXT_LINE = re.compile(r"(?:^|(?<=\r))[ \t]*+(https?://[^\r\n]+)", re.MULTILINE)
+_FEED = re.compile(r"<(?:rss|feed)[\s>]")
+_FEED_LINK = re.compile(
+    r"""<link(?:>\s*+(?:<!\[CDATA\[([^<]*?)\]\]>|([^<]*)<)|(?![^<>]*rel=.(?!alternate))[^<>]*href=["']([^"'<>]*))"""
+)
+_SITEMAP_NAME = re.compile(r"sitemap[^/?]*\.xml(?:\.gz)?(?:\?|$)", re.IGNORECASE)
 
 
 def read_sitemap(url: str, body: bytes, content_type: str = "") -> Links | None:
     """Its pages, or an index's sitemaps. None if this is no sitemap."""
     text = decode(body, content_type)[0]
-    if root := _ROOT.search(text, 0, 8192):
+    markup = _COMMENT.sub("", text)
+    if root := _ROOT.search(markup, 0, 8192):
         # Only the root's own prefix counts: <image:loc> is not a page.
         location = re.compile(
-            rf"<{re.escape(root[1])}loc(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[([^<]*?)\]\]>\s*|([^<]*))<", re.IGNORECASE
+            rf"<{re.escape(root[1])}loc(?:\s[^<>]*)?>\s*+(?:<!\[CDATA\[([^<]*?)\]\]>\s*|([^<]*))<", re.IGNORECASE
         )
-        hrefs = [
-            literal or _ENTITY.sub(lambda entity: html.unescape(entity[0]), escaped)
-            for literal, escaped in location.findall(_COMMENT.sub("", text))
-        ]
+        hrefs = [literal or _unescaped(escaped) for literal, escaped in location.findall(markup)]
+    elif _FEED.search(markup, 0, 1024):
+        hrefs = [literal or _unescaped(rss or atom) for literal, rss, atom in _FEED_LINK.findall(markup)]
     elif text.lstrip().startswith("<") or not (hrefs := _TEXT_LINE.findall(text)):
         return None
-    code = KIND_CODES["sitemap" if root and root[2].lower() == "sitemapindex" else "page"]
+    is_index = bool(root and root[2].lower() == "sitemapindex")
     links = Links()
     for href in dict.fromkeys(filter(None, map(str.strip, hrefs[:MAX_ENTRIES]))):
         with suppress(ValueError):
             if target := urls.join(url, href):
                 target = urls.spelt_like(urls.without_tracking(target), url)[: urls.MAX_LENGTH + 1]
-                links.add(urls.sitemap_id(target) if code else urls.url_id(target), code, target)
+                # Some sites list their other sitemaps as if they were pages.
+                if is_index or (".xml" in target and _SITEMAP_NAME.search(target)):
+                    links.add(urls.sitemap_id(target), KIND_CODES["sitemap"], target)
+                else:
+                    links.add(urls.url_id(target), KIND_CODES["page"], target)
     return links
+
+
+def _unescaped(text: str) -> str:
+    """Only XML's own entities: in a URL with a bare ampersand, &region= is not an ®."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

@@ -11,7 +11,10 @@ MAX_AGE = 86400.0
 MAX_REDIRECTS = 10
 
 _OUR_TOKEN = "crawl"
-_LINE = re.compile(r"^[ \t]*([A-Za-z][A-Za-z -]*?)[ \t]*:[ \t]*([^#\n]*)", re.MULTILINE)
+_LINE = re.compile(
+    r"^[ \t]*+(user[ -]?agent|allow|disallow|crawl[ -]?delay|site-?map)(?:[ \t]*+:|[ \t])([^#\n]*)", re.I | re.MULTILINE
+)
+_RESERVED_ESCAPE = re.compile("%(3F|2B|26|3D)", re.IGNORECASE)
 
 
 class Robots:
@@ -20,9 +23,9 @@ class Robots:
             (re.sub("[ -]", "", name.lower()), value.strip()) for name, value in _LINE.findall(text.replace("\r", "\n"))
         ]
         # Protego picks a group by prefix and splits one at Crawl-delay, so it gets ours alone.
-        ours = _group(lines, [_token(user_agent), _OUR_TOKEN, "*"])
-        rules = "".join(f"{name}: {_exact(value)}\n" for name, value in ours if name != "crawldelay")
-        self._rules = Protego.parse(f"User-agent: *\n{rules}")
+        ours = _group(lines, [_token(user_agent.rpartition("compatible;")[2].strip()), _OUR_TOKEN, "*"])
+        rules = "".join(f"{name}: {_exact(value)}\n" for name, value in ours if name != "crawldelay" and value)
+        self._rules = Protego.parse(f"User-agent: *\n{_kept_apart(rules)}") if "disallow: " in rules else None
         self.crawl_delay = max((_seconds(value) for name, value in ours if name == "crawldelay"), default=0.0)
         self.sitemaps: list[str] = []
         for name, value in lines:
@@ -31,7 +34,7 @@ class Robots:
                     self.sitemaps.append(url)
 
     def allows(self, url: str) -> bool:
-        return self._rules.can_fetch(url, _OUR_TOKEN)
+        return self._rules is None or self._rules.can_fetch(_kept_apart(url), _OUR_TOKEN)
 
 
 def _token(agent: str) -> str:
@@ -59,6 +62,11 @@ def _group(lines: list[tuple[str, str]], tokens: list[str]) -> list[tuple[str, s
 def _exact(pattern: str) -> str:
     """Protego takes a rule for /index.html to cover / as well. A trailing * means the same and stops that."""
     return pattern + "*" if pattern.endswith("/index.html") else pattern
+
+
+def _kept_apart(text: str) -> str:
+    """Protego would take %3F for a question mark, in a rule and in a URL alike."""
+    return _RESERVED_ESCAPE.sub(lambda escape: f"~escape~{escape[1].upper()}", text) if "%" in text else text
 
 
 def _seconds(value: str) -> float:

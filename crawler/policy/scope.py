@@ -9,12 +9,16 @@ from crawler.model import Problem
 
 _BASKET = r"(?:shopping[-_]?)?(?:cart|basket|bag|wish[-_]?list|compare|favou?rites?)"
 _CHANGE = r"(?:add|remove|delete|update|change|clear|empty)"
-_LEAVE = r"(?:log|sign)[-_]?(?:out|off)|logg[-_]?ut|logga[-_]ut|abmelden|ausloggen|uitloggen|deconnexion|unsubscribe"
+_LEAVE = (
+    r"(?:customer-|user[-_]?)?(?:log|sign)[-_]?(?:out|off)"
+    r"|logg[-_]?ut|logga[-_]ut|abmelden|ausloggen|uitloggen|deconnexion|unsubscribe"
+)
 _SWITCH = r"(?:set|switch|change|select)[-_]?(?:currency|language|locale|country|store)"
 _VERB = rf"{_CHANGE}[-_]?(?:(?:to|from)[-_]?)?{_BASKET}|{_BASKET}[-_]?{_CHANGE}|{_LEAVE}|{_SWITCH}"
 # Whole segments and parameters only: /products/add-to-cart-poster is a product.
 _ACTION = re.compile(
-    rf"/(?:{_VERB}|(?:product_)?{_BASKET}/(?:index/)?{_CHANGE}|(?:currency|store|language)/(?:switch|set|change))"
+    rf"/(?:{_VERB}|(?:product_)?{_BASKET}/(?:index/)?{_CHANGE}|(?:currency|store|language)/(?:switch|set|change)"
+    r"|currency/[a-z]{3})"
     r"(?:\.\w+)?(?:[/?;]|$)"
     rf"|[?&](?:{_VERB}|remove_item|mylogout|(?:id_|wmc-)?currency(?:_?code)?|___store)(?:[=&]|$)"
     rf"|[?&](?:action|act|do|task|cmd|op|route|fnc)=(?:[\w-]+(?:[./-]|%2F))*"

@@ -99,6 +99,8 @@ def is_evident(name: str | None) -> bool:
 
 def is_find(url: str, name: str | None, source_name: str | None) -> bool:
     """Does this new URL show that the page it was found on was worth fetching?"""
+    if is_evident(source_name) and kind(name or "") == "pager":
+        return False
     return name != source_name and not is_evident(name) and not urls.carries_address(url)
 
 

@@ -102,7 +102,7 @@ def test_a_trap_is_cut_and_the_printed_follow_lifts_the_cut(web, entrance, trap,
     assert sum(int(size.replace(",", "")) for size, _ in cuts) == len(cut) > 0
 
     web.resume(follow=[pattern for _, pattern in cuts], max_pages=status.fetched + 5)
-    assert not [row for row in web.pages().values() if "a trap" in (row["reason"] or "")]
+    assert not [pattern for _, pattern in cuts if pattern in web.summary()]
     assert cut & set(web.paths()) and "/logout" not in web.paths()
 
 

@@ -31,7 +31,7 @@ from tests.support.site import Reply, text
 SHOP = "http://shop.test"
 EPOCH = 1_800_000_000.0
 
-_MOST_REQUESTS = 20_000
+_MOST_REQUESTS = 3000
 _THREADS = 32
 
 

@@ -1,0 +1,142 @@
+"""What `start` does with the state that it finds."""
+
+import logging
+import os
+import sqlite3
+import stat
+from contextlib import closing
+
+import pytest
+
+import crawler
+from crawler.api.crawling import occupied
+from tests.support.simulator import SHOP
+from tests.support.site import Reply, shop
+
+OTHER = "http://other.test"
+
+
+@pytest.fixture
+def paused(web):
+    web.serve(shop(3), OTHER)
+    web.stop_when = lambda: len(web.log) > 3
+    assert web.crawl(shop(10), delay=1).state == "paused"
+    web.stop_when = lambda: False
+    return web
+
+
+@pytest.mark.parametrize("limit", [None, 2], ids=["finished", "limited"])
+def test_a_run_that_has_ended_is_followed_by_one_that_names_the_settings_it_drops(web, caplog, limit):
+    caplog.set_level(logging.INFO, "crawler")
+    web.crawl(shop(5), max_pages=limit, exclude="/item/4", auth="me:secret")
+    status = web.start(SHOP + "/list?page=0")
+    assert (status.run, status.products) == (2, 5) and "Authorization" not in web.log[-1].headers
+    assert "Not carried over from run 1: --auth, --exclude" in caplog.text
+    assert len(list(crawler.rows(state=web.state, run=1))) == (0 if limit else 4)
+
+
+def test_a_paused_run_is_given_up_only_on_request(paused):
+    with pytest.raises(crawler.UsageError, match=r"crawl resume.*--restart"):
+        paused.start()
+    status = paused.start(restart=True)
+    assert (status.run, status.state, status.products) == (2, "finished", 10)
+
+
+@pytest.mark.parametrize("url", [SHOP, None])
+def test_start_with_resume_continues(paused, url):
+    status = paused.start(url, resume=True)
+    assert (status.run, status.products) == (1, 10) and len(paused.paths()) == len(set(paused.paths()))
+
+
+@pytest.mark.parametrize("how", [{}, {"resume": True}, {"restart": True}])
+def test_another_site_is_refused(paused, how):
+    with pytest.raises(crawler.UsageError, match="--state"):
+        paused.start(OTHER, **how)
+    assert paused.resume().products == 10
+
+
+@pytest.mark.parametrize("how", [{}, {"resume": True}])
+def test_a_crawl_that_never_got_a_page_makes_way_for_any_site(web, how):
+    with pytest.raises(crawler.CrawlError):
+        web.start(OTHER)
+    status = web.crawl(shop(3), **how)
+    assert (status.run, status.site, status.products) == (1, "shop.test", 3)
+
+
+def test_a_recrawl_that_got_nothing_does_not_hold_up_the_next(web):
+    web.crawl(shop(3))
+    web.serve({"*": Reply("", 404)})
+    with pytest.raises(crawler.CrawlError):
+        crawler.recrawl(state=web.state, products_only=True)
+    web.serve(shop(4))
+    status = crawler.recrawl(state=web.state)
+    assert (status.run, status.products) == (2, 4)
+
+
+def test_a_running_crawl_refuses_a_second(paused):
+    with occupied(paused.state), pytest.raises(crawler.StateError, match="already running"):
+        paused.start(restart=True)
+
+
+def test_wrong_use_leaves_no_state_behind(web):
+    for wrong in web.resume, lambda: web.start(None), lambda: web.start(cookie_file="missing.txt"):
+        with pytest.raises(crawler.UsageError):
+            wrong()
+    assert not web.state.exists()
+
+
+def altered(statement):
+    def alter(file):
+        with closing(sqlite3.connect(file)) as connection, connection:
+            connection.execute(statement)
+
+    return alter
+
+
+DAMAGE = {
+    "overwritten": (lambda file: file.write_bytes(b"not a database" * 500), "damaged"),
+    "cut short": (lambda file: os.truncate(file, 6000), "damaged"),
+    "a table is gone": (altered("DROP TABLE runs"), "damaged"),
+    "garbled settings": (altered("UPDATE runs SET options = '{'"), "damaged"),
+    "unknown settings": (altered("""UPDATE runs SET options = '{"warp": 9}'"""), "damaged"),
+    "no format": (altered("DELETE FROM format"), "damaged"),
+    "newer": (altered("UPDATE format SET version = 99"), "format 99.*Upgrade"),
+}
+
+
+@pytest.mark.parametrize(("damage", "message"), DAMAGE.values(), ids=DAMAGE)
+def test_a_state_that_cannot_be_read_is_named_and_left_as_it_is(paused, damage, message):
+    damage(file := paused.state / "crawl.db")
+    before = file.read_bytes()
+    for command in paused.resume, lambda: paused.start(restart=True), paused.names, paused.summary:
+        with pytest.raises(crawler.StateError, match=message):
+            command()
+    assert file.read_bytes() == before
+
+
+def test_a_damaged_robots_cache_costs_only_a_request(paused):
+    (paused.state / "robots.db").write_bytes(b"not a database" * 500)
+    assert paused.resume().products == 10
+
+
+def test_a_full_disk_stops_the_crawl_and_nothing_is_lost(web):
+    web.crawl(shop(200), max_pages=5)
+    with closing(sqlite3.connect(web.state / "crawl.db")) as connection:
+        pages = connection.execute("PRAGMA page_count").fetchone()[0]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("crawler.store.sqlite._SETUP", [f"max_page_count = {pages + 5}"])
+        with pytest.raises(crawler.StateError, match=r"disk full.*crawl resume"):
+            web.resume(max_pages=999)
+    assert 5 < crawler.status(state=web.state).fetched < 200
+    assert web.resume().products == 200 and len(web.paths()) <= len(set(web.paths())) + 16
+
+
+@pytest.mark.parametrize("exists", [False, True], ids=["new folder", "shared folder"])
+def test_the_state_is_for_its_owner_alone(web, exists):
+    modes = {}
+    if exists:
+        web.state.mkdir(0o755)
+    web.stop_when = lambda: modes.update({file.name: stat.S_IMODE(file.stat().st_mode) for file in web.state.iterdir()})
+    web.crawl(shop(1))
+    assert {"crawl.db", "crawl.db-wal", "robots.db"} <= modes.keys() and set(modes.values()) == {0o600}
+    assert exists or stat.S_IMODE(web.state.stat().st_mode) == 0o700
