@@ -32,9 +32,7 @@ _SLIPS = {
     r"^\s*(?://|/\*)": "JSON has no comments, and those of TOML begin with #.",
     r"^\s*[\]}]": "Is there a comma too many before it?",
 }
-_URL_HEADING = re.compile(
-    r"(?:start[ _-]?|page[ _-]?|product[ _-]?)?(?:urls?|links?|address(?:es)?|(?:web)?sites?)", re.I
-)
+_URL_HEADING = re.compile(r"(?:(?:start|page|product)[ _-]?)?(?:urls?|links?|address(?:es)?|(?:web)?sites?)", re.I)
 _COOKIE_FIELDS = {
     "domain": r"\.?[\w.\[\]:-]+",
     "subdomain flag": "TRUE|FALSE",
