@@ -37,8 +37,18 @@ def test_a_link_leads_where_it_does_in_a_browser(href, url):
 
 
 @pytest.mark.parametrize(
-    "href", ["//", "http://", "http://[oops", "http://a:99999", "http://a b/", "http://a..b/", f"//{'x' * 70}.example", "/\ud83d"]
-)  # fmt: skip
+    "href",
+    [
+        "//",
+        "http://",
+        "http://[oops",
+        "http://a:99999",
+        "http://a b/",
+        "http://a..b/",
+        f"//{'x' * 70}.example",
+        "/\ud83d",
+    ],
+)
 def test_a_malformed_link_is_refused(href):
     with pytest.raises(ValueError):
         urls.join(BASE, href)

@@ -21,6 +21,11 @@ _FEED_LINK = re.compile(
 _SITEMAP_NAME = re.compile(r"sitemap[^/?]*\.xml(?:\.gz)?(?:\?|$)", re.IGNORECASE)
 
 
+def opens_as_sitemap(body: bytes) -> bool:
+    """Scripts that write a sitemap often send it as HTML."""
+    return bool(_ROOT.search(body[:1024].decode("latin-1")))
+
+
 def read_sitemap(url: str, body: bytes, content_type: str = "") -> Links | None:
     """Its pages, or an index's sitemaps. None if this is no sitemap."""
     text = decode(body, content_type)[0]

@@ -23,11 +23,16 @@ class Remarks(NamedTuple):
 
 
 def problems(database: Database, run: int, most: int = 200) -> list[Group]:
-    """What failed or was skipped, by reason, the most frequent first. A guess at a sitemap that is not there aside."""
-    sql = """SELECT state, cause, reason, count(*) FROM pages WHERE run = ? AND state IN ('failed', 'skipped')
-        AND (role <> 'sitemap' OR (SELECT url FROM urls WHERE urls.id = url_id) NOT LIKE ? OR status >= 500)
-        GROUP BY state, cause, reason ORDER BY count(*) DESC, reason LIMIT ?"""
-    return [Group(*row) for row in database.query(sql, run, "%/sitemap.xml", most)]
+    """What failed or was skipped, by reason, the most frequent first. A sitemap that was only guessed at aside."""
+    sql = """SELECT state, cause, reason, role, count(*) FROM pages WHERE run = ? AND state IN ('failed', 'skipped')
+        AND (role <> 'sitemap' OR status >= 500 OR ((SELECT url FROM urls WHERE urls.id = url_id) NOT LIKE ?
+            AND NOT EXISTS (SELECT 1 FROM pages AS hop WHERE hop.run = pages.run AND hop.redirect_to = pages.url_id)))
+        GROUP BY state, cause, reason, role ORDER BY cause = 'trap' DESC, count(*) DESC, reason LIMIT ?"""
+    groups = [
+        Group(state, cause, f"sitemap: {reason}" if role == "sitemap" else reason, size)
+        for state, cause, reason, role, size in database.query(sql, run, "%/sitemap.xml", most)
+    ]
+    return sorted(groups, key=lambda group: -group.size)
 
 
 def remarks(database: Database, run: int) -> Remarks:

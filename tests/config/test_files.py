@@ -36,7 +36,8 @@ def test_every_kind_of_file_reads_the_same_however_it_was_saved(saved, save):
     assert resolve({"config": saved(save('# mine\nmax-pages = 5\nexclude = "blå"\n'))}) == expected
     assert resolve({"config": saved(save('{\n"max_pages": 5,\n"exclude": ["blå"]\n}\n'))}) == expected
     assert resolve({"input": saved(save(f"# mine\n{TEA}\nshop.example/jam\n"))}) == {"url": [TEA, JAM]}
-    jar = "# Netscape\n#HttpOnly_.Shop.example\tTRUE\t/\tTRUE\t1900000000\tid\ta b\nshop.example\tFALSE\t/a\tFALSE\t0\tx\t\n"
+    jar = "# Netscape\n#HttpOnly_.Shop.example\tTRUE\t/\tTRUE\t1900000000\tid\ta b\n"
+    jar += "shop.example\tFALSE\t/a\tFALSE\t0\tx\t\n"
     assert read_cookie_file(saved(save(jar))) == [
         Cookie(".shop.example", "/", "id", "a b", True, 1900000000),
         Cookie("shop.example", "/a", "x", ""),

@@ -33,7 +33,7 @@ def read(body):
         f"\ufeff{A}\r\n\r\n  {A} \r\nnot an address",
         f"a title\r{A}\r",
         f'<rss version="2.0"><channel><atom:link href="{S}/feed"/><item><link>{ESCAPED}</link></item></channel></rss>',
-        f'<feed xmlns="x"><link rel="self" href="/feed"/><entry><link rel="alternate" href="{ESCAPED}"/></entry></feed>',
+        f'<feed><link rel="self" href="/feed"/><entry><link rel="alternate" href="{ESCAPED}"/></entry></feed>',
     ],
     ids=lambda body: ascii(body[:24]),
 )

@@ -29,9 +29,9 @@ def test_a_cookie_goes_back_only_where_it_belongs(line, sent_to, kept_from):
 
 @pytest.mark.parametrize(
     "line",
-    ["a=1; Max-Age=0", "a=1; Max-Age=-5", "a=1; expires=Thu, 01-Jan-1970 00:00:01 GMT", "flag", "a=\0", "a=" + "x" * 5000,
+    ["a=1; Max-Age=0", "a=1; Max-Age=-5", "a=1; expires=Thu, 01-Jan-1970 00:00:01 GMT", "flag", "a=\0",
      "a=1; Expires=Mon, 01 Jan 1900 00:00:00 GMT", "a=1; Expires=Mon, 01 Jan 0001 00:00:00 GMT", "x" * 3000 + "=1",
-     "a=1; Domain=other.example", "a=1; Domain=example", "a=1; Domain=hop.example"],
+     "a=1; Domain=other.example", "a=1; Domain=example", "a=1; Domain=hop.example", "a=" + "x" * 5000],
     ids=lambda line: line[:40],
 )  # fmt: skip
 def test_a_dead_foreign_or_monstrous_cookie_is_never_sent(line):
