@@ -35,8 +35,16 @@ class Renderer:
         self._settings = settings
         self._watchdog = watchdog
         self._trusts_products = not has_own_reader and not settings.field
+        # Otherwise a page is read first and planned only if it looks empty, so an ordinary one is parsed just once.
+        self.plans_first = settings.render == "always" or (settings.render == "auto" and not self._trusts_products)
         self._lock = threading.Lock()
         self._browser: Browser | None = None
+
+    def wants_a_look(self, result: Result) -> bool:
+        """At a page that was read as it came."""
+        if self._settings.render == "never" or self.plans_first or result.redirect or result.content is None:
+            return False
+        return result.content.shell or not all(each.product.price for each in result.sightings)
 
     def plan(self, task: Task, reply: Reply) -> Plan | None:
         """None if the page is to be read as it came."""

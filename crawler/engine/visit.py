@@ -6,7 +6,7 @@ from urllib.parse import quote
 from crawler import urls
 from crawler.config.settings import Settings
 from crawler.engine.reading import PageReader
-from crawler.engine.rendering import Renderer
+from crawler.engine.rendering import Plan, Renderer
 from crawler.engine.user_code import UserCode
 from crawler.engine.user_fetch import UserFetch
 from crawler.extract.document import TooDeepError
@@ -43,13 +43,11 @@ class Visitor:
             if not is_allowed:
                 return Result(task.url_id, problem=VETO, requested=False)
         reply = self._fetch(task)
-        result = Result(task.url_id, reply.status, reply.problem, latency=reply.latency, cookies=reply.cookies)
         try:
-            if reply.problem is None:
-                self._read(task, reply, result)
+            result = self._read(task, reply) if reply.problem is None else _result(task, reply)
         except Exception as error:
             why = str(error) if isinstance(error, TooDeepError) else f"{type(error).__name__}: {error}"
-            return _unreadable(result, f"could not be read: {clean(why, 200)}")
+            return _unreadable(_result(task, reply), f"could not be read: {clean(why, 200)}")
         if result.content:
             result.content.hook_error = result.content.hook_error or hook_error
         return result
@@ -57,12 +55,18 @@ class Visitor:
     def _reading(self, result: Result) -> Deadline:
         return self._watchdog.deadline(MAX_READING_TIME, lambda: self._give_up(_too_slow(result)))
 
-    def _read(self, task: Task, reply: Reply, result: Result) -> None:
+    def _read(self, task: Task, reply: Reply) -> Result:
+        result, renderer = _result(task, reply), self._renderer
         with self._reading(result):
-            if (plan := self._renderer.plan(task, reply)) is None:
+            plan = renderer.plan(task, reply) if renderer.plans_first else None
+            if plan is None:
                 self._interpret(task, reply, result)
-                return
+                plan = renderer.plan(task, reply) if renderer.wants_a_look(result) else None
+        return self._render(task, reply, plan) if plan else result
+
+    def _render(self, task: Task, reply: Reply, plan: Plan) -> Result:
         rendering = self._renderer.render(task, reply, plan)  # on a clock of its own
+        result = _result(task, reply)
         result.problem, result.cookies = rendering.problem, reply.cookies + rendering.cookies
         if rendering.redirect:
             _redirect(task.url, rendering.redirect, result)
@@ -70,6 +74,7 @@ class Visitor:
             with self._reading(result):
                 self._interpret(task, rendering.in_place_of(reply), result)
             self._renderer.review(task, plan, rendering, result)
+        return result
 
     def _interpret(self, task: Task, reply: Reply, result: Result) -> None:
         status = reply.status or 0
@@ -108,6 +113,10 @@ class Visitor:
         elif task.role == "sitemap" and not result.is_sitemap:
             result.problem = Problem("unreadable", "not a sitemap")
         return content
+
+
+def _result(task: Task, reply: Reply) -> Result:
+    return Result(task.url_id, reply.status, reply.problem, latency=reply.latency, cookies=reply.cookies)
 
 
 def read_location(url: str, reply: Reply, result: Result) -> None:

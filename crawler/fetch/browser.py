@@ -95,4 +95,6 @@ def _cause(error: Exception) -> str:
     """Playwright's messages go on for pages."""
     if re.search("No usable sandbox|sandboxing failed|Failed to move to new namespace", str(error)):
         return "its sandbox is not available to this user (on Debian: apt-get install chromium-sandbox)"
+    if "has been closed" in str(error):
+        return "it ended unexpectedly"
     return clean(re.sub(r"^\w+\.\w+: ", "", str(error)).partition("\n")[0], 200) or type(error).__name__

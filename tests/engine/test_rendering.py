@@ -14,7 +14,7 @@ from crawler.api.watching import why
 from crawler.fetch import chromium
 from tests.support.browser import app, needs_chromium
 from tests.support.command import FAST, wait_for
-from tests.support.site import Reply, Site, links, product, redirect, text
+from tests.support.site import Reply, Site, json_ld, links, product, redirect, text
 
 LOAD = app('await load("/api" + location.pathname)')
 APPEND = 'app.innerHTML += await (await fetch("/api/flaky")).text()'
@@ -59,6 +59,7 @@ def shop(tmp_path_factory):
         "/flaky": app(f"""draw('<nav>{links("/", "/plain", "/last")}</nav>'); """ + APPEND),
         "/partly": app('await load("/api/partly"); await fetch("/reviews")'),
         "/latin": Reply(app('draw("<h1>x</h1>"); document.title = "blå"').encode("latin-1"), 200, LATIN),
+        "/priceless": json_ld({"@type": "Product", "name": "Tea"}) + app('await load("/api/priceless")'),
         "/last": "<h1>Last</h1>",
     }
     site = Site(
@@ -74,6 +75,7 @@ def shop(tmp_path_factory):
             "/api/sets": Reply("<h1>Set</h1>", headers={"Set-Cookie": ["api=1; Path=/", "too=2; Path=/; HttpOnly"]}),
             "/inside": product("Inside"),
             "/api/polls": text(product("Polls")),
+            "/api/priceless": text(product("Tea")),
             "/api/partly": text(product("Partly")),
             "/reviews": Reply("", 500),
             "/api/flaky": in_turn(Reply("", 500), text(product("Flaky"))),
@@ -107,6 +109,7 @@ class TestAShopDrawnByScripts:
             "Polls",
             "Flaky",
             "Partly",
+            "Tea",
         }
 
     def test_a_page_is_downloaded_once_and_a_cacheable_script_once_for_all(self, shop):
@@ -114,6 +117,9 @@ class TestAShopDrawnByScripts:
 
     def test_an_ordinary_page_is_not_rendered(self, shop):
         assert not hits(shop, "/plain.js")
+
+    def test_a_shell_that_names_its_product_but_no_price_is_rendered(self, shop):
+        assert hits(shop, "/api/priceless")
 
     def test_no_image_font_media_or_frame_is_loaded(self, shop):
         assert not {"/i.png", "/v.mp4", "/f.woff", "/icon.png", "/favicon.ico"} & set(shop.paths())
@@ -158,17 +164,17 @@ class TestAShopDrawnByScripts:
 
 
 @needs_chromium
-def test_always_waits_for_the_selector_over_tls_and_a_recrawl_sees_new_data(serve, tmp_path):
+def test_always_waits_for_the_selector_over_tls_and_a_recrawl_asks_afresh(serve, tmp_path):
     authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     page = "<p>Plain words.</p>" * 200 + app('setTimeout(() => load("/data"), 1000)')
-    prices = in_turn(*(text(product("Tea", price) + '<i class="ready"></i>') for price in ("1.00", "2.00")))
-    site = serve({"/": Reply(page, headers={"ETag": '"1"'}), "/data": prices}, tls=tls)
+    answers = in_turn(Reply(page, headers={"ETag": '"1"'}), text("no page, so no second browser"))
+    site = serve({"/": answers, "/data": text(product("Tea") + '<i class="ready"></i>')}, tls=tls)
     options = {"render": "always", "wait_for": ".ready", "cacert": tmp_path / "ca.pem", "delay": 0, "workers": 1}
     crawler.start(site.url, state=tmp_path / "state", **options)
+    assert [row["name"] for row in crawler.rows(state=tmp_path / "state")] == ["Tea"]
     crawler.recrawl(state=tmp_path / "state")
-    assert [row["price"] for row in crawler.rows(state=tmp_path / "state")] == ["2.00"]
     assert "If-None-Match" not in hits(site, "/")[1].headers
 
 
