@@ -46,6 +46,8 @@ class Scheduler:
         self._dispatcher = Dispatcher(workspace, gate, admission, troubles)
         self._beaten_at: float | None = None
         self._present_since = 0.0
+        self._share = 1.0  # of all machines' workers
+        self._is_full = False  # its last claim used all its room
         self.unrecorded: Arrived = []  # after a turn has failed: results that are safe to hand in again
 
     def turn(self, arrived: Arrived, room: int, room_for_suspects: int = 0) -> Turn:
@@ -82,7 +84,7 @@ class Scheduler:
                 self._beat()
             self._dispatcher.heard(task for task, _ in arrived)
             self._recorder.record(arrived, self._machine.id)
-            tasks = self._dispatcher.claim(room, room_for_suspects, self._machine.id)
+            tasks = self._claim(room, room_for_suspects)
             # If this commits without our hearing of it, a new lease would let an old result count twice.
             claimed = {task.url_id for task in tasks}
             self.unrecorded = [each for each in arrived if each[0].url_id not in claimed]
@@ -97,6 +99,13 @@ class Scheduler:
                 turn.wait = min(_LOOK_FOR_OTHERS_WORK, _LOOK_FOR_OTHERS_WORK if turn.wait is None else turn.wait)
             return turn
 
+    def _claim(self, room: int, room_for_suspects: int) -> list[Task]:
+        """If work is scarce, a machine leaves the others their share of each host. If not, it keeps to few hosts."""
+        self._dispatcher.share = 1.0 if self._is_full else self._share
+        tasks = self._dispatcher.claim(room, room_for_suspects, self._machine.id)
+        self._is_full = len(tasks) == room if room else self._is_full
+        return tasks
+
     def _beat(self) -> None:
         database, now = self.workspace.database, self.workspace.now
         workers = machines.workers_by_id(database)
@@ -107,13 +116,12 @@ class Scheduler:
         self._beaten_at = now
         machines.beat(database, self._machine, now)
         workers[self._machine.id] = self._machine.workers
-        self._dispatcher.share = self._machine.workers / sum(workers.values())
+        self._share = self._machine.workers / sum(workers.values())
         if now - self._present_since >= _BENEFIT_OF_DOUBT and machines.forget_silent(database, now):
             lifecycle.release_leases(self.workspace, machines.workers_by_id(database))
 
     def _wait(self) -> float | None:
         workspace = self.workspace
-        workspace.hosts.flush()
         moments = [due for due in (workspace.hosts.next_due(workspace.now), workspace.frontier.next_retry()) if due]
         return max(0.0, min(moments) - workspace.now) if moments else None
 
@@ -121,4 +129,4 @@ class Scheduler:
         if not self.workspace.run.unfinished or self.workspace.run.is_at_limit:
             lifecycle.close(self.workspace)
             return True
-        return is_nothing_due and not self.workspace.hosts.due(self.workspace.now, 1)  # its hosts were given up
+        return is_nothing_due and not any(self.workspace.hosts.due(self.workspace.now, 1))  # all hosts given up
