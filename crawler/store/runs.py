@@ -7,7 +7,7 @@ from functools import cached_property
 
 from crawler import urls
 from crawler.config.settings import Options, Settings
-from crawler.errors import UsageError
+from crawler.errors import StateError, UsageError
 from crawler.store.database import Database, Row
 from crawler.store.schema import no_crawl
 
@@ -56,7 +56,12 @@ class Run:
 
 
 def _run(row: Row) -> Run:
-    return Run(row[0], row[1], json.loads(row[2]), json.loads(row[3]), Counter(json.loads(row[4])), *row[5:])
+    try:
+        run = Run(row[0], row[1], json.loads(row[2]), json.loads(row[3]), Counter(json.loads(row[4])), *row[5:])
+        Settings(**run.options)
+    except (ValueError, TypeError):
+        raise StateError(f"The record of run {row[0]} is damaged. Restore the state, or use another --state.") from None
+    return run
 
 
 def every(database: Database) -> list[Run]:
