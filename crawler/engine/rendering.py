@@ -1,6 +1,5 @@
 """Which pages go through the browser, and what comes of it."""
 
-import re
 import threading
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,6 +9,7 @@ from crawler.config.settings import Settings
 from crawler.extract.document import Document
 from crawler.extract.products.reader import find_products
 from crawler.extract.shells import is_shell
+from crawler.extract.sitemaps import opens_as_sitemap
 from crawler.fetch import failures
 from crawler.fetch.deadline import Watchdog
 from crawler.fetch.drawn import LANDMARKS, Rendering
@@ -53,7 +53,7 @@ class Renderer:
         if not reply.body or not reply.is_html or not 200 <= (reply.status or 0) < 300:
             return None
         kind = reply.headers.get("content-type", "")
-        if task.start and re.search(rb"<(?:urlset|sitemapindex)\b", reply.body[:1024]):
+        if task.start and opens_as_sitemap(reply.body):
             return None
         document = Document(task.url, reply.body, kind)
         is_bare = is_shell(document)

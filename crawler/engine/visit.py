@@ -11,7 +11,7 @@ from crawler.engine.user_code import UserCode
 from crawler.engine.user_fetch import UserFetch
 from crawler.extract.document import TooDeepError
 from crawler.extract.encoding import decode
-from crawler.extract.sitemaps import read_sitemap
+from crawler.extract.sitemaps import opens_as_sitemap, read_sitemap
 from crawler.fetch import failures
 from crawler.fetch.deadline import Deadline, Watchdog
 from crawler.fetch.http import REDIRECTS, Http, Reply
@@ -102,7 +102,7 @@ class Visitor:
             return content
         if task.role == "external":
             return self._reader.read_anchors(result, task.url, reply.headers, reply.body)
-        if task.role == "sitemap" or (task.start and (not reply.is_html or b"sitemaps.org" in reply.body[:1024])):
+        if task.role == "sitemap" or (task.start and (not reply.is_html or opens_as_sitemap(reply.body))):
             result.links = read_sitemap(task.url, reply.body, reply.headers.get("content-type", ""))
             result.is_sitemap = result.links is not None
             self._reader.attach_links(result, content)
