@@ -7,6 +7,8 @@ from functools import cached_property
 from crawler import urls
 from crawler.config.settings import Settings
 
+_WRAPPED_IPV4 = ipaddress.ip_network("::ffff:0:0/96"), ipaddress.ip_network("64:ff9b::/96")
+
 
 class PrivateAddressError(Exception):
     pass
@@ -18,7 +20,9 @@ def public_addresses(host: str) -> list[str]:
     addresses = list(dict.fromkeys(str(entry[4][0]) for entry in found))
     for text in addresses:
         address = ipaddress.ip_address(text)
-        if not (getattr(address, "ipv4_mapped", None) or address).is_global or address.is_multicast:
+        if any(address in network for network in _WRAPPED_IPV4):
+            address = ipaddress.IPv4Address(address.packed[-4:])
+        if not address.is_global or address.is_multicast:
             raise PrivateAddressError(f"{text} is a private address, and the site is public")
     return addresses
 

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Mapping
 from email.utils import mktime_tz, parsedate_tz
 
+from requests.exceptions import InvalidProxyURL, InvalidSchema
 from urllib3 import exceptions
 
 from crawler.fetch.addresses import PrivateAddressError
@@ -33,6 +34,8 @@ def from_exception(error: BaseException, timeout: float) -> Problem:
     detail = clean(without_password(getattr(root, "strerror", None) or str(root) or type(root).__name__), 200)
     if any(isinstance(each, exceptions.ProxyError) for each in chain):
         return Problem("proxy", f"the proxy failed: {detail}")
+    if isinstance(error, InvalidSchema | InvalidProxyURL | exceptions.ProxySchemeUnknown):
+        return Problem("proxy", "the proxy in the environment is not an http or https one; see --proxy")
     for each in reversed(chain):
         match each:
             case PrivateAddressError():

@@ -45,10 +45,9 @@ def family(url: str, shape: str, source_url: str, is_like_source: bool, depth: i
     if path.count("/") > 3 and _keeps_growing(path.strip("/").split("/")):
         return f"path {section(url)}"
     pairs = [pair.partition("=")[::2] for pair in query.split("&")] if query else []
-    if _DATE_PATH.search(path) or (
-        pairs and any(_DATE_NAME.fullmatch(n) or _DATE_VALUE.fullmatch(v) for n, v in pairs)
-    ):
-        return f"calendar {shape.partition('?')[0]}"
+    dated = next((n for n, v in pairs if _DATE_NAME.fullmatch(n) or _DATE_VALUE.fullmatch(v)), None) if pairs else None
+    if dated is not None or _DATE_PATH.search(path):
+        return f"calendar {shape.partition('?')[0]}?{dated or ''}"
     choices = [f"{name}={value}" for name, value in pairs if not _PAGER.fullmatch(name)] if pairs else []
     if choices and _are_filters(url, pairs, source_url):
         return f"filters {shape.partition('?')[0]}"

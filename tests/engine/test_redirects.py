@@ -169,3 +169,19 @@ def test_pages_behind_a_login_are_asked_for_once(web):
     login = Reply("Please log in", headers={"Set-Cookie": "session=1"})
     web.crawl({"/": links(*PAGES), "/login": login, "*": redirect("/login")})
     assert sorted(web.paths()) == sorted(["/", "/login", *PAGES])
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome", "names"),
+    [
+        ("""<base href="/en/"><meta http-equiv="Refresh" content="0; URL='a'">""", "redirect", ["A"]),
+        (Reply("Moved", headers={"Refresh": "0;url=/en/a"}), "redirect", ["A"]),
+        ('<meta http-equiv="refresh" content="30; url=/en/a">', "ok", ["A"]),
+        ('<meta http-equiv="refresh" content="0; url=/old">', "ok", []),
+        ('<noscript><meta http-equiv="refresh" content="0; url=/en/a"></noscript>', "ok", []),
+    ],
+    ids=["at once", "in a header", "later", "to itself", "only without scripts"],
+)
+def test_a_refresh_is_a_redirect_only_if_a_browser_would_leave_at_once(web, answer, outcome, names):
+    web.crawl({"/": links("/old"), "/old": answer, "/en/a": A})
+    assert (web.pages()["/old"]["outcome"], web.names()) == (outcome, names)

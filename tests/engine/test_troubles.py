@@ -126,3 +126,15 @@ def test_a_start_that_gets_nothing_fails_soon_and_names_the_cause(web, cause, fa
         web.crawl({"/robots.txt": fault, "*": fault})
     assert web.time < 20
     assert web.crawl({"/": product("A")}).run == 1
+
+
+def test_a_page_beyond_the_limits_fails_alone_and_is_not_retried(web):
+    routes = {
+        "/": links("/deep", "/large", "/a"),
+        "/deep": "<div>" * 30_000,
+        "/large": "x" * 300_000,
+        "/a": product("A"),
+    }
+    web.crawl(routes, max_size="200k")
+    assert web.names() == ["A"] and len(web.paths()) == 4
+    assert "nested more than 5,000 deep" in web.why("/deep") and "--max-size" in web.why("/large")

@@ -179,6 +179,14 @@ def test_the_timeout_covers_an_answer_that_drips(serve, authority, cacert, openi
     assert client(site.url, timeout=0.2, cacert=cacert)().problem == ("timeout", "timed out after 0.2 s")
 
 
+@pytest.mark.parametrize("framing", [b"Content-Length: 99\r\n\r\n", b"Transfer-Encoding: chunked\r\n\r\n63\r\n"])
+def test_half_a_body_is_a_failure(serve, framing):
+    def half(request):
+        request.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n" + framing + b"<p>Half")
+
+    assert client(serve({"/": half}).url)().problem == ("connection", "the answer was cut short")
+
+
 def test_early_hints_do_not_mix_up_two_pages(serve):
     def hinted(request):
         request.wfile.write(b"HTTP/1.1 103 Early Hints\r\nLink: </s.css>\r\n\r\n" * 2)

@@ -99,11 +99,10 @@ def test_a_body_is_unpacked(fetch, coding, body):
         ({"Content-Encoding": "gzip"}, gzip.compress(PAGE)[:-12], "cut short"),
         ({"Content-Encoding": "gzip"}, gzip.compress(PAGE)[:10] + b"\xff" * 20, "damaged"),
         ({"Content-Encoding": "br"}, b"\x1b", "compressed with br"),
-        ({"Content-Length": "1900"}, PAGE, "cut short"),
         ({"Content-Encoding": "gzip"}, gzip.compress(b" " * 500_000), "--max-size"),
         ({}, b" " * 2049, "--max-size"),
     ],
-    ids=["half a stream", "damaged", "brotli", "half a body", "bomb", "one byte too many"],
+    ids=["half a stream", "damaged", "brotli", "bomb", "one byte too many"],
 )
 def test_part_of_a_body_never_passes_for_the_page(fetch, headers, body, reason):
     reply = fetch({"content": body, "headers": HTML | headers}, max_size="2k")
