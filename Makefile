@@ -19,7 +19,7 @@ else
 endif
 
 test: .venv/installed
-	$(BIN)/pytest --numprocesses 4
+	$(BIN)/pytest --numprocesses 4 -rfEs
 
 # The same tests with a throwaway PostgreSQL server on loopback. It fails if any that need one are skipped.
 test-postgres: .venv/installed

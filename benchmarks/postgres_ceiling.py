@@ -26,6 +26,7 @@ from tests.support.postgres import Server, empty_schema
 
 HOSTS, LISTINGS, PER_LISTING = 1000, 2, 12
 WORKERS, ROOM = 8, 512  # what a coordinator on a machine with 8 cores has
+POLL = 0.1  # as an idle coordinator does
 MOST_SECONDS = 16
 
 
@@ -68,7 +69,7 @@ def coordinate(state, results, end):
         while not (turn := scheduler.turn(arrived, ROOM)).is_over and time.monotonic() < end:
             arrived = [(task, results[task.url_id]) for task in turn.tasks]
             if not arrived:
-                time.sleep(turn.wait or 0)
+                time.sleep(POLL if turn.wait is None else min(turn.wait, POLL))
 
 
 def measure(state, results, coordinators):

@@ -46,8 +46,12 @@ class Session:
             with on_signals(stop):
                 coordinator.crawl()
             run, others = coordinator.run, coordinator.others
+        elif run.state == "limited" and not run.is_at_limit:
+            notice("Run %d has run out of time. crawl resume continues it.", run.id)
         elif run.state == "limited":
-            notice("Run %d is at its limit of %s pages. Raise it with --max-pages.", run.id, settings.max_pages)
+            notice(
+                "Run %d is at its limit of %s pages. Raise it: crawl resume --max-pages N", run.id, settings.max_pages
+            )
         else:
             notice("Run %d has nothing left to do. crawl recrawl begins the next.", run.id)
         if others and run.state == "open":
@@ -81,7 +85,8 @@ class Session:
 def _introduce(run: Run, verb: str) -> None:
     settings, first = run.settings, run.settings.url[0]
     pace = limits(settings, urls.site(first)).describe()
-    notice("%s %s (run %d): %s. --delay or --rate changes the pace.", verb, site_name(run), run.id, pace)
+    remark = ", for all machines together" if verb == "Joining" else ". --delay or --rate changes the pace"
+    notice("%s %s (run %d): %s%s.", verb, site_name(run), run.id, pace, remark)
     path = urls.split(first)[2].partition("?")[0]
     folder = path.rpartition("/")[0] + "/" if "." in path.rpartition("/")[2] else path
     if verb == "Crawling" and folder != "/" and len(settings.url) == 1 and not settings.include:

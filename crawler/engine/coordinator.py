@@ -23,6 +23,7 @@ from crawler.text import duration
 
 _GRACE = 2.0  # for what is in flight at a stop
 _LOOK_UP = 0.1  # how soon a stop is noticed
+_LOOK_FOR_OTHERS_WORK = 0.1
 _REPORT_EVERY = 0.2
 _SHORTEST_TURN = 0.005
 
@@ -86,8 +87,9 @@ class Coordinator:
 
     def _loop(self, pool: Pool, scheduler: Scheduler) -> None:
         turn, room, has_asked = Turn(wait=0.0), 0, False
+        longest = _LOOK_FOR_OTHERS_WORK if self._database.is_shared else machines.HEARTBEAT
         while not turn.is_over and not self._stop.requests and time.monotonic() < self._out_of_time:
-            due = self._turned_at + (machines.HEARTBEAT if turn.wait is None else min(turn.wait, machines.HEARTBEAT))
+            due = self._turned_at + (longest if turn.wait is None else min(turn.wait, longest))
             arrived = self._receive(pool, min(_LOOK_UP, due - time.monotonic()))
             if arrived or time.monotonic() >= due or pool.room() > room:
                 self._turned_at = time.monotonic()

@@ -18,7 +18,6 @@ from crawler.store.workspace import Workspace
 
 Arrived = list[tuple[Task, Result]]
 
-_LOOK_FOR_OTHERS_WORK = 0.1
 # What kept this machine from the database may have kept the others too, so they get this long to show themselves.
 _BENEFIT_OF_DOUBT = 2 * machines.HEARTBEAT
 
@@ -95,8 +94,6 @@ class Scheduler:
             turn = Turn(tasks, 0.0 if has_settled or self._dispatcher.has_more else self._wait())
             if is_idle and room and turn.wait != 0:
                 turn.is_over = self._end_if_done(turn.wait is None)
-            if workspace.database.is_shared:
-                turn.wait = min(_LOOK_FOR_OTHERS_WORK, _LOOK_FOR_OTHERS_WORK if turn.wait is None else turn.wait)
             return turn
 
     def _claim(self, room: int, room_for_suspects: int) -> list[Task]:

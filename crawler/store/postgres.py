@@ -33,6 +33,8 @@ _SESSION = {
 # The server hangs up on a machine that is frozen or cut off, which frees its locks. These count silence, not length.
 _WHILE_RUNNING = {"idle_session_timeout": "30s", "tcp_user_timeout": "30s"}
 _WHILE_WRITING = {"idle_in_transaction_session_timeout": "30s", **WALK_INDEXES}
+# Setting up or reading a run again keeps no machine waiting, may run the user's hooks, and must survive a crash.
+_WHILE_ALONE = _WHILE_WRITING | {"idle_in_transaction_session_timeout": "5min", "synchronous_commit": "on"}
 
 
 class Postgres(Database):
@@ -94,9 +96,10 @@ class Postgres(Database):
     @contextmanager
     def transaction(self) -> Iterator[None]:
         lock = f"SELECT pg_advisory_xact_lock({_WRITING}, {self._schema})"
+        terms = setting(_WHILE_ALONE if self._is_alone else _WHILE_WRITING, "LOCAL")
         self._is_writing, self._plans.is_analysed = True, False
         try:
-            with self._between(f"BEGIN ISOLATION LEVEL READ COMMITTED; {setting(_WHILE_WRITING, 'LOCAL')}; {lock}"):
+            with self._between(f"BEGIN ISOLATION LEVEL READ COMMITTED; {terms}; {lock}"):
                 yield
         finally:
             self._is_writing = False
@@ -114,19 +117,18 @@ class Postgres(Database):
     def occupy(self, alone: bool) -> bool:
         """Others may join once this is called without `alone`. That waits for a process that is still alone."""
         key = f"({_RUNNING}, {self._schema})"
-        self._execute(setting(_WHILE_RUNNING), once=True)
-        if not alone:
+        if alone:
+            end = time.monotonic() + 0.5  # the server takes a moment to notice a process that has just died
+            while not self.query(f"SELECT pg_try_advisory_lock{key}")[0][0]:
+                if time.monotonic() > end:
+                    return False
+                time.sleep(0.05)
+        else:
             self.query(f"SELECT pg_advisory_lock_shared{key}")
             if self._is_alone:
                 self.query(f"SELECT pg_advisory_unlock{key}")
-            self._is_alone = False
-            return True
-        end = time.monotonic() + 0.5  # the server takes a moment to notice a process that has just died
-        while not self.query(f"SELECT pg_try_advisory_lock{key}")[0][0]:
-            if time.monotonic() > end:
-                return False
-            time.sleep(0.05)
-        self._is_alone = True
+        self._is_alone = alone
+        self._execute(setting(_WHILE_RUNNING), once=True)
         return True
 
     def is_occupied(self) -> bool:

@@ -53,7 +53,7 @@ def connect(url: str) -> Connection:
 
 
 def explained(error: psycopg.Error, connection: Connection, name: str) -> StateError:
-    cause = _first_line(error)
+    cause = _first_line(error.diag.message_primary or error)
     if connection.closed or error.diag.severity_nonlocalized in ("FATAL", "PANIC"):
         return ConnectionLostError(f"Lost the connection to {name}: {cause}.")
     if isinstance(error, psycopg.errors.DiskFull):
@@ -89,5 +89,5 @@ def _flaw(server: psycopg.ConnectionInfo) -> str | None:
     return None
 
 
-def _first_line(error: Exception) -> str:
+def _first_line(error: Exception | str) -> str:
     return clean(str(error).partition("\n")[0], 300).rstrip(".")

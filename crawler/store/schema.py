@@ -133,6 +133,9 @@ def _check_format(database: Database) -> None:
     if "format" not in database.tables():
         raise no_crawl(database.name)
     version = database.query("SELECT max(version) FROM format")[0][0]
+    if not isinstance(version, int) or version < 1:
+        advice = "Restore it, or use another --state"
+        raise StateError(f"The state in {database.name} is damaged (it names no format). {advice}.")
     if version != FORMAT:
         raise StateError(
             f"{database.name} has state format {version}, from a newer crawl; this one reads {FORMAT}. Upgrade crawl."

@@ -80,7 +80,6 @@ def test_a_commit_that_is_never_confirmed_costs_no_result_and_doubles_none(serve
 @pytest.mark.usefixtures("postgres")
 def test_a_crawl_outlasts_a_crash_of_the_server(site):
     with Server() as server, crawling(site, server.url) as job:
-        execute(server.url, "CHECKPOINT")  # the run itself is on disk, though the latest pages may not be
         server.stop("immediate")
         site.release.set()
         server.start()
