@@ -3,7 +3,7 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 from typing import NamedTuple
@@ -16,7 +16,9 @@ _NUMBER = re.compile(
     r"|(?<![\w.,])[.,]\d\d(?!\d)"
 )
 _CENTS = re.compile(r"[\n ](\d\d)(?![\d%]|[.,]\d)")
-_CENTS_AFTER_SIGN = re.compile(r"\n?(\d\d)(?![\d%]|[.,]\d)")
+_CENTS_AFTER_SIGN = re.compile(r"[\n ]?(\d\d)(?![\d%]|[.,]\d| ?[^\W\d]|[ \n]?€)")
+_RANGE = re.compile(r"[ \n]?(?:[-–—~]|to|bis|à)[ \n]?\d[\d.,]{0,14}(?: \d{3}[\d.,]{0,8})?")
+_GLUED = re.compile(r"(?!ea|per|inc|ex)[a-zA-Z]")  # a model's name, or $5M
 _MACHINE = re.compile(r"\d{1,12}(?:\.\d{1,40})?(?:[eE]\+?\d)?", re.ASCII)
 _NEGATIVE = re.compile(r"\s*[-−]\D{0,4}[\d.,]+[^%\d]*")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
@@ -80,8 +82,17 @@ def normal(text: str) -> str:
     return " ".join(text.split()) if "\n" not in text else "\n".join(filter(None, map(normal, text.split("\n"))))
 
 
-def find_money(text: str, currency: str | None = None, first: int = 0, last: int = sys.maxsize) -> Iterator[Money]:
-    """Each number with a currency sign beside it. A sign between two numbers goes to the nearer."""
+def find_money(
+    text: str,
+    currency: str | None = None,
+    first: int = 0,
+    last: int = sys.maxsize,
+    leans: Callable[[int], int] = lambda _: 0,
+) -> Iterator[Money]:
+    """Each number with a currency sign beside it. A sign between two numbers goes to the nearer.
+
+    `leans` tells of a sign at some offset whether the markup ties it to what follows (above 0) or to what precedes.
+    """
     before, after = _signs()
     taken = 0
     for number in _NUMBER.finditer(text, first, last):
@@ -93,11 +104,22 @@ def find_money(text: str, currency: str | None = None, first: int = 0, last: int
             written, end = f"{written}\n{cents[1]}", cents.end()
         leading = before.search(text, max(taken, start - 8), start)
         trailing = after.match(text, end)
-        if trailing and not _belongs_to_next(text, trailing) and not (leading and _is_nearer(leading, trailing)):
+        if (
+            not leading
+            and not trailing
+            and (top := _RANGE.match(text, end))
+            and (shared := after.match(text, top.end()))
+        ):
+            sign = shared["sign"] or ""
+        elif not leading and not trailing:
+            continue
+        elif (
+            trailing and not _belongs_to_next(text, trailing, leans) and not (leading and _is_nearer(leading, trailing))
+        ):
             sign, end = trailing["sign"] or "", trailing.end()
             if sign == "€" and not cents and written.isdigit() and (cents := _CENTS_AFTER_SIGN.match(text, end)):
                 written, end = f"{written}\n{cents[1]}", cents.end()
-        elif leading:
+        elif leading and not _GLUED.match(text, end):
             sign, start = leading["sign"], leading.start()
         else:
             continue
@@ -110,7 +132,7 @@ def find_money(text: str, currency: str | None = None, first: int = 0, last: int
 def _signs() -> tuple[re.Pattern[str], re.Pattern[str]]:
     sign = f"(?P<sign>{currencies.SIGN})"
     return (
-        re.compile(rf"(?:(?<![{_LETTER}])|(?=[$€£¥])){sign}[.:]?(?P<gap>[ \n]?)\Z"),
+        re.compile(rf"(?:(?<![{_LETTER}])|(?=[$€£¥])){sign}(?:[.:](?!\d\d\b)|(?<=[a-z])\.)?(?P<gap>[ \n]?)\Z"),
         re.compile(rf"(?:[.,:] ?[-–—]{{1,2}})?(?P<gap>[ \n]?)(?!R\b){sign}(?![{_LETTER}])|[,:][-–—](?!\d)"),
     )
 
@@ -121,14 +143,15 @@ def _is_nearer(leading: re.Match[str], trailing: re.Match[str]) -> bool:
     return not trailing["sign"] or leading["gap"] != "\n" or trailing["gap"] == "\n"
 
 
-def _belongs_to_next(text: str, trailing: re.Match[str]) -> bool:
+def _belongs_to_next(text: str, trailing: re.Match[str], leans: Callable[[int], int]) -> bool:
     following = text[trailing.end() : trailing.end() + 2]
-    if trailing["sign"] == "€" and trailing["gap"] != " " and _CENTS_AFTER_SIGN.match(text, trailing.end()):
+    if trailing["sign"] == "€" and _CENTS_AFTER_SIGN.match(text, trailing.end()):
         return False
     if following[:1].isdigit():
         return bool(trailing["sign"])
     if trailing["gap"] == "\n" and following[1:].isdigit():
-        return following[0] == " " or (following[0] == "\n" and trailing["sign"] in ("$", "£", "¥", "₹"))
+        lean = leans(trailing.start("sign"))
+        return following[0] == " " or lean > 0 or (lean == 0 and trailing["sign"] in ("$", "£", "¥", "₹"))
     return False
 
 

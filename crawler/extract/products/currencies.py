@@ -34,7 +34,7 @@ _SIGNS = {
     "VND": "₫ đ VNĐ", "THB": "฿ บาท", "PHP": "₱", "NGN": "₦", "KZT": "₸ тг", "GEL": "₾", "AZN": "₼", "BDT": "৳ Tk",
     "PLN": "zł", "CZK": "Kč", "HUF": "Ft", "BGN": "лв", "HRK": "kn", "IDR": "Rp", "MYR": "RM", "ZAR": "R",
     "CHF": "Fr SFr", "PEN": "S/", "KWD": "KD د.ك", "BHD": "BD", "AED": "د.إ Dhs", "SAR": "ر.س SR", "RSD": "din дин",
-    "KES": "KSh", "NOK": "Nkr", "SEK": "Skr", "DKK": "Dkr", "EGP": "E£ ج.م", "CRC": "₡", "GHS": "₵",
+    "KES": "KSh", "BYN": "б.р", "NOK": "Nkr", "SEK": "Skr", "DKK": "Dkr", "EGP": "E£ ج.م", "CRC": "₡", "GHS": "₵",
 }  # fmt: skip
 _AMBIGUOUS = {
     "$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU", "kr": "NOK SEK DKK ISK", "¥": "JPY CNY", "元": "CNY TWD",

@@ -1,26 +1,46 @@
-"""When two sightings in one run are the same product."""
+"""When two sightings in one run are the same product. It depends on nothing but what is stored of them."""
+
+import re
+from collections import Counter
 
 from crawler import urls
 from crawler.model import Product, Sighting
 from crawler.text import fingerprint
 
+_PLACEHOLDER = re.compile(
+    r"\W*|(.)\1*|0*1|1234?5?6?7?8?9?0?|(?:product[ _-]?)?(?:sku|id|code)|n/?a|none|null|default|test|tb[acd]|sample",
+    re.IGNORECASE,
+)
+
 
 def sightings(products: list[Product], url: str, canonical: str | None) -> list[Sighting]:
+    site = urls.site(url)
+    marks = [repr((site, _marks(product, url, canonical))) for product in products]
+    shared = {mark for mark, count in Counter(marks).items() if count > 1} if len(marks) > 1 else ()
     found: dict[int, Sighting] = {}
-    for product in products:
+    for product, mark in zip(products, marks, strict=True):
         values = repr(list(vars(product).values()))
-        identity = fingerprint(repr((urls.site(url), _marks(product, canonical or url))))
+        # What differs within one page is never one product, whichever of them the page shows first.
+        identity = fingerprint(mark + repr(_particulars(product)) if mark in shared else mark)
         if identity in found and found[identity].product != product:
-            identity = fingerprint(f"{identity}{values}")  # what differs within one page is never one product
+            identity = fingerprint(f"{identity}{values}")
         found.setdefault(identity, Sighting(fingerprint(values), identity, product))
     return list(found.values())
 
 
-def _marks(product: Product, address: str) -> tuple[object, ...]:
+def _marks(product: Product, url: str, canonical: str | None) -> tuple[object, ...]:
     # The name is always part of it, since shops give many products one placeholder SKU or one canonical link.
     named = (product.name or "").casefold(), product.variant
-    if identifier := product.sku or product.gtin:
-        return *named, identifier
-    if product.image or product.description:
-        return *named, product.mpn, product.brand, product.price, product.image, product.description, product.extra
-    return *named, product.price, product.extra, urls.key(address)
+    if product.name and product.sku and not _PLACEHOLDER.fullmatch(product.sku):
+        return *named, product.sku, product.gtin
+    if product.name and product.gtin and not _PLACEHOLDER.fullmatch(product.gtin):
+        return *named, product.gtin
+    particulars = *named, product.sku, *_particulars(product)
+    if product.name and (product.image or product.description):
+        return particulars
+    address = canonical if canonical and urls.split(canonical)[2] != "/" else url
+    return *particulars, urls.key(address.partition("?")[0] if product.variant else address)
+
+
+def _particulars(product: Product) -> tuple[object, ...]:
+    return product.mpn, product.brand, product.price, product.image, product.description, product.extra

@@ -1,7 +1,7 @@
 """The visible page as one text, a line for each piece, and where in the page each piece stands."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -17,6 +17,7 @@ _MOST_TEXT = 150_000
 _LONGEST_PIECE = 400
 _DEEPEST = 150
 _TILE_TEXT = 500
+_LARGE = 8000
 _NAMING = ("class", "id", "itemprop", "data-testid", "data-test", "data-qa", "data-price-type", "data-automation-id")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDING = re.compile(r"display: ?none|visibility: ?hidden")
@@ -41,6 +42,7 @@ class Place:
     is_hidden: bool
     is_struck: bool
     path: tuple["Place", ...] = ()  # from the root down to itself
+    size: int | None = None  # of its text, once that has been asked for
 
     def holds(self, other: "Place") -> bool:
         depth = len(self.path)
@@ -74,7 +76,8 @@ class Layout:
         return bisect_right(self.starts, offset) - 1
 
     def place(self, index: int) -> Place:
-        return self.place_of(self._owners[index])
+        node = self._owners[index]
+        return self._places.get(node.mem_id) or self.place_of(node)
 
     def place_of(self, node: LexborNode) -> Place:
         unknown: list[LexborNode] = []
@@ -87,15 +90,15 @@ class Layout:
             place = self._places[each.mem_id] = place if place and len(place.path) > _DEEPEST else _place(each, place)
         return self._places[node.mem_id]
 
-    def span(self, place: Place, inside: int) -> tuple[int, int]:
-        """The first piece of an element and the one after its last, given any one of them."""
-        everything = range(len(self.pieces))
-        first = bisect_left(everything, True, hi=inside, key=lambda index: place.holds(self.place(index)))
-        return first, bisect_left(everything, True, lo=inside, key=lambda index: not place.holds(self.place(index)))
+    def size(self, place: Place) -> int:
+        """How much text an element has, up to a point."""
+        if place.size is None:
+            place.size = _text_size(place.node)
+        return place.size
 
-    def size(self, place: Place, inside: int) -> int:
-        first, end = self.span(place, inside)
-        return self.starts[end] - self.starts[first]
+    def shared_depth(self, one: int, other: int) -> int:
+        """How many elements hold both pieces."""
+        return sum(ours is theirs for ours, theirs in zip(self.place(one).path, self.place(other).path, strict=False))
 
     @cached_property
     def heading(self) -> tuple[Place, int] | None:
@@ -131,7 +134,7 @@ class Layout:
         """In a small block that shows and links to another page."""
         for place in reversed(self.own_path(self.place(index))):
             if place not in self._tiles:
-                if self.size(place, index) > _TILE_TEXT:
+                if self.size(place) > _TILE_TEXT:
                     return False
                 self._tiles[place] = self._is_tile(place)
             if self._tiles[place]:
@@ -202,3 +205,13 @@ def _place(node: LexborNode, parent: Place | None) -> Place:
     place = Place(node, tag, label, is_hidden, is_struck or bool(parent and parent.is_struck))
     place.path = (*(parent.path if parent else ()), place)
     return place
+
+
+def _text_size(node: LexborNode) -> int:
+    size = 0
+    for each in node.traverse(include_text=True, skip_empty=True):
+        if each.is_text_node and (parent := each.parent) and parent.tag not in UNSEEN:
+            size += len((each.text_content or "").strip()) + 1
+            if size > _LARGE:
+                break
+    return size

@@ -30,18 +30,19 @@ _LABELLED = re.compile(
 )
 _CODE = re.compile(r"(?=\S*\d|[A-Z-]{4,}$)\w[\w./-]{1,39}(?: \d+\b)*(?=$|[ ,;|)])")
 _CODE_LABEL = re.compile(r" (?:sku|product (?:code|reference|number)|article (?:number|code)|item number) ")
-_BUY = re.compile(
+BUY = re.compile(
     r"add to (?:shopping |my )?(?:cart|bag|basket|trolley|order)|buy(?: it)? now|^buy$|pre-?order|in den (?:warenkorb"
     r"|einkaufswagen)|kaufen|ajouter au panier|acheter|a[ñn]adir a|agregar al|comprar|adicionar ao|aggiungi al|acquista"
     r"|in (?:de )?winkel|legg i |læg i |lägg i |kjøp|køb|köp|ostoskoriin|do koszyka|do košík[ua]|koupit|kosárba|în coș"
-    r"|sepete ekle|στο καλάθι|в корзину|купит[ьи]|カートに|加入購物車|加入购物车|立即[购購]|장바구니|구매하기|أضف إلى",
-    re.IGNORECASE,
+    r"|sepete ekle|στο καλάθι|в корзину|купит[ьи]|カートに|加入購物車|加入购物车|[购購][买買]|장바구니|구매|أضف إلى",
+    re.IGNORECASE | re.MULTILINE,
 )
 _BUY_CONTROLS = (
     ":is(input[type=submit], input[type=image], input[type=button], form[action*=cart], [name*=add-to-cart])"
 )
 _DESCRIPTIONS = ":is([id*=escription], [class*=roduct][class*=escription], .description)"
-_CONDITIONAL = re.compile(r"\b(?:if|sizes?|colou?rs?|items|some|stores?|pickup|delivery|shipping|image|video)\b", re.I)
+_STOCK_LABEL = re.compile("stock|availab|inventory")
+_CONDITIONAL = re.compile(r"\b(?:if|sizes?|colou?rs?|items|some|stores?|pick ?up|collection|image|video)\b", re.I)
 
 
 def name(layout: Layout) -> Facts:
@@ -73,20 +74,25 @@ def availability(layout: Layout) -> Facts:
                 4
             )
             is_name = layout.heading and layout.heading[0].holds(place)
-            if not (is_choice or is_name or layout.is_elsewhere(index)):
+            if not (
+                is_choice
+                or is_name
+                or layout.is_elsewhere(index)
+                or (state in stock.GONE and _is_a_spare(layout, index))
+            ):
                 return {"availability": state}
     return {}
 
 
 def can_be_bought(layout: Layout) -> bool:
     """Is there a buy button that belongs to the heading?"""
-    pieces = [index for index in layout.near_heading(300, 3000) if len(layout.pieces[index]) < 50]
-    if any(_BUY.search(layout.pieces[index]) and not layout.is_elsewhere(index) for index in pieces):
+    buttons = _buy_buttons(layout)
+    if 0 < len(buttons) < 4 or not all(map(layout.is_in_tile, buttons)):
         return True
     controls = [
         node
         for node in layout.document.tree.css(_BUY_CONTROLS)[:30]
-        if "/add" in (node.attributes.get("action") or "") or _BUY.search(node.attributes.get("value") or "")
+        if "/add" in (node.attributes.get("action") or "") or BUY.search(node.attributes.get("value") or "")
     ]
     return 0 < len(controls) < 4 and not all(layout.is_aside(layout.place_of(node)) for node in controls)
 
@@ -108,6 +114,20 @@ def description(layout: Layout) -> Facts:
             if len(text) >= 30:
                 return facts({"description": text})
     return {}
+
+
+def _buy_buttons(layout: Layout) -> list[int]:
+    short = [index for index in layout.near_heading(100, 4000) if len(layout.pieces[index]) < 40]
+    places = {index: layout.place(index) for index in short if BUY.search(layout.pieces[index])}
+    return [index for index, place in places.items() if not layout.is_hidden(place) and not layout.is_aside(place)]
+
+
+def _is_a_spare(layout: Layout, index: int) -> bool:
+    """Themes keep a sold-out notice ready below a working buy button, and only a style sheet hides it."""
+    if _STOCK_LABEL.search(layout.place(index).labels(2)):
+        return False
+    buttons = [layout.place(button) for button in _buy_buttons(layout) if button < index]
+    return any(all("disabled" not in each.node.attributes for each in button.path[-3:]) for button in buttons)
 
 
 def _next_element(node: LexborNode) -> LexborNode | None:

@@ -14,12 +14,24 @@ _PRODUCT_LABEL = re.compile(
 )
 _ARTICLES = {"article", "newsarticle", "blogposting", "techarticle", "discussionforumposting", "qapage", "recipe"}
 _LISTINGS = {"collectionpage", "searchresultspage", "offercatalog"}
+_MARKS_OF_TRADE = (*"$€£¥₹₽₩₺円원", "rice", 'roduct"', "<form", "<button", "kr ", " kr")
+_DECIMALS = re.compile(r"[.,](?:\d\d\b|-)")
 ENOUGH = 3.0
 
 
 def is_about_something_else(document: Document, types: set[str]) -> bool:
     """By its own word. `types` are those of its schema.org items."""
     return open_graph.page_type(document) in ("article", "product.group") or bool(types & (_ARTICLES | _LISTINGS))
+
+
+def may_offer_something(document: Document) -> bool:
+    """A test of the bare source that spares the plainest pages all the rest."""
+    text = document.text
+    return any(mark in text for mark in _MARKS_OF_TRADE) or bool(_DECIMALS.search(text))
+
+
+def is_declared(document: Document) -> bool:
+    return open_graph.page_type(document) == "product" or bool(_PRODUCT_PATH.search(document.url))
 
 
 def is_listing(layout: Layout, prices: Prices) -> bool:
@@ -34,7 +46,7 @@ def evidence(layout: Layout, prices: Prices, details: Facts, types: set[str], ha
     document, best = layout.document, prices.best
     own_amounts = {each.money.amount for each in prices.amounts if each.role == "price" and not each.is_in_tile}
     return (
-        (min(best.score, 6.0) / 3 if best else 0.0)
+        (min(best.score, 7.5) / 3 if best else 0.0)
         + 1.5 * page_details.can_be_bought(layout)
         + 2.0 * (open_graph.page_type(document) == "product")
         + 1.0 * bool(_PRODUCT_PATH.search(document.url))
@@ -44,6 +56,5 @@ def evidence(layout: Layout, prices: Prices, details: Facts, types: set[str], ha
         + 1.0 * ("availability" in details)
         + 0.5 * bool(best and best.is_labelled and len(own_amounts) == 1)
         - 1.5 * is_about_something_else(document, types)
-        - 1.5 * is_listing(layout, prices)
         - 2.0 * bool(best and prices.rivals(best) >= 3)
     )

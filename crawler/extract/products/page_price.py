@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -11,6 +12,7 @@ from crawler.extract.products import amounts
 from crawler.extract.products.amounts import Money
 from crawler.extract.products.facts import Facts
 from crawler.extract.products.layout import Layout, Place
+from crawler.extract.products.page_details import BUY
 
 Role = Literal["price", "former", "unit", "other"]
 
@@ -37,7 +39,7 @@ _OTHER_BEFORE = re.compile(
     r"\b(?:save|saving|savings|spar|sparen|économisez|ahorra\w*|risparmi\w*|экономия|over|above|under|spend|up to"
     r"|orders? of|shipping|delivery|postage|versand\w*|frakt|livraison|env[ií]o|frete|spedizione|доставка|deposit|pant"
     r"|pfand|members?(?: price)?|club price|medlemspris|(?:payments?|instal+ments?|cuotas) (?:of|de)|as low as"
-    r"|\d ?x(?: de)?|subtotal|worth|value|ex(?:cl)?\.? (?:vat|tax))\W{0,4}$|[+−]\s?$|(?:^|\n|\()-$"
+    r"|\d ?x(?: de)?|subtotal|worth|value|ex(?:cl)?\.? (?:vat|tax))\W{0,4}$|[+−]\s?\Z|(?:^|\n|\()-\Z|\d\D{0,4}\s[-–—]\s\Z"
 )
 _OTHER_AFTER = re.compile(
     r"[ \n]?(?:(?:/|per|a|pr\.?|pro|par|al) ?(?:mo|mth|month|mnd|md|mån\w*|monat|mois|mes|mese|week|wk|мес)\b"
@@ -51,7 +53,7 @@ _PER_UNIT = re.compile(
 )
 _UNIT_FIRST = re.compile(r"(?:\bper |\bpr\.? |/|\(|\b(?=1))((?:1 ?|100 ?)?(?:kg|g|l|ml|m2))\s?[=:]\s?$")
 _BARE = re.compile(r"^\d[\d .,'’]{0,14}$", re.MULTILINE)
-_MOST_AMOUNTS = 120
+_MOST_AMOUNTS = 60
 _BESIDE = 120  # characters between a price and its former or unit price
 _SURE = 2.0
 
@@ -69,14 +71,18 @@ class Amount:
 
 
 class Prices:
-    def __init__(self, layout: Layout, hints: set[Decimal]) -> None:
-        """`hints` are prices that the page's markup and scripts name."""
+    def __init__(self, layout: Layout, hints: Callable[[], set[Decimal]]) -> None:
+        """`hints` gives the prices that the page's markup and scripts name."""
         self._layout = layout
         self.amounts = self._found()
         shapes = Counter(map(_shape, self.amounts))
         for amount in self.amounts:
             self._judge(amount)
-            amount.score = self._score(amount, shapes[_shape(amount)]) + 2 * (Decimal(amount.money.amount) in hints)
+            amount.score = self._score(amount, shapes[_shape(amount)])
+        if hopeful := [amount for amount in self.amounts if amount.score >= 0 and not amount.is_in_tile]:
+            named = hints()
+            for amount in hopeful:
+                amount.score += 2 * (Decimal(amount.money.amount) in named)
         self.best = self._chosen()
 
     def facts(self) -> Facts:
@@ -124,7 +130,7 @@ class Prices:
         layout = self._layout
         pieces = layout.near_heading(3000, 12000)
         start, end = layout.starts[pieces.start], layout.starts[pieces.stop]
-        found = list(amounts.find_money(layout.text, None, start, end))
+        found = list(amounts.find_money(layout.text, None, start, end, self._leaning))
         taken = {index for each in found for index in range(layout.index_at(each.start), layout.index_at(each.end) + 1)}
         for bare in _BARE.finditer(layout.text, start, end):
             index = layout.index_at(bare.start())
@@ -135,6 +141,10 @@ class Prices:
         found.sort(key=lambda money: abs(layout.distance(layout.index_at(money.digits_at))))
         indexes = [layout.index_at(money.digits_at) for money in found[:_MOST_AMOUNTS]]
         return [Amount(money, index, layout.place(index)) for money, index in zip(found, indexes, strict=False)]
+
+    def _leaning(self, offset: int) -> int:
+        index = self._layout.index_at(offset)
+        return self._layout.shared_depth(index, index + 1) - self._layout.shared_depth(index - 1, index)
 
     def _judge(self, amount: Amount) -> None:
         layout, money = self._layout, amount.money
@@ -159,7 +169,7 @@ class Prices:
         layout, labels = self._layout, list[str]()
         others = [each.place for each in self.amounts if each.money.amount != amount.money.amount]
         for place in reversed(layout.own_path(amount.place)[-4:]):
-            if labels and (any(map(place.holds, others)) or layout.size(place, amount.index) > 80):
+            if labels and (any(map(place.holds, others)) or layout.size(place) > 80):
                 break
             labels.append(place.label)
         return "".join(labels)
@@ -182,12 +192,13 @@ class Prices:
             + 2.0 * amount.is_labelled
             + 0.7 * bool(_CURRENT_LABEL.search(place.labels(2)) or place.tag == "ins")
             - 0.6 * math.log2(1 + (distance if distance >= 0 else 100 - 3 * distance) / 150)
-            - 0.3 * math.log2(1 + layout.size(shared, amount.index) / 1000)
+            - 0.3 * math.log2(1 + layout.size(shared) / 1000)
             - 5.0 * amount.is_in_tile
             - 3.0 * layout.is_aside(place)
             - 2.5 * layout.is_hidden(place)
             - 2.0 * (place.tag == "option" or bool(layout.heading and layout.heading[0].holds(place)))
-            - 1.5 * (not money.sign)
+            + 1.0 * bool(BUY.search(layout.text, money.end, money.end + 150))
+            - 1.5 * (not money.sign or (money.sign == "R" and not amount.is_labelled))
             - 1.0 * (repeats > 3)
             - min(4.0, max(0, prose - 12) / 10)
         )

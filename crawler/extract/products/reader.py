@@ -149,7 +149,7 @@ class _Reading:
         if not self._is_complete(drafts.first):
             self._add(page.embedded, "script")
         if "sku" not in drafts.first and len(drafts) == 1:
-            drafts.add([page.product_id()], "page")
+            drafts.add([page.product_id], "page")
         if "image" not in drafts.first:
             drafts.add([page_details.image(page.layout, drafts.first.get("name", ""))], "page")
         if "description" not in drafts.first:

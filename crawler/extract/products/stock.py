@@ -13,11 +13,14 @@ _BY_CODE = {name.lower(): name for name in _NAMES} | {
 }  # fmt: skip
 GONE = frozenset({"OutOfStock", "SoldOut", "Discontinued"})
 
+# "Unavailable" is said of chats and deliveries too, so it counts only among words such as these.
+_FILLER = r"(?:(?:sorry|this|the|item|product|is|currently|temporarily|now|availability|status|stock)\W+){0,6}"
 # Denials come first, since most contain the words that they deny.
 _PHRASES = {
     "Discontinued": "discontinued|no longer (?:available|sold|stocked)|utgått|udgået|nicht mehr (?:verfügbar|lieferbar)"
     "|снят с производства|descatalogado",
-    "OutOfStock": "out[ -]of[ -]stock|sold[ -]?out|(?:not|no longer) (?:currently )?(?:in stock|available)|unavailable"
+    "OutOfStock": "out[ -]of[ -]stock|sold[ -]?out|(?:not|no longer) (?:currently )?in stock"
+    f"|^{_FILLER}(?:unavailable|not {_FILLER}available)(?= online| for (?:purchase|sale)| at | right now|[.,]|$)"
     "|no stock|0 in stock|(?:when|once) (?:it is |it's |this is )?(?:back in stock|available|in stock)"
     "|ikke (?:på lager|tilgjengelig|tilgængelig)|utsolgt|udsolgt|tomt på lager|slutsåld|slut i lager|tillfälligt slut"
     "|(?:ej|inte) i lager|loppuunmyyty|loppu varastosta|ei (?:varastossa|saatavilla)|uppselt|ausverkauft|vergriffen"
@@ -30,11 +33,13 @@ _PHRASES = {
     "|nincs (?:raktáron|készleten)"
     "|stoc epuizat|indisponibil|nema na (?:zalihi|stanju)|rasprodano|ni na zalogi|stokta yok|tükendi|εξαντλήθηκε"
     "|μη διαθέσιμο|нет в наличии|не в наличии|нет на складе|распродано|немає в наявності|изчерпан|hết hàng|stok habis"
+    "|pole (?:hetkel )?saadaval|läbi müüdud|išparduota|nav pieejams"
     "|אזל מהמלאי|غير متوفر|ناموجود",
     "PreOrder": "pre-?order|vorbestell(?:en|bar|ung)|précommande|forhåndsbestill|preventa|предзаказ",
     "BackOrder": "back-?order(?:ed)?|restordre|под заказ",
-    "InStock": "in[ -]stock|available(?= now|$)|only \\d+ left|\\d+ available|på lager|i lager|varastossa|auf lager"
-    "|lieferbar|sofort verfügbar|vorrätig|op voorraad|en stock|disponible$|disponibile|disponível|em (?:estoque|stock)"
+    "InStock": f"in[ -]stock|^{_FILLER}available(?= now| online| to ship|$)|only \\d+ left|\\d+ available"
+    "|på lager|i lager|varastossa|auf lager|lieferbar|sofort verfügbar|vorrätig|op voorraad|en stock|disponible$"
+    "|disponibile|disponível|em (?:estoque|stock)"
     "|dostępny|w magazynie|skladem|skladom|raktáron|készleten|[îi]n stoc|na zalihi|na zalogi|stokta|διαθέσιμο"
     "|в наличии|в наявності|в наличност|còn hàng|متوفر",
 }

@@ -14,6 +14,7 @@ from crawler.extract.products.layout import Layout
 from crawler.extract.products.page_price import Prices
 from crawler.extract.products.scripts import Embedded
 
+_SHELL_TEXT = 2000
 _ID_IN_URL = re.compile(r"(?<![A-Za-z0-9])(?:[A-Z0-9]{8,14}|\d{4,14})(?![A-Za-z0-9])|(?<=[a-z])\d{5,14}\b")
 _ID_NAME = re.compile(r"(?:prod(?:uct)?|item|article|goods|offer|deal)[_-]?(?:id|no|code|number)|sku|asin|\bpid", re.I)
 _LEADS_TO_VALUE = re.compile(r"""(?:["'\\\s:=[]|%3D|&quot;|value|content)+""")
@@ -39,8 +40,7 @@ class VisiblePage:
 
     @cached_property
     def prices(self) -> Prices:
-        named = [self._known] if "price" in self._known else self.embedded
-        return Prices(self.layout, {Decimal(each["price"]) for each in named})
+        return Prices(self.layout, self._named_prices)
 
     @cached_property
     def details(self) -> Facts:
@@ -52,13 +52,23 @@ class VisiblePage:
         return page_kind.is_listing(self.layout, self.prices)
 
     def offers_a_product(self, types: set[str]) -> bool:
+        document = self._document
+        if not page_kind.may_offer_something(document):
+            return False
         if not self.layout.heading:
-            is_declared = open_graph.page_type(self._document) == "product" and "name" in self._known
-            return (is_declared or bool(self.embedded)) and not self.is_listing
-        return (
-            page_kind.evidence(self.layout, self.prices, self.details, types, bool(self.embedded)) >= page_kind.ENOUGH
-        )
+            is_tagged = open_graph.page_type(document) == "product" and "name" in self._known
+            return (is_tagged or bool(self.embedded)) and not self.is_listing
+        if not self.prices.amounts and not page_kind.is_declared(document):
+            return len(self.layout.text) < _SHELL_TEXT and bool(self.embedded)
+        if self.is_listing:
+            return False
+        details = self.details | self.product_id
+        return page_kind.evidence(self.layout, self.prices, details, types, bool(self.embedded)) >= page_kind.ENOUGH
 
+    def _named_prices(self) -> set[Decimal]:
+        return {Decimal(each["price"]) for each in ([self._known] if "price" in self._known else self.embedded)}
+
+    @cached_property
     def product_id(self) -> Facts:
         """A code in the address that the page itself calls the product's id."""
         text = self._document.text
