@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from crawler import urls
 from crawler.api.state import State, chosen_run, reading
 from crawler.config.options import resolve
-from crawler.config.settings import Settings
+from crawler.config.settings import Options, Settings
 from crawler.errors import CrawlError, UsageError
 from crawler.extract.document import Document, TooDeepError
 from crawler.extract.products.reader import check_selectors, doubts, read_drafts
+from crawler.extract.shells import is_shell
 from crawler.log import NOTICE, log
 from crawler.model import PRODUCT_FIELDS
 from crawler.reports.tables import PRODUCT_COLUMNS, product_row
@@ -53,10 +54,12 @@ def inspect(
     options = resolve(given | {"url": (url if is_file else page) or _NO_ADDRESS})
     settings = Settings(**options)
     check_selectors(settings.field)
+    if is_file and given.get("render", "never") != "never":
+        raise UsageError("--render takes a URL: a saved file is read as it is.")
     found = _from_file(Path(page), settings) if is_file else None
     if not found and (stored or run or state):
         found = _from_state(settings.url[0], state, run, must=bool(stored or run))
-    return _inspection(found or _from_web(settings), settings)
+    return _inspection(found or _from_web(options), settings)
 
 
 def _names_a_file(page: str) -> bool:
@@ -101,9 +104,11 @@ def _from_state(url: str, state: State, run: int | None, must: bool) -> _Page | 
     return None
 
 
-def _from_web(settings: Settings) -> _Page:
-    from crawler.engine.one_page import OnePage  # a saved file needs no HTTP library
+def _from_web(options: Options) -> _Page:
+    from crawler.api.preflight import checked  # a saved file needs no HTTP library
+    from crawler.engine.one_page import OnePage
 
+    settings = Settings(**checked({name: value for name, value in options.items() if name not in ("csv", "hooks")}))
     url, reply = OnePage(settings).fetch(settings.url[0])
     return _Page(url, reply.body or b"", reply.headers.get("content-type", ""), int(time.time()))
 
@@ -124,4 +129,9 @@ def _inspection(page: _Page, settings: Settings) -> Inspection:
         stored = [None if page.url == _NO_ADDRESS else page.url, *values, page.fetched_at]
         rows.append(dict(zip(PRODUCT_COLUMNS + names, product_row(stored, product.extra, names), strict=True)))
         sources.append(draft.sources | {name: "field" for name in names if product.extra[name]})
-    return Inspection(rows, sources, doubts(document, drafts, settings.field))
+    warnings = doubts(document, drafts, settings.field)
+    if not drafts and settings.render == "never" and is_shell(document):
+        warnings.append("The page is empty until its scripts have run. Try its URL with --render auto.")
+    if settings.hooks:
+        warnings.append("Hooks do not run here, so a crawl may give other rows.")
+    return Inspection(rows, sources, warnings)

@@ -24,7 +24,16 @@ robots = options.group("Requests", ("--ignore-robots", "Disregard robots.txt. On
 @click.command(cls=options.Command)
 @click.argument("page", metavar="URL-or-FILE")
 @click.option("--json", "as_json", is_flag=True, help="For programs.")
-@options.together(where, options.state, options.run_number, options.config, options.fields, robots, options.requests)
+@options.together(
+    where,
+    options.state,
+    options.run_number,
+    options.config,
+    options.fields,
+    options.rendering,
+    robots,
+    options.requests,
+)
 def inspect(page: str, as_json: bool, **values: Any) -> None:
     """Show one page's products, and each field's source.
 

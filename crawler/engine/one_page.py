@@ -2,6 +2,7 @@
 
 from crawler import urls
 from crawler.config.settings import Settings
+from crawler.engine.rendering import Renderer
 from crawler.engine.visit import read_location
 from crawler.errors import CrawlError
 from crawler.extract.encoding import decode
@@ -17,12 +18,29 @@ _MOST_HOPS = 20
 class OnePage:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._http = Http(settings, Watchdog())
+        watchdog = Watchdog()
+        self._http = Http(settings, watchdog)
+        self._renderer = Renderer(settings, watchdog, has_own_reader=False)
         self._jar = {cookie[:3]: cookie for cookie in cookies.given_by_user(settings)}
         self._robots: dict[str, Robots] = {}
 
     def fetch(self, url: str) -> tuple[str, Reply]:
         """The address that the redirects end at, and its HTML. Raises CrawlError if there is none."""
+        for _ in range(_MOST_HOPS):
+            url, reply = self._download(url)
+            task = Task(0, url, "page", self._cookies(url))
+            if (plan := self._renderer.plan(task, reply)) is None:
+                return url, reply
+            rendering = self._renderer.render(task, reply, plan)
+            self._jar.update((cookie[:3], cookie) for cookie in rendering.cookies)
+            if rendering.problem:
+                raise CrawlError(f"Cannot render {url}: {rendering.problem.reason}.")
+            if not rendering.redirect:
+                return url, rendering.in_place_of(reply)
+            url = urls.from_user(rendering.redirect)
+        raise CrawlError(f"Cannot fetch {url}: its scripts redirect without end.")
+
+    def _download(self, url: str) -> tuple[str, Reply]:
         url, reply = self._follow(url, "page")
         status = reply.status or 0
         if status in REDIRECTS:
@@ -34,7 +52,7 @@ class OnePage:
             raise CrawlError(f"{url} is {reply.media_type or 'of no known type'}, not a web page.")
         return url, reply
 
-    def cookies(self, url: str) -> list[Cookie]:
+    def _cookies(self, url: str) -> list[Cookie]:
         host = urls.host_name(urls.split(url)[1])
         return [
             cookie
@@ -46,7 +64,7 @@ class OnePage:
         for _ in range(_MOST_HOPS):
             if role == "page" and not self._settings.ignore_robots and not self._rules(url).allows(url):
                 raise CrawlError(f"robots.txt disallows {url}. For a site that you may, add --ignore-robots.")
-            reply = self._http.fetch(Task(0, url, role, self.cookies(url)))
+            reply = self._http.fetch(Task(0, url, role, self._cookies(url)))
             self._jar.update((cookie[:3], cookie) for cookie in reply.cookies)
             result = Result(0, problem=reply.problem)
             if not result.problem and reply.status in REDIRECTS:

@@ -87,11 +87,16 @@ def _is_home(crumb: Crumb, document: Document) -> bool:
     path = urls.split(url)[2] if url else ""
     language = path.strip("/")
     is_language_root = len(language) == 2 and urls.split(document.url)[2].startswith(f"/{language}/")
-    return bool(_HOME.fullmatch(crumb.name) or _FRONT_PAGE.fullmatch(path) or is_language_root)
+    host = urls.site(document.url).replace("-", "")
+    is_the_shop = crumb.name in document.meta.get("og:site_name", ()) or re.sub(r"[ -]", "", crumb.name.lower()) in (
+        host,
+        host.partition(".")[0],
+    )
+    return bool(is_the_shop or _HOME.fullmatch(crumb.name) or _FRONT_PAGE.fullmatch(path) or is_language_root)
 
 
 def _is_product(crumb: Crumb, names: list[str], document: Document) -> bool:
-    if crumb.name in names:
+    if crumb.name in names or crumb.name.lower() in ("product details", "details"):
         return True
     if crumb.href and crumb.href[0] != "#" and (url := document.absolute(crumb.href)):
         is_here = urls.key(url) in (urls.key(document.url), urls.key(document.url.partition("?")[0]))

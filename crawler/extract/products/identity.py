@@ -35,11 +35,11 @@ def _marks(product: Product, url: str, canonical: str | None) -> tuple[object, .
         return *named, product.sku, product.gtin
     if product.name and product.gtin and not _PLACEHOLDER.fullmatch(product.gtin):
         return *named, product.gtin
-    particulars = *named, product.sku, *_particulars(product)
-    if product.name and (product.image or product.description):
-        return particulars
     address = canonical if canonical and urls.split(canonical)[2] != "/" else url
-    return *particulars, urls.key(address.partition("?")[0] if product.variant else address)
+    if product.variant:  # the query chooses a variant, and the page's picture with it
+        return *named, product.sku, product.price, urls.key(address.partition("?")[0])
+    is_described = product.name and (product.image or product.description)
+    return *named, product.sku, *_particulars(product), None if is_described else urls.key(address)
 
 
 def _particulars(product: Product) -> tuple[object, ...]:

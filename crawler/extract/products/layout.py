@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from selectolax.lexbor import LexborNode
 
@@ -41,12 +41,16 @@ class Place:
     label: str  # the words of its class and id, with a space around each
     is_hidden: bool
     is_struck: bool
-    path: tuple["Place", ...] = ()  # from the root down to itself
+    above: tuple["Place", ...]  # from the root down
     size: int | None = None  # of its text, once that has been asked for
 
+    @property
+    def path(self) -> tuple["Place", ...]:
+        return *self.above, self  # not stored, as a cycle would keep the page's tree alive
+
     def holds(self, other: "Place") -> bool:
-        depth = len(self.path)
-        return len(other.path) >= depth and other.path[depth - 1] is self
+        depth = len(self.above)
+        return other is self or (len(other.above) > depth and other.above[depth] is self)
 
     def labels(self, levels: int) -> str:
         return "".join(place.label for place in self.path[-levels:])
@@ -87,7 +91,7 @@ class Layout:
             current = current.parent
         place = self._places[current.mem_id] if current else None
         for each in reversed(unknown):
-            place = self._places[each.mem_id] = place if place and len(place.path) > _DEEPEST else _place(each, place)
+            place = self._places[each.mem_id] = place if place and len(place.above) > _DEEPEST else _place(each, place)
         return self._places[node.mem_id]
 
     def size(self, place: Place) -> int:
@@ -154,6 +158,8 @@ class Layout:
     def _is_tile(self, place: Place) -> bool:
         if place.tag == "a":
             return self._leads_away(place.node)
+        if place.node.css_first("button, input") and not _has_twin(place.node):
+            return False  # the box to buy in, with a link to a seller or a lender
         links = [link for link in place.node.css("a[href]")[:8] if self._leads_away(link)]
         is_item = place.tag in ("li", "article") or re.search(" (?:tile|card|item) ", place.label)
         return any(
@@ -202,9 +208,21 @@ def _place(node: LexborNode, parent: Place | None) -> Place:
     )
     is_struck = tag in STRUCK or "line-through" in style + classes or "strike" in classes.lower()
     label = f" {' '.join(words).lower()} "
-    place = Place(node, tag, label, is_hidden, is_struck or bool(parent and parent.is_struck))
-    place.path = (*(parent.path if parent else ()), place)
-    return place
+    is_struck = is_struck or bool(parent and parent.is_struck)
+    return Place(node, tag, label, is_hidden, is_struck, parent.path if parent else ())
+
+
+def _has_twin(node: LexborNode) -> bool:
+    """Is it, or a close wrapper of it, one of several alike?"""
+    for _ in range(3):
+        if not (parent := node.parent):
+            break
+        kind = node.tag, (node.attributes.get("class") or "")[:10]
+        siblings = [(each.tag, (each.attributes.get("class") or "")[:10]) for each in islice(parent.iter(), 20)]
+        if len(siblings) > 1:
+            return siblings.count(kind) > 1
+        node = parent
+    return False
 
 
 def _text_size(node: LexborNode) -> int:

@@ -1,6 +1,7 @@
 """What the visible page says besides the price: stock words, labelled values, the picture and the buy button."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -11,29 +12,31 @@ from crawler.extract.products.nodes import shown_text
 
 _NUMBER = r"(?:no|nr|num|number|code|id|#)"
 _LABELS = {
-    "sku": rf"sku(?: {_NUMBER})?|(?:item|product|article|art|stock|catalog(?:ue)?|cat|style|part)\.?[ -]?{_NUMBER}|asin"
+    "sku": rf"sku(?: {_NUMBER})?|(?:item|product|article|art|stock|catalog(?:ue)?|cat|style)\.?[ -]?{_NUMBER}|asin"
     r"|ref|réf|reference|référence|referencia|referência|artikel-?(?:nummer|nr)|bestell-?(?:nummer|nr)|vare(?:nummer|nr)"
     r"|produkt(?:nummer|nr|kode)|tuote(?:numero|koodi)|tootekood|code (?:produit|article)|c[oó]d(?:igo|ice)?"
     r"(?: (?:do produto|de producto|articolo|prodotto|produs))?|k[oó]d(?: (?:produktu|zboží|tovaru))?|cikkszám|šifra"
     r"|(?:ürün|stok) kodu|κωδικός(?: προϊόντος)?|артикул|арт|код(?: товар[ау])?|商品(?:番号|コード|编号|編號)|品番|货号"
     r"|상품 ?(?:번호|코드)|mã sản phẩm",
     "gtin": r"(?:gtin|ean|upc|isbn)(?:[ -]?(?:1[234]|code))?|barcode|strekkode|штрих-?код|janコード",
-    "mpn": rf"mpn|(?:manufacturer|mfr|mfg)\.? (?:part )?{_NUMBER}|(?:item )?model {_NUMBER}|herstellernummer",
+    "mpn": rf"mpn|(?:manufacturer|mfr|mfg)\.? (?:part )?{_NUMBER}|(?:(?:item )?model|part) {_NUMBER}|herstellernummer",
     "brand": r"brand(?: name)?|manufacturer|marke|hersteller|marque|marca|merke?|märke|mærke|varumärke|producent"
-    r"|značka|výrobce|marka|бренд|производитель|ブランド|品牌|브랜드",
+    r"|značka|výrobce|marka|kaubamärk|бренд|производитель|ブランド|品牌|브랜드",
 }
 _LABELLED = re.compile(
     "^(?:"
     + "|".join(f"(?P<{field}>{words})" for field, words in _LABELS.items())
-    + r")(?P<gap>\.?\s?[:#：]\s?#?\s?|\.?\s)(?P<value>[^\n]{1,80})",
+    + r")(?P<gap>\.?[\s\u200e\u200f]{0,4}[:#][\s\u200e\u200f#]{0,4}|\.?\s)(?=(?P<value>[^\n]{1,80}))",
     re.IGNORECASE | re.MULTILINE,
 )
+_MOST_LABELS = 200
 _CODE = re.compile(r"(?=\S*\d|[A-Z-]{4,}$)\w[\w./-]{1,39}(?: \d+\b)*(?=$|[ ,;|)])")
 _CODE_LABEL = re.compile(r" (?:sku|product (?:code|reference|number)|article (?:number|code)|item number) ")
 BUY = re.compile(
     r"add to (?:shopping |my )?(?:cart|bag|basket|trolley|order)|buy(?: it)? now|^buy$|pre-?order|in den (?:warenkorb"
     r"|einkaufswagen)|kaufen|ajouter au panier|acheter|a[ñn]adir a|agregar al|comprar|adicionar ao|aggiungi al|acquista"
-    r"|in (?:de )?winkel|legg i |læg i |lägg i |kjøp|køb|köp|ostoskoriin|do koszyka|do košík[ua]|koupit|kosárba|în coș"
+    r"|in (?:de )?winkel|legg i |læg i |lägg i |kjøp|køb|köp|ostoskoriin"
+    r"|\bkupi\b|u košaricu|v košarico|\bosta\b|lisa ostukorvi|į krepšelį|thêm vào giỏ|keranjang|הוסף לסל|do koszyka|do košík[ua]|koupit|kosárba|[îi]n co[sșş]"
     r"|sepete ekle|στο καλάθι|в корзину|купит[ьи]|カートに|加入購物車|加入购物车|[购購][买買]|장바구니|구매|أضف إلى",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -52,16 +55,18 @@ def name(layout: Layout) -> Facts:
 def labelled_values(layout: Layout) -> Facts:
     """From "SKU: 123", a row of a table or a pair in a list."""
     found: Facts = {}
-    for match in _LABELLED.finditer(layout.text):
+    for match in islice(_LABELLED.finditer(layout.text), _MOST_LABELS):
         field = next(field for field in _LABELS if match[field])
         value = match["value"].strip("\u200e\u200f :")
         if field != "brand":
             value = code[0].rstrip(".") if (code := _CODE.match(value)) else ""
         elif match["gap"] == " " or (match["gap"] == "\n" and not _is_a_pair(layout, match.start())):
             continue
-        if value and field not in found and not layout.is_elsewhere(layout.index_at(match.start())):
+        is_in_url = field == "sku" and len(value) > 3 and value in layout.document.url
+        if value and (is_in_url or field not in found) and not layout.is_elsewhere(layout.index_at(match.start())):
             # A shop's own code may stand under a barcode's name.
-            found = (facts({field: value}) or facts({"sku": value if field == "gtin" else None})) | found
+            new = facts({field: value}) or facts({"sku": value if field == "gtin" else None})
+            found = found | new if is_in_url else new | found
     return found if "sku" in found else found | _marked_code(layout)
 
 

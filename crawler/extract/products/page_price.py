@@ -20,10 +20,11 @@ _PRICE_LABEL = re.compile(
     r"price|preis|prix|precio|prezzo|pre[cç]o|prijs| pris|cena|fiyat|hinta| cost | amount | money "
 )
 _CURRENT_LABEL = re.compile(
-    r" (?:sale|special|current|now|final|actual|new|our|offer|deal|sell(?:ing)?|sales|reduced) "
+    r" (?:sale|special|current|now|final|actual|new|our|offer|deal|sell(?:ing)?|sales|reduced|pricenew) "
 )
 _FORMER_LABEL = re.compile(
-    r" (?:old|was|before|previous|prev|former|original|compare|crossed|list|rrp|msrp|uvp|market|oldprice|listprice) "
+    r" (?:old|was|before|previous|prev|former|original|compare|crossed|list|rrp|msrp|uvp|market"
+    r"|oldprice|priceold|listprice) "
 )
 _OTHER_LABEL = re.compile(
     r" (?:shipping|delivery|saving|savings|save|saved|installments?|instalments?|monthly|financ\w+|klarna|afterpay"
@@ -35,11 +36,16 @@ _FORMER_WORDS = re.compile(
     r"|vorher|før|førpris|tidigare|ord\.? pris|avant|au lieu de|antes|prima|adviesprijs|m\.r\.p|старая цена)"
     r"\W{0,4}$|(?:原价|原價|定価|정가)\W{0,4}$"
 )
+_CURRENT_WORDS = re.compile(
+    r"\b(?:now|only|price|jetzt|nur|preis|prix|precio|prezzo|preço|por|prijs|pris|nå|nu|cena|cijena|цена)\W{0,3}\Z",
+    re.I,
+)
 _OTHER_BEFORE = re.compile(
     r"\b(?:save|saving|savings|spar|sparen|économisez|ahorra\w*|risparmi\w*|экономия|over|above|under|spend|up to"
     r"|orders? of|shipping|delivery|postage|versand\w*|frakt|livraison|env[ií]o|frete|spedizione|доставка|deposit|pant"
     r"|pfand|members?(?: price)?|club price|medlemspris|(?:payments?|instal+ments?|cuotas) (?:of|de)|as low as"
-    r"|\d ?x(?: de)?|subtotal|worth|value|ex(?:cl)?\.? (?:vat|tax))\W{0,4}$|[+−]\s?\Z|(?:^|\n|\()-\Z|\d\D{0,4}\s[-–—]\s\Z"
+    r"|\d ?x(?: de)?|subtotal|worth|value|ex(?:cl)?\.? (?:vat|tax))\W{0,4}$"
+    r"|[+−]\s?\Z|(?:^|\n|\()-\Z|\d\D{0,4}\s[-–—]\s\Z"
 )
 _OTHER_AFTER = re.compile(
     r"[ \n]?(?:(?:/|per|a|pr\.?|pro|par|al) ?(?:mo|mth|month|mnd|md|mån\w*|monat|mois|mes|mese|week|wk|мес)\b"
@@ -68,6 +74,7 @@ class Amount:
     is_in_tile: bool = False
     is_labelled: bool = False
     score: float = 0.0
+    shape: tuple[str, str] = ("", "")  # the same for amounts that one template wrote
 
 
 class Prices:
@@ -75,10 +82,12 @@ class Prices:
         """`hints` gives the prices that the page's markup and scripts name."""
         self._layout = layout
         self.amounts = self._found()
-        shapes = Counter(map(_shape, self.amounts))
+        for amount in self.amounts:
+            amount.shape = amount.place.tag, amount.place.labels(3)
+        shapes = Counter(amount.shape for amount in self.amounts)
         for amount in self.amounts:
             self._judge(amount)
-            amount.score = self._score(amount, shapes[_shape(amount)])
+            amount.score = self._score(amount, shapes[amount.shape])
         if hopeful := [amount for amount in self.amounts if amount.score >= 0 and not amount.is_in_tile]:
             named = hints()
             for amount in hopeful:
@@ -100,9 +109,7 @@ class Prices:
 
     def rivals(self, amount: Amount) -> int:
         """How many other prices are set just like it, as in a list of products or a table of plans."""
-        return sum(
-            _shape(each) == _shape(amount) and each is not amount and not each.is_in_tile for each in self.amounts
-        )
+        return sum(each.shape == amount.shape and each is not amount and not each.is_in_tile for each in self.amounts)
 
     def _beside(self, amount: Amount) -> list[Amount]:
         """Nearest first."""
@@ -122,7 +129,7 @@ class Prices:
             between = self._layout.text[min(best.money.end, other.money.end) : max(best.money.start, other.money.start)]
             ratio = Decimal(other.money.amount) / Decimal(best.money.amount)
             is_pair = len(between) < 20 and other.money.sign == best.money.sign and other.score > best.score - 1.5
-            if other.role == "price" and is_pair and 0.2 < ratio < 1 and _shape(other) != _shape(best):
+            if other.role == "price" and is_pair and 0.2 < ratio < 1 and other.shape != best.shape:
                 return other
         return best
 
@@ -183,6 +190,7 @@ class Prices:
         return words.endswith(":") or place.holds(amount.place) or (len(words) < 20 and "free" not in words.lower())
 
     def _score(self, amount: Amount, repeats: int) -> float:
+        echoes = {each.shape for each in self.amounts if each.money.amount == amount.money.amount}
         layout, place, money = self._layout, amount.place, amount.money
         distance = layout.distance(amount.index)
         shared = place.path[: len(place.path) - len(layout.own_path(place))][-1]
@@ -196,9 +204,16 @@ class Prices:
             - 5.0 * amount.is_in_tile
             - 3.0 * layout.is_aside(place)
             - 2.5 * layout.is_hidden(place)
-            - 2.0 * (place.tag == "option" or bool(layout.heading and layout.heading[0].holds(place)))
+            - 2.0
+            * (
+                place.tag == "option"
+                or " swatch " in place.label
+                or bool(layout.heading and layout.heading[0].holds(place))
+            )
             + 1.0 * bool(BUY.search(layout.text, money.end, money.end + 150))
             - 1.5 * (not money.sign or (money.sign == "R" and not amount.is_labelled))
+            + 0.7 * bool(_CURRENT_WORDS.search(layout.text, max(0, money.start - 20), money.start))
+            + 0.3 * min(2, len(echoes) - 1)
             - 1.0 * (repeats > 3)
             - min(4.0, max(0, prose - 12) / 10)
         )
@@ -209,7 +224,3 @@ def _is_former(label: str) -> bool:
     if former and former[0] == " list ":  # also a list of things
         return " list price " in label or " price list " in label[: former.end()]
     return bool(former) and not (current and former and current.start() < former.start() - 20)
-
-
-def _shape(amount: Amount) -> tuple[str, str]:
-    return amount.place.tag, amount.place.labels(3)

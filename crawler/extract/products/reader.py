@@ -60,7 +60,7 @@ def doubts(document: Document, drafts: list[Draft], selectors: dict[str, str]) -
 class _Reading:
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._scripts = document.tree.tags("script")
+        self._scripts = document.outline.tags("script")
         self._items: dict[str, list[Item]] = {}
         self._tags = open_graph.read(document)
         self._drafts = Drafts()
@@ -88,9 +88,9 @@ class _Reading:
     def _read_markup(self) -> None:
         document = self._document
         self._add_items("json-ld", json_ld.read(self._scripts))
-        if "itemprop" in document.text:
+        if "itemprop" in document.outline_text:
             self._add_items("microdata", microdata.read(document, microdata.MICRODATA))
-        if not self._is_complete(self._drafts.first) and "typeof=" in document.text:
+        if not self._is_complete(self._drafts.first) and "typeof=" in document.outline_text:
             self._add_items("rdfa", microdata.read(document, microdata.RDFA))
 
     def _add_items(self, source: str, items: list[Item]) -> None:
@@ -129,9 +129,9 @@ class _Reading:
         """Shopify and WooCommerce often mark up one offer for a product that has many."""
         marked = self._drafts.first
         if len(self._drafts) < 2 and (len(self._scripts) > 1 or "top_price" in marked or "price" not in marked):
-            if woocommerce.MARK in self._document.text:
+            if woocommerce.MARK in self._document.outline_text:
                 self._add(woocommerce.variants(self._document), "script")
-            elif "Shopify" in self._document.text and len(page.embedded) > 1:
+            elif "Shopify" in self._document.outline_text and len(page.embedded) > 1:
                 self._add(page.embedded, "script")
 
     def _read_fallbacks(self, page: VisiblePage) -> None:

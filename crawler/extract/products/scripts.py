@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -21,7 +22,7 @@ _FORMER = ("compareatprice", "regularprice", "listprice", "originalprice", "oldp
 _CURRENCIES = ("currency", "currencycode", "pricecurrency", "currencyiso")
 _SKUS = ("sku", "productsku", "skucode", "articlenumber", "itemnumber", "productcode", "partnumber")
 _IN_STOCK = ("availability", "stockstatus", "instock", "isinstock", "availableforsale", "available", "isavailable")
-_SUBJECTS = ("product", "productdata", "productdetails", "currentproduct")
+_SUBJECTS = frozenset({"product", "productData", "productDetails", "currentProduct"})
 _OPENING = re.compile(r"""[=(:,]\s?(?=\{\s*+"|\[\s*+\{\s*+")|JSON\.parse\((?=")|__next_f\.push\(\[1,(?=")""")
 _MOST_TEXT = 1_500_000
 _MOST_TRIES = 300
@@ -31,6 +32,8 @@ class Embedded:
     def __init__(self, scripts: list[LexborNode]) -> None:
         self._records: list[Record] = []
         self._subjects: list[Record] = []
+        # Not a bound method: a cycle would keep all this data alive until the collector runs.
+        self._note = partial(_note, self._records, self._subjects)
         self._decoder = json.JSONDecoder(object_hook=self._note, parse_float=Decimal, strict=False)
         self._tries = _MOST_TRIES
         budget = _MOST_TEXT
@@ -55,14 +58,6 @@ class Embedded:
         found = [variants for variants in found if "name" in variants[0]]
         return found[0] if len({variants[0]["name"] for variants in found}) == 1 else []
 
-    def _note(self, record: Record) -> Record:
-        if "product" in record or "productData" in record or "currentProduct" in record:
-            self._subjects += [each for key in _SUBJECTS if isinstance(each := _folded(record).get(key), dict)]
-        keys = " ".join(record)
-        if "rice" in keys or "variants" in keys:
-            self._records.append(record)
-        return record
-
     def _read(self, text: str, is_nuxt: bool = False, may_nest: bool = True) -> None:
         position = 0
         if text[:1] in "{[":
@@ -83,7 +78,7 @@ class Embedded:
 
     def _revive(self, table: list[Any]) -> None:
         """Nuxt writes one flat list, in which each value of an object is the place of the real one."""
-        self._records = [record for record in self._records if not all(type(v) is int for v in record.values())]
+        self._records[:] = [record for record in self._records if not all(type(v) is int for v in record.values())]
         for entry in table:
             for container in [entry] if isinstance(entry, dict | list) else ():
                 for key in container if isinstance(container, dict) else range(len(container)):
@@ -93,6 +88,15 @@ class Embedded:
         for entry in table:
             if isinstance(entry, dict):
                 self._note(entry)
+
+
+def _note(priced: list[Record], subjects: list[Record], record: Record) -> Record:
+    if not _SUBJECTS.isdisjoint(record):
+        subjects += [each for key in sorted(_SUBJECTS) if isinstance(each := record.get(key), dict)]
+    keys = " ".join(record)
+    if "rice" in keys or "variants" in keys:
+        priced.append(record)
+    return record
 
 
 def _folded(record: Record) -> Record:

@@ -73,6 +73,8 @@ class VisiblePage:
         """A code in the address that the page itself calls the product's id."""
         text = self._document.text
         for code in reversed(_ID_IN_URL.findall(self._document.url.split("/", 3)[3])[-4:]):
+            if re.search(rf"[:#]\s?{code}$", self.layout.text, re.MULTILINE):
+                return {"sku": code}
             for found in islice(re.finditer(rf"{code}\b", text), 200):
                 lead = text[max(0, found.start() - 40) : found.start()]
                 named = [*_ID_NAME.finditer(lead)]
