@@ -12,7 +12,8 @@ from crawler.extract.products import currencies
 
 # In running text a line break stands for the edge of an element, so "32\n90" is a price with raised cents.
 _NUMBER = re.compile(
-    r"(?<![\d.,])(?:\d{1,3}(?:[ '’]\d{3}(?!\d)){1,4}|\d{1,12})(?:[.,]\d{1,20}){0,4}(?:\n?[.,] ?\n?\d\d(?![\d.,%]))?"
+    r"(?<![\d,])(?<!(?<![^\W\d])\.)(?:\d{1,3}(?:[ '’]\d{3}(?!\d)){1,4}|\d{1,12})(?:[.,]\d{1,20}){0,4}"
+    r"(?:\n?[.,] ?\n?\d\d(?![\d.,%]))?"
     r"|(?<![\w.,])[.,]\d\d(?!\d)"
 )
 _CENTS = re.compile(r"[\n ](\d\d)(?![\d%]|[.,]\d)")

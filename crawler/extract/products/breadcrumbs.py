@@ -45,9 +45,11 @@ def in_markup(items: list[Item]) -> list[Crumb] | None:
 
 def on_page(document: Document) -> list[Crumb] | None:
     for trail in document.tree.css(_TRAILS)[:10]:
-        if trail.tag not in ("html", "body") and not trail.css_first("h1 ~ p, form, main"):
-            crumbs = [crumb for crumb in _shown(trail) if not _NO_LEVEL.fullmatch(crumb.name)]
-            if 1 < len(crumbs) <= _MOST_LEVELS:
+        is_wrapper = trail.css_first("form, main") or (trail.css_first("h1") and len(shown_text(trail)) > 400)
+        if trail.tag not in ("html", "body") and not is_wrapper:
+            steps = _shown(trail)
+            crumbs = [crumb for crumb in steps if not _NO_LEVEL.fullmatch(crumb.name)]
+            if len(steps) > 1 and 0 < len(crumbs) <= _MOST_LEVELS:
                 return crumbs
     return None
 

@@ -80,15 +80,15 @@ class Drafts(list[Draft]):
         """What was known of the whole product goes to each variant, and the rest to the variant that it was about."""
         whole = self.pop() if self else Draft()
         sku = whole.values.get("sku")
-        is_unique = sum(variant.get("sku") == sku for variant in variants) == 1
+        twins = [variant for variant in variants if sku and variant.get("sku") == sku]
         for variant in variants:
             draft = Draft()
-            draft.values = (
-                dict(whole.values) if sku and is_unique and variant.get("sku") == sku else inherited(whole.values)
-            )
+            draft.values = dict(whole.values) if twins == [variant] else inherited(whole.values)
             draft.sources = {name: whole.sources[name] for name in draft.values}
             draft.fill(variant, source)
             self.append(draft)
+        if "availability" in whole.values and len(twins) != 1:
+            self[0].fill({"availability": whole.values["availability"]}, whole.sources["availability"])
 
     def _fill_variants(self, variants: Variants, source: str) -> None:
         by_sku = {variant["sku"]: variant for variant in variants if "sku" in variant}

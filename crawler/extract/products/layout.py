@@ -29,7 +29,8 @@ _ASIDE = re.compile(
     r"|minicart|mini cart|drawer|modal|popup|popover|tooltip|footer|menu|navigation|nav|newsletter|cookies?|reviews"
     r"|announcement|suggest\w*|sponsored|together|filters?|facets?|warranty|addons?|compare table|comparison) "
 )
-_NAME_LIKE = ":is(h2, [itemprop=name], [class*=product][class*=name], [class*=product][class*=title], [id*=roductName])"
+_ITEM = re.compile(" (?:tile|card|item) ")
+_PRODUCT_NAME = ":is([class*=roduct][class*=name i], [class*=roduct][class*=title i], [id*=roduct][id*=name i])"
 
 
 @dataclass(slots=True, eq=False)
@@ -111,9 +112,17 @@ class Layout:
         titles = [title for title in (self._known_name, *meta.get("og:title", ())[:1], self.document.title) if title]
         best = max(self._rated(tree.tags("h1")[:20], titles), key=lambda each: each[0], default=None)
         if titles and (not best or best[0] < 1):
-            others = [each for each in self._rated(tree.css(_NAME_LIKE)[:60], titles) if each[0] > 1.3]
+            others = [
+                each
+                for each in self._rated(tree.css(f":is(h2, [itemprop=name], {_PRODUCT_NAME})")[:60], titles)
+                if each[0] > 1.3
+            ]
             best = max(others, key=lambda each: each[0], default=best)
-        return (best[1], best[2]) if best else None
+        if not best or best[0] < 0:
+            # Without a title to go by, an element must be alone of its kind: a listing has many.
+            alone = [nodes for nodes in (tree.css(_PRODUCT_NAME), tree.tags("h2")) if len(nodes) == 1]
+            best = next((each for nodes in alone for each in self._rated(nodes, titles)), best)
+        return (best[1], best[2]) if best and best[0] > -1 else None
 
     def own_path(self, place: Place) -> tuple[Place, ...]:
         """The elements around it that do not hold the heading too."""
@@ -134,9 +143,11 @@ class Layout:
         """In a menu, a cart, a row of recommendations or the like."""
         return any(each.tag in _FRAME or _ASIDE.search(each.label) for each in self.own_path(place))
 
-    def is_in_tile(self, index: int) -> bool:
+    def is_in_tile(self, index: int, least_text: int = 0) -> bool:
         """In a small block that shows and links to another page."""
         for place in reversed(self.own_path(self.place(index))):
+            if least_text and self.size(place) < least_text:
+                continue
             if place not in self._tiles:
                 if self.size(place) > _TILE_TEXT:
                     return False
@@ -158,14 +169,17 @@ class Layout:
     def _is_tile(self, place: Place) -> bool:
         if place.tag == "a":
             return self._leads_away(place.node)
-        if place.node.css_first("button, input") and not _has_twin(place.node):
+        node = place.node
+        links = [link for link in node.css("a[href]")[:8] if self._leads_away(link)]
+        if not links:
+            return False
+        is_item = place.tag in ("li", "tr", "article") or _ITEM.search(place.label) or _has_twin(node)
+        if not is_item and node.css_first("button, input"):
             return False  # the box to buy in, with a link to a seller or a lender
-        links = [link for link in place.node.css("a[href]")[:8] if self._leads_away(link)]
-        is_item = place.tag in ("li", "article") or re.search(" (?:tile|card|item) ", place.label)
+        if is_item and (title := shown_text(links[0])) and shown_text(node).startswith(title):
+            return True
         return any(
-            link.css_first("img, h2, h3, h4")
-            or ((parent := link.parent) and parent.tag in ("h2", "h3", "h4", "h5"))
-            or (is_item and link is links[0] and not place.node.css_first("input, select"))
+            link.css_first("img, h2, h3, h4") or ((parent := link.parent) and parent.tag in ("h2", "h3", "h4", "h5"))
             for link in links
         )
 
@@ -183,9 +197,11 @@ class Layout:
             if 0 < len(name) < _LONGEST_PIECE and (index := self._first_piece(node)) is not None:
                 place = self.place_of(node)
                 score = max((likeness(name, title) + is_within(name, title) for title in titles), default=1.0)
-                is_logo = " logo " in place.labels(3) or " site title " in place.label
+                is_logo = " logo " in place.labels(2) or " site title " in place.label or node.css_first('a[href="/"]')
+                tags = {each.tag for each in place.path}
+                score -= 0.3 * (score > 0.3 and "header" in tags and tags.isdisjoint(("main", "article")))
                 is_unseen = any(each.is_hidden or each.tag in _FRAME or " modal " in each.label for each in place.path)
-                rated.append((score - 1.5 * is_logo - 0.5 * is_unseen, place, index))
+                rated.append((score - 3 * bool(is_logo) - 0.5 * is_unseen, place, index))
         return rated
 
     def _first_piece(self, node: LexborNode) -> int | None:

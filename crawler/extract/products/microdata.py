@@ -52,6 +52,8 @@ def read(document: Document, syntax: Syntax) -> list[Item]:
                 owner.setdefault("formerprice", []).append(_value(node, name))
             elif len(values) < 10:
                 values.append(_value(node, name))
+        if "name" in names and not nested and (href := _link_of(node)):
+            owner.setdefault("@link", href)  # a tile's name leads to the product's own page
     return [*tops, stray]
 
 
@@ -70,6 +72,11 @@ def _owner(node: LexborNode, owners: dict[int, Item], referrers: dict[str, Item]
             passed.append(current.mem_id)
     owners.update(dict.fromkeys(passed, owner))
     return owner
+
+
+def _link_of(node: LexborNode) -> str | None:
+    link = node.parent if node.parent and node.parent.tag == "a" else node.css_first("a")
+    return link.attributes.get("href") if link else None
 
 
 def _value(node: LexborNode, name: str) -> str:

@@ -7,14 +7,17 @@ from selectolax.lexbor import LexborNode
 UNSEEN = frozenset({"script", "style", "noscript", "template", "title", "textarea"})
 STRUCK = frozenset({"del", "s", "strike"})
 
-_INLINE = frozenset({"-text", "-comment", "a", "b", "em", "font", "i", "mark", "span", "strong", "sub", "sup", "u"})
+INLINE = STRUCK | {
+    "-text", "-comment", "a", "b", "bdi", "em", "font", "i", "ins", "mark", "small", "span", "strong", "sub",
+    "sup", "u",
+}  # fmt: skip
 _MOST_NODES = 1000
 
 
 def shown_text(node: LexborNode) -> str:
     parts = []
     for each in islice(node.traverse(include_text=True), _MOST_NODES):
-        if each.tag not in _INLINE or ((previous := each.prev) and previous.tag not in _INLINE):
+        if each.tag not in INLINE or ((previous := each.prev) and previous.tag not in INLINE):
             parts.append(" ")
         if each.is_text_node and (parent := each.parent) and parent.tag not in UNSEEN:
             parts.append(each.text_content or "")

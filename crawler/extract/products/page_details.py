@@ -36,7 +36,8 @@ BUY = re.compile(
     r"add to (?:shopping |my )?(?:cart|bag|basket|trolley|order)|buy(?: it)? now|^buy$|pre-?order|in den (?:warenkorb"
     r"|einkaufswagen)|kaufen|ajouter au panier|acheter|a[ñn]adir a|agregar al|comprar|adicionar ao|aggiungi al|acquista"
     r"|in (?:de )?winkel|legg i |læg i |lägg i |kjøp|køb|köp|ostoskoriin"
-    r"|\bkupi\b|u košaricu|v košarico|\bosta\b|lisa ostukorvi|į krepšelį|thêm vào giỏ|keranjang|הוסף לסל|do koszyka|do košík[ua]|koupit|kosárba|[îi]n co[sșş]"
+    r"|\bkupi\b|u košaricu|v košarico|\bosta\b|lisa ostukorvi|į krepšelį|thêm vào giỏ|keranjang|הוסף לסל"
+    r"|do koszyka|do košík[ua]|koupit|kosárba|[îi]n co[sșş]"
     r"|sepete ekle|στο καλάθι|в корзину|купит[ьи]|カートに|加入購物車|加入购物车|[购購][买買]|장바구니|구매|أضف إلى",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -91,8 +92,8 @@ def availability(layout: Layout) -> Facts:
 
 def can_be_bought(layout: Layout) -> bool:
     """Is there a buy button that belongs to the heading?"""
-    buttons = _buy_buttons(layout)
-    if 0 < len(buttons) < 4 or not all(map(layout.is_in_tile, buttons)):
+    # A button that is a link would count as a tile by itself.
+    if not all(layout.is_in_tile(index, len(layout.pieces[index]) + 5) for index in _buy_buttons(layout)):
         return True
     controls = [
         node

@@ -12,11 +12,15 @@ _PRODUCT_PATH = re.compile(r"/(?:products?|produ[ck]t[oe]?s?|produits?|p|dp|ip|i
 _PRODUCT_LABEL = re.compile(
     r" (?:product (?:page|details?|main|info|view|single|summary)|(?:single|template|page) product|pdp) "
 )
+_CART = re.compile(
+    r"^(?:(?:your|my|shopping|ihr|mon|votre) ){0,2}(?:cart|basket|bag|checkout|warenkorb|panier|carrito|handlekurv)$",
+    re.I,
+)
 _ARTICLES = {"article", "newsarticle", "blogposting", "techarticle", "discussionforumposting", "qapage", "recipe"}
 _LISTINGS = {"collectionpage", "searchresultspage", "offercatalog"}
 _MARKS_OF_TRADE = (*"$€£¥₹₽₩₺円원", "rice", 'roduct"', "<form", "<button", "kr ", " kr")
 _DECIMALS = re.compile(r"[.,](?:\d\d\b|-)")
-ENOUGH = 3.0
+ENOUGH = 2.6
 
 
 def is_about_something_else(document: Document, types: set[str]) -> bool:
@@ -38,7 +42,12 @@ def is_listing(layout: Layout, prices: Prices) -> bool:
     """Tiles with prices follow the heading, and no price stands out as the page's own."""
     tiles = [each for each in prices.amounts if each.is_in_tile and layout.distance(each.index) >= 0]
     is_grid = len(tiles) >= 4 and layout.distance(tiles[0].index) < 2000
-    return is_grid and not prices.best and not _PRODUCT_PATH.search(layout.document.url)
+    return (
+        is_grid
+        and not prices.best
+        and not _PRODUCT_PATH.search(layout.document.url)
+        and not _is_framed_as_product(layout)
+    )
 
 
 def evidence(layout: Layout, prices: Prices, details: Facts, types: set[str], has_data: bool) -> float:
@@ -50,11 +59,17 @@ def evidence(layout: Layout, prices: Prices, details: Facts, types: set[str], ha
         + 1.5 * page_details.can_be_bought(layout)
         + 2.0 * (open_graph.page_type(document) == "product")
         + 1.0 * bool(_PRODUCT_PATH.search(document.url))
-        + 1.0 * bool(layout.heading and _PRODUCT_LABEL.search(layout.heading[0].labels(100)))
+        + 1.0 * _is_framed_as_product(layout)
         + 1.0 * has_data
-        + 1.0 * ("sku" in details or "gtin" in details)
+        + 1.0 * bool(details.keys() & {"sku", "gtin", "mpn"})
+        + 0.6 * ("brand" in details)
         + 1.0 * ("availability" in details)
         + 0.5 * bool(best and best.is_labelled and len(own_amounts) == 1)
         - 1.5 * is_about_something_else(document, types)
-        - 2.0 * bool(best and prices.rivals(best) >= 3)
+        - 3.0 * bool(_CART.search(details.get("name", "")))
+        - 2.5 * bool(best and prices.rivals(best) >= 2)
     )
+
+
+def _is_framed_as_product(layout: Layout) -> bool:
+    return bool(layout.heading and _PRODUCT_LABEL.search(layout.heading[0].labels(100)))

@@ -12,6 +12,7 @@ from crawler.extract.products import amounts
 from crawler.extract.products.amounts import Money
 from crawler.extract.products.facts import Facts
 from crawler.extract.products.layout import Layout, Place
+from crawler.extract.products.nodes import INLINE
 from crawler.extract.products.page_details import BUY
 
 Role = Literal["price", "former", "unit", "other"]
@@ -36,6 +37,7 @@ _FORMER_WORDS = re.compile(
     r"|vorher|før|førpris|tidigare|ord\.? pris|avant|au lieu de|antes|prima|adviesprijs|m\.r\.p|старая цена)"
     r"\W{0,4}$|(?:原价|原價|定価|정가)\W{0,4}$"
 )
+_REGULAR_WORDS = re.compile(r"(?:regular|normal|ordinær)\w* ?(?:price|preis|pris)?\W{0,3}$")
 _CURRENT_WORDS = re.compile(
     r"\b(?:now|only|price|jetzt|nur|preis|prix|precio|prezzo|preço|por|prijs|pris|nå|nu|cena|cijena|цена)\W{0,3}\Z",
     re.I,
@@ -73,6 +75,7 @@ class Amount:
     unit: str | None = None
     is_in_tile: bool = False
     is_labelled: bool = False
+    is_regular: bool = False  # a former price if there is a lower one
     score: float = 0.0
     shape: tuple[str, str] = ("", "")  # the same for amounts that one template wrote
 
@@ -101,7 +104,7 @@ class Prices:
         found = {"price": best.money.amount} | ({"sign": best.money.sign} if best.money.sign else {})
         for other in reversed(self._beside(best)):
             is_more = Decimal(other.money.amount) > Decimal(best.money.amount)
-            if is_more and (other.role == "former" or " regular " in other.place.labels(2)):
+            if is_more and (other.role == "former" or other.is_regular):
                 found["regular_price"] = other.money.amount
             elif other.unit:
                 found |= {"unit_price": other.money.amount, "unit": other.unit}
@@ -109,7 +112,8 @@ class Prices:
 
     def rivals(self, amount: Amount) -> int:
         """How many other prices are set just like it, as in a list of products or a table of plans."""
-        return sum(each.shape == amount.shape and each is not amount and not each.is_in_tile for each in self.amounts)
+        alike = [each for each in self.amounts if each.shape == amount.shape and each.role == "price"]
+        return len({each.money.amount for each in alike if not each.is_in_tile} - {amount.money.amount})
 
     def _beside(self, amount: Amount) -> list[Amount]:
         """Nearest first."""
@@ -129,7 +133,7 @@ class Prices:
             between = self._layout.text[min(best.money.end, other.money.end) : max(best.money.start, other.money.start)]
             ratio = Decimal(other.money.amount) / Decimal(best.money.amount)
             is_pair = len(between) < 20 and other.money.sign == best.money.sign and other.score > best.score - 1.5
-            if other.role == "price" and is_pair and 0.2 < ratio < 1 and other.shape != best.shape:
+            if other.role == "price" and is_pair and 0.2 < ratio < 1 and (other.shape != best.shape or best.is_regular):
                 return other
         return best
 
@@ -162,6 +166,7 @@ class Prices:
         amount.is_labelled = bool(_PRICE_LABEL.search(label + amount.place.labels(3)))
         if "\n" in before[-2:] and not self._shares_a_line(amount):
             before = ""
+        amount.is_regular = " regular " in label or bool(_REGULAR_WORDS.search(before))
         if unit := _PER_UNIT.match(after) or _UNIT_FIRST.search(before):
             amount.role, amount.unit = "unit", re.sub(r"^1 ?(?=\D)", "", unit[1])
         elif amount.place.is_struck or _FORMER_WORDS.search(before) or _is_former(label):
@@ -186,8 +191,13 @@ class Prices:
         layout = self._layout
         index = layout.index_at(amount.money.start) - 1
         place = layout.place(index)
-        words = layout.pieces[index]
-        return words.endswith(":") or place.holds(amount.place) or (len(words) < 20 and "free" not in words.lower())
+        if layout.pieces[index].endswith(":"):
+            return True
+        depth = layout.shared_depth(index, amount.index)
+        if all(each.tag in INLINE for each in (*place.path[depth:], *amount.place.path[depth:])):
+            return True
+        row = place.path[depth - 1]
+        return row in layout.own_path(place) and layout.size(row) < 40 and "free" not in layout.pieces[index].lower()
 
     def _score(self, amount: Amount, repeats: int) -> float:
         echoes = {each.shape for each in self.amounts if each.money.amount == amount.money.amount}
@@ -202,7 +212,7 @@ class Prices:
             - 0.6 * math.log2(1 + (distance if distance >= 0 else 100 - 3 * distance) / 150)
             - 0.3 * math.log2(1 + layout.size(shared) / 1000)
             - 5.0 * amount.is_in_tile
-            - 3.0 * layout.is_aside(place)
+            - 3.8 * layout.is_aside(place)
             - 2.5 * layout.is_hidden(place)
             - 2.0
             * (
@@ -211,7 +221,7 @@ class Prices:
                 or bool(layout.heading and layout.heading[0].holds(place))
             )
             + 1.0 * bool(BUY.search(layout.text, money.end, money.end + 150))
-            - 1.5 * (not money.sign or (money.sign == "R" and not amount.is_labelled))
+            - 1.0 * (not money.sign or (money.sign == "R" and not amount.is_labelled))
             + 0.7 * bool(_CURRENT_WORDS.search(layout.text, max(0, money.start - 20), money.start))
             + 0.3 * min(2, len(echoes) - 1)
             - 1.0 * (repeats > 3)

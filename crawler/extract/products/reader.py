@@ -18,7 +18,7 @@ from crawler.extract.products import (
     woocommerce,
 )
 from crawler.extract.products.draft import Draft, Drafts
-from crawler.extract.products.facts import Facts, Variants
+from crawler.extract.products.facts import Facts, Variants, inherited
 from crawler.extract.products.items import Item, types
 from crawler.extract.products.user_values import check_selectors, from_user_values
 from crawler.extract.products.visible import VisiblePage
@@ -54,6 +54,8 @@ def doubts(document: Document, drafts: list[Draft], selectors: dict[str, str]) -
                 f"The markup and the visible price disagree: {source} says {drafts[0].values['price']}, and the page"
                 f" shows {shown}. To take the visible one, give --field price=CSS."
             )
+        elif not shown and (thousands := amounts.as_thousands(drafts[0].values["price"])):
+            found.append(f"The price {drafts[0].values['price']} is read as a decimal; the shop may mean {thousands}.")
     return found
 
 
@@ -79,8 +81,11 @@ class _Reading:
             self._read_fallbacks(page)
         self._settle_thousands(page)
         self._read_category()
+        if chosen and not drafts:
+            drafts.append(Draft())
         for draft in drafts:
-            draft.overrule(chosen, "field")
+            # A price or a code on the page is that of the variant which it shows.
+            draft.overrule(chosen if draft is drafts[0] else inherited(chosen), "field")
             draft.extra = dict(extra)
             draft.settle(document)
         return drafts
@@ -106,14 +111,14 @@ class _Reading:
     def _is_product_page(self, page: VisiblePage, chosen: Facts) -> bool:
         document, marked = self._document, self._drafts.first
         is_one_offer = "price" in marked and ("top_price" not in marked or "sku" in marked)
-        if is_one_offer and marked.get("name", "\0") in document.title:
+        if is_one_offer and subject.is_in_title(marked, document):
             return True
         kinds = {kind for items in self._items.values() for item in items for kind in types(item)}
         if marked:
             is_named = subject.is_named_by_page(marked, document)
             if not is_named and page_kind.is_about_something_else(document, kinds):
                 return False
-            if is_named and is_one_offer:
+            if is_named and (is_one_offer or ("sku" in marked and "price" not in marked)):
                 return True
             # Listings and whole shops pose as a product to get stars in search results.
             has_substance = is_named or "price" in marked or not _IDENTIFIERS.isdisjoint(marked)
@@ -139,15 +144,15 @@ class _Reading:
         if "price" not in drafts.first:
             for source, items in self._items.items():
                 drafts.add([schema.loose_offer(items)], source)
-        if "name" not in drafts.first and page.layout.heading:
-            drafts.add([{"name": page.details.get("name", "")}], "page")  # og:title often has the shop's name too
+        if "name" not in drafts.first:
+            drafts.add([page_details.name(page.layout)], "page")  # og:title often has the shop's name too
         drafts.add([self._tags], "opengraph")
         shown = page.prices.facts()
         if len(drafts) == 1 and "price" in drafts.first and _corrects(shown, drafts.first["price"]):
             drafts[0].overrule(shown, "page")
         drafts.add([shown | page.details], "page")
         if not self._is_complete(drafts.first):
-            self._add(page.embedded, "script")
+            self._add(page.from_scripts, "script")
         if "sku" not in drafts.first and len(drafts) == 1:
             drafts.add([page.product_id], "page")
         if "image" not in drafts.first:

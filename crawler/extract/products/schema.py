@@ -128,7 +128,7 @@ def _own_facts(item: Item) -> Facts:
     return facts(
         {
             "name": text(item, "name"),
-            "url": text(item, "url"),
+            "url": text(item, "url", "@link"),
             "sku": text(item, "sku"),
             "gtin": text(item, *_GTINS),
             "mpn": text(item, "mpn"),

@@ -10,7 +10,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from crawler.extract.products import amounts
+from crawler.extract.products import amounts, javascript
 from crawler.extract.products.facts import MOST_VARIANTS, Facts, Variants, facts, inherited, likeness
 
 Record = dict[str, Any]
@@ -23,8 +23,11 @@ _CURRENCIES = ("currency", "currencycode", "pricecurrency", "currencyiso")
 _SKUS = ("sku", "productsku", "skucode", "articlenumber", "itemnumber", "productcode", "partnumber")
 _IN_STOCK = ("availability", "stockstatus", "instock", "isinstock", "availableforsale", "available", "isavailable")
 _SUBJECTS = frozenset({"product", "productData", "productDetails", "currentProduct"})
-_OPENING = re.compile(r"""[=(:,]\s?(?=\{\s*+"|\[\s*+\{\s*+")|JSON\.parse\((?=")|__next_f\.push\(\[1,(?=")""")
+_OPENING = re.compile(r"""(?:[=(:,]\s?|null )(?=\{\s*+"|\[\s*+\{\s*+")|JSON\.parse\((?=")|__next_f\.push\(\[1,(?=")""")
 _MOST_TEXT = 1_500_000
+_LITERAL_PRICE = re.compile("rice'? ?:")
+_SHORT_SCRIPT = 10_000  # a longer one is a program
+_MOST_TO_RESPELL = 200_000
 _MOST_TRIES = 300
 
 
@@ -36,19 +39,24 @@ class Embedded:
         self._note = partial(_note, self._records, self._subjects)
         self._decoder = json.JSONDecoder(object_hook=self._note, parse_float=Decimal, strict=False)
         self._tries = _MOST_TRIES
-        budget = _MOST_TEXT
+        budget, to_respell = _MOST_TEXT, _MOST_TO_RESPELL
         for script in scripts:
             text = "" if "ld+json" in (script.attributes.get("type") or "") else script.text()
             if len(text) <= budget and "rice" in text:
                 budget -= len(text)
+                known = len(self._records)
                 self._read(text.strip(), is_nuxt=script.id == "__NUXT_DATA__")
+                is_data = len(text) < _SHORT_SCRIPT or "__NUXT__" in text[:100]
+                if known == len(self._records) and is_data and len(text) <= to_respell and _LITERAL_PRICE.search(text):
+                    to_respell -= len(text)
+                    self._read(javascript.as_json(text), may_nest=False)
 
     def product(self, names: list[str]) -> Variants:
         """The one that goes by one of these names, or else the only one that the data calls its product."""
         matches = [
             record
             for record in self._records[:5000]
-            if (name := _text(record, _NAMES)) and any(likeness(name, each) > 0.85 for each in names)
+            if (name := _name(record)) and any(likeness(name, each) > 0.85 for each in names)
         ]
         found = [variants for record in matches[:20] if (variants := _variants(record))]
         return max(found, key=lambda variants: (len(variants), len(variants[0])), default=[])
@@ -113,12 +121,21 @@ def _text(record: Record, keys: tuple[str, ...]) -> str | None:
     return None
 
 
+def _name(record: Record) -> str | None:
+    """Shopify's analytics name only the variants, as "Shirt - L"."""
+    if name := _text(record, _NAMES):
+        return name[:500]
+    first = next(_members(record.get("variants")), {})
+    name = _text(first, ("name",)) if "public_title" in first else None
+    return name and name.removesuffix(f" - {first['public_title']}")
+
+
 def _variants(record: Record) -> Variants:
     fields = _folded(record)
     members = list(_members(fields.get("variants")))[:MOST_VARIANTS]
     # Shopify's themes get whole cents.
     in_cents = any("public_title" in member or "option1" in member for member in members)
-    own = _facts(record, in_cents) | facts({"name": _text(record, _NAMES)})
+    own = _facts(record, in_cents) | facts({"name": _name(record)})
     variants = [inherited(own) | _facts(member, in_cents) | _variant(member) for member in members]
     variants = [variant for variant in variants if "price" in variant and variant.keys() & {"sku", "variant"}]
     if len(variants) > 1:

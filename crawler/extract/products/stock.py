@@ -43,6 +43,7 @@ _PHRASES = {
     "|dostępny|w magazynie|skladem|skladom|raktáron|készleten|[îi]n stoc|na zalihi|na zalogi|stokta|διαθέσιμο"
     "|в наличии|в наявності|в наличност|còn hàng|متوفر",
 }
+_DENIAL = re.compile(r"\b(?:not|nicht|niet|ikke|inte|pas|non|não|nie|není|не|нет) (?:\w+ ){0,2}$")
 # These scripts put no spaces between words.
 _RUN_ON = {
     "OutOfStock": "在庫切れ|在庫なし|売り切れ|品切れ|完売|缺货|缺貨|售罄|售完|无货|품절|สินค้าหมด",
@@ -59,7 +60,10 @@ def from_code(value: str) -> str | None:
 
 def from_words(text: str) -> str | None:
     text = text.lower().rstrip(".! ")
-    return next((name for name, pattern in _patterns() if pattern.search(text)), None)
+    for name, pattern in _patterns():
+        if found := pattern.search(text):
+            return "OutOfStock" if name == "InStock" and _DENIAL.search(text, 0, found.start()) else name
+    return None
 
 
 @cache

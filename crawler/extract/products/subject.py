@@ -2,6 +2,8 @@
 
 from urllib.parse import parse_qsl
 
+from selectolax.lexbor import LexborNode
+
 from crawler import urls
 from crawler.extract.document import Document
 from crawler.extract.products.facts import Facts, Variants, inherited, is_within, likeness
@@ -18,9 +20,14 @@ def titles(document: Document) -> list[str]:
     return [title[:500] for title in (*headings, *document.meta.get("og:title", ())[:1], document.title) if title]
 
 
+def is_in_title(product: Facts, document: Document) -> bool:
+    """Quick, as it needs no more than the page's head."""
+    name = product.get("name")
+    return bool(name and (name in document.title or any(name in title for title in document.meta.get("og:title", ()))))
+
+
 def is_named_by_page(product: Facts, document: Document) -> bool:
-    name = product.get("name", "")
-    return bool(name) and (name in document.title or _fit(name, titles(document)) > 0.5)
+    return is_in_title(product, document) or ("name" in product and _fit(product["name"], titles(document)) > 0.5)
 
 
 def chosen(found: list[tuple[Item, Variants]], document: Document) -> Variants:
@@ -31,10 +38,10 @@ def chosen(found: list[tuple[Item, Variants]], document: Document) -> Variants:
     names = titles(document) if found else []
     rated = [(_rating(item, variants[0], names, document), variants) for item, variants in found[:_MOST_PRODUCTS]]
     best, main = max(rated, key=lambda each: each[0], default=(0.0, []))
-    distinct = {variants[0].get("name") for _, variants in rated}
-    if best < 0.7 and len(distinct - {None}) > 1:
-        return []
     name = main[0].get("name") if main else None
+    others = [rating for rating, variants in rated if variants[0].get("name", name) != name]
+    if others and (best < 0.7 or (best < 0.95 and len(others) > 1 and best - max(others) < 0.3)):
+        return []
     # A page may describe its product twice, or each of its variants as a product.
     kin = [variants for rating, variants in rated if variants[0].get("name", name) == name or rating >= max(best, 1)]
     if len({variants[0].get("name") for variants in kin if _lives_elsewhere(variants[0], document)}) > 1:
@@ -69,7 +76,7 @@ def _fit(name: str, names: list[str]) -> float:
 
 
 def _rating(item: Item, product: Facts, names: list[str], document: Document) -> float:
-    holds_heading = "@node" in item and item["@node"].css_first("h1") is not None
+    holds_heading = isinstance(node := item.get("@node"), LexborNode) and node.css_first("h1") is not None
     is_elsewhere = _lives_elsewhere(product, document)
     is_here = "url" in product and not is_elsewhere
     return _fit(product.get("name", ""), names) + holds_heading + 0.4 * is_here - 0.25 * is_elsewhere

@@ -8,12 +8,13 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from crawler.extract.document import Document
-from crawler.extract.products import open_graph, page_details, page_kind, subject
+from crawler.extract.products import currencies, open_graph, page_details, page_kind, subject
 from crawler.extract.products.facts import Facts, Variants
 from crawler.extract.products.layout import Layout
 from crawler.extract.products.page_price import Prices
 from crawler.extract.products.scripts import Embedded
 
+_PRICES = {"price", "regular_price"}
 _SHELL_TEXT = 2000
 _ID_IN_URL = re.compile(r"(?<![A-Za-z0-9])(?:[A-Z0-9]{8,14}|\d{4,14})(?![A-Za-z0-9])|(?<=[a-z])\d{5,14}\b")
 _ID_NAME = re.compile(r"(?:prod(?:uct)?|item|article|goods|offer|deal)[_-]?(?:id|no|code|number)|sku|asin|\bpid", re.I)
@@ -41,6 +42,23 @@ class VisiblePage:
     @cached_property
     def prices(self) -> Prices:
         return Prices(self.layout, self._named_prices)
+
+    @property
+    def from_scripts(self) -> Variants:
+        """A script's whole number may count cents. The visible page decides, or else a large one is left out."""
+        shown = {Decimal(amount.money.amount) for amount in self.prices.amounts}
+        first = self.embedded[0] if self.embedded else {}
+        price = first.get("price", "")
+        if not price.isdecimal() or int(price) in shown:
+            return self.embedded
+        if Decimal(price).scaleb(-2) in shown:
+            return [
+                each | {name: f"{Decimal(each[name]).scaleb(-2):f}" for name in each.keys() & _PRICES}
+                for each in self.embedded
+            ]
+        if int(price) >= 1000 and first.get("currency") not in currencies.NO_DECIMALS:
+            return [{name: each[name] for name in each.keys() - _PRICES} for each in self.embedded]
+        return self.embedded
 
     @cached_property
     def details(self) -> Facts:

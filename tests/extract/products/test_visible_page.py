@@ -1,0 +1,172 @@
+import pytest
+
+from crawler.extract.products import stock
+from tests.support.products import CART, read, shown, tiles, values
+
+PRICE = '<p class="price">€40.00</p>'
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>€40.00</p>",
+        '<p class="price"><span>€</span><span>40</span><sup>00</sup></p>',
+        '<p class="price">40<sup>,00</sup> €</p>',
+        '<p>Quantity: <b>1</b></p><p class="price"><i>€</i><i>40.00</i></p>',
+        '<p class="price">40.00</p>',
+        '<p class="price">Save €10.00</p>' + PRICE,
+        '<p class="price">Members: €35.00</p>' + PRICE,
+        '<p class="member-price">€35.00</p>' + PRICE,
+        '<p class="price">4 payments of €10.00</p>' + PRICE,
+        '<p class="price">€3.50/month</p>' + PRICE,
+        '<p class="price">Shipping: <b>€4.90</b></p>' + PRICE,
+        '<p class="price">€33.33 excl. VAT</p>' + PRICE,
+        '<p class="price" style="display: none">€9.00</p>' + PRICE,
+        '<p>Free delivery</p><p class="price">€40.00</p><p class="price">+ €2.00 deposit</p>',
+        "<p>Free shipping on orders over €30</p><div>€40.00</div><p>or 3 x €13.33</p>",
+        "<p>Fast delivery</p>" + PRICE,
+        "<p>Ships in 2 days</p>" + PRICE + "<p>12 reviews</p>",
+        '<p class="price">€40.00 – €60.00</p>',
+        '<p class="price price--on-sale"><span class="price-item price-item--regular">€40.00</span></p>',
+        f"<div>{tiles(3)}</div>{PRICE}",
+    ],
+)
+def test_the_price_is_told_from_other_amounts(html):
+    header = '<header><a href="/cart">Cart <span class="price">€12.00</span></a></header>'
+    assert values(shown(html, before=header) + tiles(), "name", "price") == [("Kettle", "40.00")]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<del>€50</del> <ins>€40</ins>",
+        '<b>€40</b> <span style="text-decoration: line-through">€50</span>',
+        '<span class="old-price">€50</span> <span>€40</span>',
+        '<span class="regular-price">€50</span> <span class="special-price">€40</span>',
+        "Was €50 Now €40",
+        "<span>RRP:</span> <span>€50</span> <span>Our price:</span> <span>€40</span>",
+        "<span>Regular price</span> <span>€50</span> <span>Sale price</span> <span>€40</span>",
+        "<del>50 €</del> <ins>40 €</ins> <i>-20%</i>",
+    ],
+)
+def test_a_former_price_is_the_regular_price(html):
+    assert values(shown(f'<p class="price">{html}</p>'), "price", "regular_price") == [("40", "50")]
+
+
+@pytest.mark.parametrize(
+    "html, unit", [("kr 79,80 per kg", "kg"), ("(79,80 kr / 100 ml)", "100 ml"), ("1 l = 79,80 kr", "l")]
+)
+def test_the_unit_price_has_its_own_columns(html, unit):
+    page = shown(f'<p class="price-note">{html}</p><p class="price">kr 39,90</p>', "nb")
+    assert values(page, "price", "unit_price", "unit") == [("39.90", "79.80", unit)]
+
+
+def test_a_product_without_a_price_does_not_borrow_one():
+    page = f'<div class="product-page"><h1>Kettle</h1><p>SKU: K-100</p><p>Sold out</p></div><div>{tiles()}</div>'
+    assert values(page, "price", "availability") == [(None, "OutOfStock")]
+
+
+@pytest.mark.parametrize(
+    "price, lang, url, currency",
+    [
+        ("$40", "en", "http://shop.test/p", None),
+        ("$40", "en-US", "http://shop.test/p", None),
+        ("$40", "en-CA", "http://shop.test/p", "CAD"),
+        ("$40", "en-US", "http://shop.com.au/p", "AUD"),
+        ("$40 NZD", "en", "http://shop.test/p", "NZD"),
+        ('$40<script>shop = {"currency": "USD"}</script>', "en", "http://shop.test/p", "USD"),
+        ("40 kr", "en", "http://shop.test/p", None),
+        ("40 kr", "sv", "http://shop.test/p", "SEK"),
+        ("40,-", "nb", "http://shop.test/p", None),
+        ("¥40", "ja", "http://shop.test/p", "JPY"),
+        ("40 zł", "en", "http://shop.test/p", "PLN"),
+    ],
+)
+def test_an_ambiguous_sign_needs_evidence(price, lang, url, currency):
+    assert values(shown(f'<p class="price">{price}</p>', lang), "currency", url=url) == [currency]
+
+
+# fmt: off
+STOCK_WORDS = {
+    "InStock": ["In stock (22 available)", "Only 3 left", "Auf Lager", "På lager", "В наличии", "10 in stock"],
+    "OutOfStock": [
+        "Not in stock", "Currently unavailable.", "Nicht auf Lager", "Ikke på lager", "Rupture de stock", "Agotado",
+        "Non disponibile", "Niet op voorraad", "Niedostępny", "Нет в наличии", "在庫切れ", "Nicht mehr auf Lager",
+        "Nicht sofort lieferbar", "Temporairement non disponible",
+    ],
+    "PreOrder": ["Pre-order now"],
+    None: ["Chat is unavailable", "Delivery available", "Beef stock"],
+}
+# fmt: on
+
+
+@pytest.mark.parametrize("state", STOCK_WORDS)
+def test_stock_words(state):
+    assert {words: stock.from_words(words) for words in STOCK_WORDS[state]} == dict.fromkeys(STOCK_WORDS[state], state)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<select><option>XL - sold out</select>",
+        "<p hidden>Sold out</p>",
+        '<div class="related"><p>Sold out</p></div>',
+        f"{CART}<p>Sold out</p>",
+    ],
+)
+def test_stock_words_about_something_else_are_passed_over(html):
+    assert values(shown(PRICE + html), "availability") == [None]
+
+
+def test_specification_tables_and_labels():
+    table = "<table><tr><th>Brand<td>Acme<tr><th>EAN<td>0012345678905<tr><th>Model number<td>AC-7</table>"
+    page = shown(f"{PRICE}<p>Art.-Nr.: 00-417</p>{table}")
+    assert values(page, "sku", "gtin", "mpn", "brand") == [("00-417", "0012345678905", "AC-7", "Acme")]
+
+
+@pytest.mark.parametrize("html, sku", [('<input name="product_id" value="48213">', "48213"), ("", None)])
+def test_a_number_in_the_address_is_an_identifier_only_if_the_page_says_so(html, sku):
+    assert values(shown(PRICE + html), "sku", url="http://shop.test/kettle-48213") == [sku]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        shown(PRICE, before="<header><h1>Shop</h1></header>"),
+        f'<title>Shop</title><h1><a href="/">Shop</a></h1><h2>Kettle</h2>{PRICE}{CART}',
+        f'<title>Shop</title><div class="productName">Kettle</div>{PRICE}{CART}',
+        f"<title>Kettle - Shop</title><h1>Kitchen</h1><h2>Offers</h2><h2>Kettle</h2>{PRICE}{CART}",
+    ],
+)
+def test_the_name_is_found_where_the_first_heading_is_not_it(page):
+    assert values(page, "name") == ["Kettle"]
+
+
+PLANS = "".join(f'<div><h2>Plan {n}</h2><p class="price">${n}0</p><button>Buy now</button></div>' for n in range(1, 4))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<h1>Pots</h1>{tiles()}",
+        f"<h1>Pots</h1>{tiles(2)}",
+        f"<h1>Pots</h1>{tiles(1)}",
+        f"<h1>Pricing</h1>{PLANS}",
+        "<h1>Pots</h1><table>" + '<tr><td><a href="/p/1">Pot</a><td class="price">€9.00<td><button>Buy</button>' * 5,
+        "<article><h1>Why tea costs more</h1><p>A box that cost $4.50 last year is now $6.00.</p></article>",
+        '<h1>Your cart</h1><p>Total: <b class="price">€40.00</b></p><button>Check out</button>',
+        "",
+    ],
+)
+@pytest.mark.parametrize("url", ["http://shop.test/pots", "http://shop.test/products/pots/"])
+def test_other_pages_are_no_products(page, url):
+    assert read(page, url) == []
+
+
+@pytest.mark.parametrize(
+    "piece", ["1", "1,", "1 ", "€", "€1 ", "<b>", "SKU ", "\\", '"', "/*", '={"', "{a:", "&", "[", ", "]
+)
+def test_hostile_repetition_is_read_to_the_end(piece):
+    flood = piece * (3000 if piece == "<b>" else 30_000)
+    scripts = f'<script type="application/ld+json">{{"a":{flood}</script><script>price={flood}</script>'
+    assert values(shown(PRICE) + f"<p>{flood}</p>{scripts}", "price") == ["40.00"]
