@@ -21,6 +21,7 @@ MOST_VARIANTS = 2000
 _OWN_TO_A_VARIANT = {
     "sku", "gtin", "mpn", "price", "regular_price", "top_price", "unit_price", "unit", "availability", "url", "variant",
 }  # fmt: skip
+_PROSE = {"name": 1000, "description": LONGEST_TEXT, "brand": 200, "variant": 200}
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,2000}>")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
 _NOTHING = frozenset({"null", "none", "undefined", "n/a", "na", "nan", "-", "--", "false", "true", "unknown"})
@@ -36,6 +37,12 @@ def facts(raw: Mapping[str, str | None]) -> Facts:
         if sign := raw.get("currency") or (price != found["price"] and amounts.shown_sign(price)):
             found["sign"] = sign
     return found
+
+
+def plain_facts(raw: Mapping[str, str | None]) -> Facts:
+    """Of text that is known to hold no HTML, so that what looks like a tag or an entity stays."""
+    prose = {name: clean(raw.get(name) or "", limit) for name, limit in _PROSE.items()}
+    return facts(raw) | {name: text for name, text in prose.items() if text}
 
 
 def inherited(product: Facts) -> Facts:
@@ -84,7 +91,7 @@ def _label(text: str) -> str | None:
 
 def _identifier(text: str) -> str | None:
     value = _label(text)
-    return value if value and value.strip("0") and "{{" not in value else None
+    return value if value and value != "0" and "{{" not in value else None
 
 
 def _gtin(text: str) -> str | None:

@@ -6,7 +6,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from crawler.extract.products import stock
-from crawler.extract.products.facts import Facts, facts, likeness
+from crawler.extract.products.facts import Facts, facts, likeness, plain_facts
 from crawler.extract.products.layout import Layout
 from crawler.extract.products.nodes import shown_text
 
@@ -50,7 +50,7 @@ _CONDITIONAL = re.compile(r"\b(?:if|sizes?|colou?rs?|items|some|stores?|pick ?up
 
 
 def name(layout: Layout) -> Facts:
-    return facts({"name": shown_text(layout.heading[0].node)}) if layout.heading else {}
+    return plain_facts({"name": shown_text(layout.heading[0].node)}) if layout.heading else {}
 
 
 def labelled_values(layout: Layout) -> Facts:
@@ -118,7 +118,7 @@ def description(layout: Layout) -> Facts:
             if len(text) < 30 and (following := _next_element(node)) and following.tag == "p":  # only a title
                 text = shown_text(following)
             if len(text) >= 30:
-                return facts({"description": text})
+                return plain_facts({"description": text})
     return {}
 
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from crawler.errors import UsageError
 from crawler.extract.document import Document
 from crawler.extract.products import amounts
-from crawler.extract.products.facts import LONGEST_TEXT, Facts, category_path, facts
-from crawler.extract.products.nodes import price_text, shown_text
+from crawler.extract.products.facts import LONGEST_TEXT, Facts, category_path, facts, plain_facts
+from crawler.extract.products.nodes import UNSEEN, price_text, shown_text
 from crawler.model import PRODUCT_FIELDS, Product
 from crawler.text import clean
 
@@ -22,7 +22,7 @@ _NOT_THE_USERS = re.compile(r"url|source|fetched_at|category_[1-6]")
 def from_user_values(row: Mapping[str, object]) -> Product:
     """A value that makes no sense for its column becomes empty. Unknown keys become columns of their own."""
     texts = {clean(str(name), 200): _as_text(str(name), value) for name, value in row.items()}
-    known = facts({name: texts.pop(name, None) for name in PRODUCT_FIELDS})
+    known = plain_facts({name: texts.pop(name, None) for name in PRODUCT_FIELDS})
     if (sign := known.pop("sign", None)) and (code := facts({"currency": sign})):
         known |= code
     extra = {name: clean(text or "", LONGEST_TEXT) or None for name, text in texts.items()}
@@ -44,7 +44,7 @@ def check_selectors(selectors: dict[str, str]) -> None:
 def select(document: Document, selectors: dict[str, str]) -> tuple[Facts, dict[str, str | None]]:
     """What the selectors find for the product's own columns, and for the user's."""
     texts = {name: _selected(document, name, selector) for name, selector in selectors.items()}
-    known = facts({name: texts.pop(name, None) for name in PRODUCT_FIELDS})
+    known = plain_facts({name: texts.pop(name, None) for name in PRODUCT_FIELDS})
     return known, {name: clean(text or "", LONGEST_TEXT) or None for name, text in texts.items()}
 
 
@@ -56,9 +56,9 @@ def _parts(selector: str) -> tuple[str, str | None]:
 def _selected(document: Document, name: str, selector: str) -> str | None:
     css, attribute = _parts(selector)
     nodes = {node.mem_id: node for node in document.tree.css(css)[:50]}.values()
-    read = price_text if name in _PRICES else shown_text
     found = (
-        node.attributes.get(attribute or "content") if attribute or node.tag == "meta" else read(node) for node in nodes
+        node.attributes.get(attribute or "content") if attribute or node.tag == "meta" else _text(node, name)
+        for node in nodes
     )
     texts = [text.strip() for text in found if text and text.strip()]
     if name == "category" and len(texts) > 1:
@@ -66,6 +66,12 @@ def _selected(document: Document, name: str, selector: str) -> str | None:
     if texts and name in _PRICES and not attribute:
         return amounts.for_machines(texts[0])
     return texts[0] if texts else None
+
+
+def _text(node: LexborNode, name: str) -> str:
+    if node.tag in UNSEEN:  # such as the title, which counts when it is asked for by name
+        return node.text()
+    return price_text(node) if name in _PRICES else shown_text(node)
 
 
 def _as_text(name: str, value: object) -> str | None:

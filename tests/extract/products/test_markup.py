@@ -36,6 +36,11 @@ def test_sloppy_json_ld_is_read(text, name):
     assert values(script(text), "name", "price") == [(name, "8")]
 
 
+@pytest.mark.parametrize("given, sku", [("0000000", "0000000"), (417, "417"), ("0", None), ("N/A", None)])
+def test_an_identifier_is_text_unless_it_says_nothing(given, sku):
+    assert values(script(kettle(sku=given)), "sku") == [sku]
+
+
 def test_references_are_followed():
     product = kettle(offers={"@id": "#o"}, brand={"@id": "#b"}, image={"@id": "#i"}, isRelatedTo={"@id": "#p"})
     graph = [

@@ -20,6 +20,11 @@ def test_a_selected_price_is_that_of_the_shown_variant_alone():
     assert [(each.price, each.brand) for each in read(page, price="b", brand="i")] == [("9", "Acme"), ("14", "Acme")]
 
 
+def test_selected_text_is_taken_as_it_reads():
+    page = script(kettle()) + "<title>Acme</title><p>&lt;b&gt;Pot&lt;/b&gt;</p>"
+    assert [(each.brand, each.name) for each in read(page, brand="title", name="p")] == [("Acme", "<b>Pot</b>")]
+
+
 def test_a_price_selector_makes_a_product_but_not_of_a_listing():
     assert [(each.name, each.price) for each in read("<h1>Kettle</h1><b>40</b>", price="b")] == [("Kettle", "40")]
     assert read(f"<h1>Pots</h1>{tiles()}", price=".price") == []
