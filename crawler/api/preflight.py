@@ -1,14 +1,13 @@
-"""Finds what would fail later, before the state is touched or a request is sent."""
+"""Finds what would fail later, before the state is touched or a request is sent.
+
+Each check imports what it needs. The coordinator has no other use for those libraries, and they are slow to load.
+"""
 
 import os
-
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from crawler import hooks
 from crawler.config.settings import Options, Settings
 from crawler.errors import UsageError
-from crawler.extract.products.reader import check_selectors
-from crawler.fetch.adapter import trusted_certificates
 from crawler.log import log
 from crawler.reports.output import check_writable
 
@@ -17,8 +16,12 @@ def checked(options: Options) -> Options:
     """The options, with the digest of the hooks as they are now."""
     settings = Settings(**options)
     if settings.field:
+        from crawler.extract.products.reader import check_selectors
+
         check_selectors(settings.field)
     if settings.cacert:
+        from crawler.fetch.adapter import trusted_certificates
+
         trusted_certificates(settings)
     if settings.csv:
         check_writable(settings.csv)
@@ -33,12 +36,14 @@ def checked(options: Options) -> Options:
 
 def check_rendering(settings: Settings) -> None:
     if settings.wait_for:
+        from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
         try:
             LexborHTMLParser("").css(settings.wait_for)
         except (SelectolaxError, UnicodeError):
             raise UsageError(f"--wait-for: {settings.wait_for!r} is not a CSS selector.") from None
     if settings.render != "never":
-        from crawler.fetch.chromium import check_installed  # asyncio is slow to import
+        from crawler.fetch.chromium import check_installed
 
         check_installed(settings)
     elif settings.wait_for:

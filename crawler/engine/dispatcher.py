@@ -81,7 +81,8 @@ class Dispatcher:
                 allowance = 0 if busy else 1
             if (count := min(room, allowance)) > 0:
                 wanted[host.name] = count
-                room -= count
+                if not (room := room - count):
+                    break
         return wanted
 
     def _task(self, host: Host, entry: Entry, earlier: Content | None) -> Task | None:

@@ -1,10 +1,8 @@
 """Turns a page's bytes into all that is stored of it."""
 
 import json
-import threading
 import zlib
 from collections.abc import Mapping
-from contextlib import nullcontext
 
 from crawler import urls
 from crawler.config.settings import Settings
@@ -27,15 +25,9 @@ class PageReader:
         self._settings = settings
         self._user_code = user_code
         self._collect = Patterns(settings.collect)
-        # The parser lets go of the GIL, so each thread would hold a tree. A user's hook may wait, though.
-        self._one_at_a_time = nullcontext() if settings.hooks else threading.Lock()
 
     def read(self, result: Result, url: str, headers: Mapping[str, str], body: bytes) -> Content:
         """Fills in the result's links, products and blobs."""
-        with self._one_at_a_time:
-            return self._read(result, url, headers, body)
-
-    def _read(self, result: Result, url: str, headers: Mapping[str, str], body: bytes) -> Content:
         document = Document(url, body, headers.get("content-type", ""))
         found = PageLinks(document)
         content = Content(

@@ -44,16 +44,17 @@ class Recorder:
         unchanged: list[Entry] = []
         for entry, task, result in ours:
             self._record(entry, task, result)
-            if entry.state == "ok":
-                read.append((entry, result)) if result.content else unchanged.append(entry)
+            if entry.state == "ok" and result.content:
+                read.append((entry, result))
+            elif entry.state == "ok":
+                unchanged.append(entry)
         contents.add_blobs(
             workspace.database, {key: blob for _, _, result in ours for key, blob in result.blobs.items()}
         )
         take_over(workspace, unchanged)
         fruitful = catalogue.add(workspace.database, workspace.run, [_shelf(*page) for page in read])
         fruitful |= self._discovery.apply()
-        for entry, result in read:
-            self._learn(entry, result)
+        self._learn(read)
         self._admission.budgets.charge(read, fruitful)
 
     def _record(self, entry: Entry, task: Task, result: Result) -> None:
@@ -111,9 +112,12 @@ class Recorder:
                 self._frontier.add(entry)
                 self._admission.judge(entry)
 
-    def _learn(self, entry: Entry, result: Result) -> None:
-        """Updates what is known of the page's shape."""
-        if entry.shape is not None:
+    def _learn(self, read: list[tuple[Entry, Result]]) -> None:
+        """Updates what is known of the pages' shapes, and the place in the queue of those that are judged anew."""
+        ranks = {}
+        for entry, result in read:
+            if entry.shape is None:
+                continue
             shape = self._workspace.shapes[entry.shape]
             shape.fetched += 1
             shape.with_products += bool(result.sightings)
@@ -121,9 +125,9 @@ class Recorder:
             verdict = priority.verdict(shape.fetched, shape.with_products, shape.with_tiles)
             # Reranking touches every queued URL of the shape, so a shape on the edge may flip only ever more rarely.
             if verdict != shape.rank and shape.fetched.bit_count() == 1:
-                shape.rank = verdict
-                if self._settings.order == "products":
-                    self._frontier.rerank(shape.id, priority.rank("products", "", 0, False, verdict))
+                shape.rank, ranks[shape.id] = verdict, priority.rank("products", "", 0, False, verdict)
+        if ranks and self._settings.order == "products":
+            self._frontier.rerank(ranks)
 
 
 def _shelf(entry: Entry, result: Result) -> Shelf:

@@ -3,15 +3,14 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from typing import Any
 
 from crawler import hooks, urls
 from crawler.config.settings import Settings
 from crawler.fetch import bodies, cookies, failures
 from crawler.fetch.access import on_the_wire
-from crawler.fetch.addresses import PrivateAddressError, public_addresses
-from crawler.fetch.http import _SITEMAP_SIZE, Http, Reply
+from crawler.fetch.addresses import PrivateAddressError
+from crawler.fetch.http import MAX_SITEMAP_SIZE, Http, Reply
 from crawler.model import Cause, Problem, Task
 
 _MOST_THREADS = 4096  # a call that never returns keeps its thread
@@ -37,14 +36,12 @@ class UserFetch:
         return reply
 
     def _call(self, task: Task) -> Reply | None:
-        if self._http.guard.must_be_public(task.url):
-            with suppress(OSError):  # the hook may know names that DNS does not
-                public_addresses(urls.host_name(urls.split(task.url)[1]))
+        self._http.refuse_private(task.url)
         answer = self._hook(hooks.Request(task.url, task.method, self._http.headers(task), self._settings.timeout))
         if answer is None:
             return None
         reply = _reply(_as_response(answer, task.url), task.url)
-        limit = max(self._settings.max_size, _SITEMAP_SIZE if task.role == "sitemap" else 0)
+        limit = max(self._settings.max_size, MAX_SITEMAP_SIZE if task.role == "sitemap" else 0)
         if task.role == "sitemap" or task.start:
             reply.body = bodies.decoded(reply.body or b"", "gzip", limit + 1)
         if len(reply.body or b"") > limit:

@@ -1,6 +1,8 @@
 """One task from request to result. Runs on a worker's threads."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from urllib.parse import quote
 
 from crawler import urls
@@ -13,7 +15,7 @@ from crawler.extract.document import TooDeepError
 from crawler.extract.encoding import decode
 from crawler.extract.sitemaps import opens_as_sitemap, read_sitemap
 from crawler.fetch import failures
-from crawler.fetch.deadline import Deadline, Watchdog
+from crawler.fetch.deadline import Watchdog
 from crawler.fetch.http import REDIRECTS, Http, Reply
 from crawler.model import VETO, Content, Problem, Result, Task
 from crawler.text import clean
@@ -29,6 +31,8 @@ class Visitor:
         self._settings = settings
         self._give_up = give_up
         self._watchdog = Watchdog()
+        # The parser lets go of the GIL, so each thread would hold a tree. A user's hook may wait for things, though.
+        self._turn = nullcontext() if settings.hooks else threading.Lock()
         self._user_code = user_code = UserCode(settings)
         self._reader = PageReader(settings, user_code)
         http, hook = Http(settings, self._watchdog), user_code.hooks.fetch
@@ -52,11 +56,17 @@ class Visitor:
             result.content.hook_error = result.content.hook_error or hook_error
         return result
 
-    def _reading(self, result: Result) -> Deadline:
-        return self._watchdog.deadline(MAX_READING_TIME, lambda: self._give_up(_too_slow(result)))
+    @contextmanager
+    def _reading(self, result: Result) -> Iterator[None]:
+        """The clock starts with the page's own turn, so that one slow page is not held against those behind it."""
+        with self._turn, self._watchdog.deadline(MAX_READING_TIME, lambda: self._give_up(_too_slow(result))):
+            yield
 
     def _read(self, task: Task, reply: Reply) -> Result:
         result, renderer = _result(task, reply), self._renderer
+        if not 200 <= (reply.status or 0) < 300:  # a "slow down" must not queue behind pages
+            self._interpret(task, reply, result)
+            return result
         with self._reading(result):
             plan = renderer.plan(task, reply) if renderer.plans_first else None
             if plan is None:
@@ -83,9 +93,8 @@ class Visitor:
         elif status == 304 and task.validators:
             return
         elif not 200 <= status < 300:
-            result.problem = failures.challenge(status, reply.headers, reply.body or b"") or failures.from_status(
-                status
-            )
+            challenge = failures.challenge(status, reply.headers, reply.body or b"")
+            result.problem = challenge or failures.from_status(status)
             result.retry_after = failures.retry_after(reply.headers) if status in (429, 503) else None
         elif task.role == "robots":
             result.robots = decode(reply.body or b"", "charset=utf-8")[0]

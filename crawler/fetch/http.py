@@ -22,7 +22,7 @@ REDIRECTS = (301, 302, 303, 307, 308)
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 
 _ROBOTS_SIZE = 512 * 1024  # RFC 9309 asks for 500 KiB; the rest is ignored
-_SITEMAP_SIZE = 64 * 2**20  # sitemaps.org allows 50 MiB
+MAX_SITEMAP_SIZE = 64 * 2**20  # sitemaps.org allows 50 MiB
 _GLIMPSE = 16 * 1024  # enough to tell what something is, and cheaper to read than a new connection
 _NO_TYPE = ("", "unknown/unknown", "application/unknown", "*/*")
 _LOOKS_LIKE_HTML = re.compile(
@@ -94,12 +94,16 @@ class Http:
             reply.problem = failures.timed_out(timeout)
         return reply
 
+    def refuse_private(self, url: str) -> None:
+        """For a request that someone else connects, and who may know names that we cannot look up."""
+        if self.guard.must_be_public(url):
+            with suppress(OSError):
+                public_addresses(urls.host_name(urls.split(url)[1]))
+
     def _send(self, task: Task, reply: Reply) -> BaseHTTPResponse:
-        proxy, must_be_public = self.access.proxy(urls.origin(task.url)), self.guard.must_be_public(task.url)
-        current.public_only = must_be_public and not proxy
-        if must_be_public and proxy:
-            with suppress(OSError):  # only the proxy may know the name
-                public_addresses(urls.host_name(urls.split(task.url)[1]))
+        if proxy := self.access.proxy(urls.origin(task.url)):
+            self.refuse_private(task.url)
+        current.public_only = not proxy and self.guard.must_be_public(task.url)
         # Session and prepare() would triple the cost, to redo what `urls` and `Access` have done.
         request = PreparedRequest()
         request.method, request.url = task.method, task.url
@@ -140,7 +144,7 @@ class Http:
             may_be_sitemap = task.start and bool(_LOOKS_LIKE_SITEMAP.match(opening))
             if not may_be_sitemap and not _LOOKS_LIKE_HTML.match(opening):
                 return
-        limit = max(limit, _SITEMAP_SIZE) if may_be_sitemap else limit
+        limit = max(limit, MAX_SITEMAP_SIZE) if may_be_sitemap else limit
         if (_length(reply) or 0) > limit:
             raise bodies.too_large(limit)
         sent += bodies.read(raw, limit + 1 - len(sent))

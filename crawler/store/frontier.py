@@ -87,10 +87,12 @@ class Frontier:
         self.flush()
         return self._select("run = ? AND redirect_to = ?", self._run.id, url_id)
 
-    def rerank(self, shape: int, rank: int) -> None:
+    def rerank(self, by_shape: dict[int, int]) -> None:
+        """Leaves alone what goes first or last for reasons of its own."""
         self.flush()
-        sql = "UPDATE pages SET rank = ? WHERE run = ? AND shape = ? AND state = 'queued' AND rank BETWEEN 0 AND 100"
-        self._database.query(sql, rank, self._run.id, shape)
+        sql = "UPDATE pages SET rank = ? WHERE run = ? AND shape IN (?) AND state = 'queued' AND rank BETWEEN 0 AND 100"
+        for rank in set(by_shape.values()):
+            self._database.query(sql, rank, self._run.id, [shape for shape in by_shape if by_shape[shape] == rank])
 
     def batches(self, states: list[str], run_id: int | None = None) -> Iterator[list[Entry]]:
         """Entries in those states, a bounded number at a time. Those of another run are copies, to read only."""
