@@ -1,5 +1,6 @@
 """Keeps each suspected trap's account: what its pages yield, and how many have yielded nothing."""
 
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 
 from crawler import urls
@@ -11,50 +12,52 @@ from crawler.store.workspace import Workspace
 from crawler.text import fingerprint
 
 _DULL = 20  # pages of a shape in a row that say nothing new
+_SAMPLES = 2  # of the links that resemble their page; one could be a combination by chance
 
 
 class Budgets:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._shapes = workspace.shapes
-        self._onward: set[int] = set()  # new URLs that only carry a sequence on, which is no news
+        # By source: the new URLs that were no finds, and how many of them are of a shape that says nothing.
+        self._duds: defaultdict[int, set[int]] = defaultdict(set)
+        self._dull: Counter[int] = Counter()
 
     def barren(self, entry: Entry) -> float:
         return self._shapes[shape_id(entry.trap)].barren if entry.trap else 0.0
 
     def suspect_combinations(self, found: Iterable[tuple[Entry, Entry]]) -> None:
         """Takes new entries, each with its source. Unlike other traps, these show only beside the known URLs."""
+        self._duds.clear()
+        self._dull.clear()
         by_source: dict[int, tuple[Entry, list[Entry]]] = {}
-        self._onward.clear()
         for entry, source in found:
-            if entry.trap and entry.trap.startswith("sequence"):
-                self._onward.add(entry.url_id)
-            if source.depth > 1 and entry.role == source.role == "page" and not traps.is_evident(entry.trap):
+            if source.depth > 1 and entry.role == "page" and not traps.is_evident(entry.trap):
                 by_source.setdefault(source.url_id, (source, []))[1].append(entry)
         doubts = []
         for source, entries in by_source.values():
-            words = combinations.words(source.url)
-            if source.trap and traps.kind(source.trap) in ("filters", "path"):
-                for entry in entries:
-                    is_own_pager = "?" in entry.url and traps.kind(entry.trap or "") == "pager"
-                    if not is_own_pager and combinations.is_akin(entry.url, words):
-                        entry.trap = source.trap
-            elif len(words) > 2 and (finer := [e for e in entries if combinations.refines(e.url, source.url, words)]):
-                tried = {finer[len(finer) // 2].url, finer[-1].url}
-                doubts.append((finer, [combinations.omissions(url) for url in tried]))
-        if doubts:
-            ids = {url_id for _, samples in doubts for sample in samples for _, _, url_id in sample}
-            known = self._workspace.frontier.routes(ids)
-            for finer, samples in doubts:
-                if any(combinations.is_combination(sample, known) for sample in samples):
-                    for entry in finer:
-                        entry.trap = f"filters {traps.section(entry.url)}"
+            least = 1 if traps.is_evident(source.trap) else _SAMPLES
+            if len(entries) < least or (source.shape and self._shapes[source.shape].with_products):
+                continue
+            if len(akin := sorted(_akin(entries, source), key=lambda entry: -len(entry.url))) >= least:
+                doubts.append((akin, [combinations.choices(entry.url) for entry in akin[:_SAMPLES]]))
+        ids = {choice[-1] for _, samples in doubts for sample in samples for choice in sample}
+        known = self._workspace.frontier.routes(ids)
+        for akin, samples in doubts:
+            if all(combinations.is_combination(sample, known) for sample in samples):
+                for entry in akin:
+                    entry.trap = f"filters {traps.section(entry.url)}"
 
     def is_find(self, entry: Entry, source: Entry) -> bool:
         """Does this new entry show that its source was worth fetching? A calendar's empty days do not."""
         if not source.trap or entry.state != "queued" or entry.shape is None:
             return False
-        return traps.is_find(entry.url, entry.trap, source.trap) and self._shapes[entry.shape].barren < _DULL
+        if traps.is_find(entry.url, entry.trap, source.trap):
+            if self._shapes[entry.shape].barren < _DULL:
+                return True
+            self._dull[source.url_id] += 1
+        self._duds[source.url_id].add(entry.url_id)
+        return False
 
     def charge(self, read: list[tuple[Entry, Result]], fruitful: Container[int]) -> None:
         """`fruitful` are the pages that gave a new product or a find."""
@@ -70,7 +73,8 @@ class Budgets:
                     family.barren, family.fetched = 0.0, 0
                 else:
                     family.fetched += 1
-                    family.barren = traps.spent(entry.trap, family.barren, self._is_new(in_family), family.fetched)
+                    barren = family.barren + self._dull[entry.url_id]  # the pages that it brings in cost as it does
+                    family.barren = traps.spent(entry.trap, barren, self._is_new(in_family), family.fetched)
                 entry.trap = None
 
     def _sayings(self, entry: Entry, result: Result, is_fruitful: bool) -> tuple[int | None, int | None]:
@@ -82,7 +86,8 @@ class Budgets:
         if traps.kind(entry.trap) == "copies":
             said = result.content and result.content.text_hash
         elif not traps.is_evident(entry.trap) and result.links:
-            said = result.gist, [each for each in _listed(entry.url, result.links) if each not in self._onward]
+            duds = self._duds[entry.url_id] if traps.kind(entry.trap) == "sequence" else ()
+            said = result.gist, [target for target in _listed(entry.url, result.links) if target not in duds]
         return in_shape, fingerprint(f"{entry.trap} {said}")
 
     def _is_new(self, saying: int | None) -> bool:
@@ -92,6 +97,16 @@ class Budgets:
         record, run = self._shapes[saying], self._workspace.run.id
         is_new, record.gist = record.gist != run, run
         return is_new
+
+
+def _akin(entries: list[Entry], source: Entry) -> list[Entry]:
+    """`traps.family` has already told a list's own long pager from its filters."""
+    words = combinations.words(source.url)
+    return [
+        entry
+        for entry in entries
+        if combinations.is_akin(entry.url, words) and not ("?" in entry.url and traps.kind(entry.trap or "") == "pager")
+    ]
 
 
 def _listed(url: str, links: Links) -> list[int]:

@@ -1,7 +1,7 @@
 """Filters that combine within a path or one parameter, such as /shoes/red/large/ or ?f=red+large.
 
-By its form such a URL could be a subcategory. What gives it away is that it still names a page when any one of its
-choices is left out: /shoes/large/ exists as well, which /men/shoes/running/ does not imply for /men/running/.
+By its form such a URL could be a subcategory. What gives it away is that each of its choices also names a page alone:
+/shoes/large/ and /shoes/wool/ exist beside /shoes/red/large/wool/, but not /shop/trail/ beside /shop/men/shoes/trail/.
 """
 
 import re
@@ -11,47 +11,45 @@ from crawler import urls
 
 _WORD = re.compile(r"%(?:2[BCF0]|7C|3[AB])|((?:(?!%(?:2[BCF0]|7C|3[AB]))[^-/+,_~|;:.?&=])+)", re.IGNORECASE)
 _LONGEST_CHOICE = 3  # words, as in colour-dark-red
-_MOST_WORDS = 24
+_LONGEST_BASE = 4  # words of the list that is filtered
+_MOST_WORDS = 14
+_EXTENSION = re.compile(r"\.[a-z]{3,5}$")
 
-Omission = tuple[int, int, int]  # the first and last word left out, and the id of the URL that remains
+Choice = tuple[int, int, int, int]  # the words in its base, its own first and last word, and the id of its page
 
 
 def words(url: str) -> list[str]:
     return [word for word in _WORD.findall(url, url.index("/", 8)) if word]
 
 
-def refines(url: str, source_url: str, source_words: list[str]) -> bool:
-    """Is it the source's URL with one more choice? Numbered folders are a tree, not choices."""
-    if len(url) <= len(source_url) or not all(word in url for word in reversed(source_words)):
-        return False
-    is_numbered = url.removeprefix(source_url).strip("/").isdigit()
-    return not is_numbered and 0 < len(words(url)) - len(source_words) <= _LONGEST_CHOICE
-
-
 def is_akin(url: str, source_words: list[str]) -> bool:
-    """Does it keep two of the choices of a source that is a combination?"""
+    """Does it keep two of its source's words, besides the first?"""
+    if sum(word in url for word in source_words) < 3:
+        return False
     own = words(url)
     return own[:1] == source_words[:1] and len(set(own[1:]).intersection(source_words[1:])) > 1
 
 
-def omissions(url: str) -> list[Omission]:
-    """The URL without each run of words but the first, in the order in which the runs end."""
-    spans = [found.span() for found in _WORD.finditer(url, url.index("/", 8)) if found[1]][:_MOST_WORDS]
-    found = []
-    for last in range(1, len(spans)):
-        for first in range(max(1, last + 1 - _LONGEST_CHOICE), last + 1):
-            # With the separator before it, or with the one after it.
-            rests = {url[: spans[first - 1][1]] + url[spans[last][1] :]}
-            if last + 1 < len(spans):
-                rests.add(url[: spans[first][0]] + url[spans[last + 1][0] :])
-            found += [(first, last, urls.url_id(rest)) for rest in rests]
-    return found
+def choices(url: str) -> list[Choice]:
+    """Each run of words, put straight after each beginning of the URL."""
+    stem = _EXTENSION.sub("", url)
+    spans = [found.span() for found in _WORD.finditer(stem, url.index("/", 8)) if found[1]]
+    ending, spans = url[spans[-1][1] :], spans[:_MOST_WORDS]
+    return [
+        (base, first, last, urls.url_id(url[: spans[base][0]] + choice + ending))
+        for base in range(1, min(_LONGEST_BASE, len(spans) - 3) + 1)
+        for last in range(base, len(spans))
+        for first in range(max(base, last + 1 - _LONGEST_CHOICE), last + 1)
+        # Numbered folders are a tree, not choices.
+        if not (choice := url[spans[first][0] : spans[last][1]]).replace("/", "").isdigit()
+        or url[spans[first][0] - 1] != "/"
+    ]
 
 
-def is_combination(without: list[Omission], known: Container[int]) -> bool:
-    """Three separate choices can each be left out. Two happen in honest trees."""
-    choices, end = 0, 0
-    for first, last, url_id in without:
-        if first > end and url_id in known:
-            choices, end = choices + 1, last
-    return choices >= 3
+def is_combination(candidates: list[Choice], known: Container[int]) -> bool:
+    """Three separate choices each have a page of their own. Two happen in honest trees."""
+    ends: dict[int, list[int]] = {}
+    for base, first, last, url_id in candidates:
+        if url_id in known and first > ends.setdefault(base, [0])[-1]:
+            ends[base].append(last)
+    return any(len(found) > 3 for found in ends.values())

@@ -17,7 +17,7 @@ _SWITCH = r"(?:set|switch|change|select)[-_]?(?:currency|language|locale|country
 _VERB = rf"{_CHANGE}[-_]?(?:(?:to|from)[-_]?)?{_BASKET}|{_BASKET}[-_]?{_CHANGE}|{_LEAVE}|{_SWITCH}"
 # Whole segments and parameters only: /products/add-to-cart-poster is a product.
 _ACTION = re.compile(
-    rf"/(?:{_VERB}|(?:product_)?{_BASKET}/(?:index/)?{_CHANGE}|(?:currency|store|language)/(?:switch|set|change)"
+    rf"/(?=[a-z])(?:{_VERB}|(?:product_)?{_BASKET}/(?:index/)?{_CHANGE}|(?:currency|store|language)/(?:switch|set|change)"
     r"|currency/[a-z]{3})"
     r"(?:\.\w+)?(?:[/?;]|$)"
     rf"|[?&](?:{_VERB}|remove_item|mylogout|(?:id_|wmc-)?currency(?:_?code)?|___store)(?:[=&]|$)"

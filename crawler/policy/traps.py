@@ -33,9 +33,12 @@ _IDENTIFIER = re.compile(
     re.IGNORECASE,
 )
 _DATE_NAME = re.compile(r"(?:\S*[-_])?(?:date|day|week|month|year|cal|calendar|ym|datum|monat|jahr)", re.IGNORECASE)
-_DATE_VALUE = re.compile(r"[12]\d{3}(?:-|%2F|/)[01]?\d(?:(?:-|%2F|/)[0-3]?\d)?")
+_COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-3]\d)?"
+_DATE_VALUE = re.compile(r"[12]\d{3}(?:-|%2F|/)[01]?\d(?:(?:-|%2F|/)[0-3]?\d)?|" + _COMPACT_DATE)
 _DATE_PATH = re.compile(
-    r"/(?:[12]\d{3}[-/][01]?\d(?:[-/][0-3]?\d)?|(?:[ck]alend[ae]r|agenda|month|week|day)/[-\d/]+)(?:\.\w+|/)?$", re.I
+    r"/(?:[12]\d{3}[-/][01]?\d(?:[-/][0-3]?\d)?|(?:[ck]alend[ae]r|agenda|month|week|day)/[-\d/]+"
+    rf"|{_COMPACT_DATE})(?:\.\w+|/)?$",
+    re.IGNORECASE,
 )
 
 
@@ -45,7 +48,7 @@ def family(url: str, shape: str, source_url: str, is_like_source: bool, depth: i
     if path.count("/") > 3 and _keeps_growing(path.strip("/").split("/")):
         return f"path {section(url)}"
     pairs = [pair.partition("=")[::2] for pair in query.split("&")] if query else []
-    dated = next((n for n, v in pairs if _DATE_NAME.fullmatch(n) or _DATE_VALUE.fullmatch(v)), None) if pairs else None
+    dated = next((name for name, value in pairs if _is_date(name, value)), None) if pairs else None
     if dated is not None or _DATE_PATH.search(path):
         return f"calendar {shape.partition('?')[0]}?{dated or ''}"
     choices = [f"{name}={value}" for name, value in pairs if not _PAGER.fullmatch(name)] if pairs else []
@@ -57,6 +60,10 @@ def family(url: str, shape: str, source_url: str, is_like_source: bool, depth: i
     if depth > _LONG_CHAIN or (is_like_source and pairs and not any(_IDENTIFIER.fullmatch(n) for n, _ in pairs)):
         return f"sequence {shape}"
     return f"copies {shape}" if is_like_source else None
+
+
+def _is_date(name: str, value: str) -> bool:
+    return bool(_DATE_NAME.fullmatch(name) or (_DATE_VALUE.fullmatch(value) and not _IDENTIFIER.fullmatch(name)))
 
 
 def _keeps_growing(segments: list[str]) -> bool:

@@ -46,6 +46,10 @@ def dated_paths(request):
     return f"{day:%A %d %B %Y}" + links(*(f"/en/events/{day + timedelta(step)}" for step in (-1, 1, 30)))
 
 
+def compact_dates(request):
+    return links(f"{date.fromisoformat(request.path[-8:]) + timedelta(1):%Y%m%d}")
+
+
 def filters_in_query(request):
     chosen = set(request.query)
     return TILES + links(*("?" + "&".join(f"{c}=1" for c in sorted(chosen ^ {choice})) for choice in CHOICES))
@@ -64,6 +68,20 @@ def filters(prefix, separator, arrange=list):
     return page
 
 
+def one_value_for_each_filter(request):
+    chosen = dict(pair.split("-") for pair in request.path.split("/")[2:] if pair)
+    more = [chosen | {name: value} for name in ("colour", "size", "brand", "fit", "cloth") for value in CHOICES[:3]]
+    return TILES + links(*("/shoes/" + "".join(f"{k}-{v}/" for k, v in sorted(each.items())) for each in more))
+
+
+def months_and_days(request):
+    if "d" in request.query:
+        return "Nothing happens"
+    year, month = int(request.query["y"]), int(request.query["m"])
+    days = (f"/on?y={year}&m={month}&d={day}" for day in range(1, 29))
+    return links(f"?y={year + month // 12}&m={month % 12 + 1}", *days)
+
+
 def pager(shown):
     return lambda request: shown(number(request)) + links(re.sub(r"\d+$", str(number(request) + 1), request.path))
 
@@ -75,6 +93,8 @@ def alternation(request):
 TRAPS = {
     "calendar in another language": ("/events?month=0", calendar, 50),
     "calendar with day pages": ("/events?month=0", calendar_with_days, 250),
+    "calendar of bare numbers": ("/events?y=2024&m=1", months_and_days, 200),
+    "dates without dashes": ("/on/20240501", compact_dates, 30),
     "dates in paths": ("/en/events/2024-05-01", dated_paths, 50),
     "growing path": ("/grow/", lambda _: links("more/"), 30),
     "relative menu": ("/site/", lambda _: links("shop/", "about/", "blog/", "help/"), 250),
@@ -82,6 +102,7 @@ TRAPS = {
     "filters beside an id": ("/list.php?id=7", filters_of_a_numbered_list, 100),
     "filters as folders": ("/shoes/", filters("/shoes/", "/"), 300),
     "sorted filters as folders": ("/shoes/", filters("/shoes/", "/", sorted), 250),
+    "filters that replace one another": ("/shoes/", one_value_for_each_filter, 350),
     "filters as tags": ("/collections/all/", filters("/collections/all/", "+"), 300),
     "filters in one parameter": ("/shoes?f=", filters("/shoes?f=", "_"), 300),
     "pager past its end": ("/list?page=1", pager(lambda n: f"Page {n}: nothing found"), 30),
