@@ -82,6 +82,8 @@ def _from_file(path: Path, settings: Settings) -> _Page:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
     if len(body) > settings.max_size:
         raise UsageError(f"{path} is larger than --max-size allows.")
+    if not body.strip():
+        raise UsageError(f"{path} is empty.")
     if body.startswith((b"\x1f\x8b", b"PK\x03\x04", b"%PDF", b"bplist", b"From: <Saved")) or b"<" not in body:
         raise UsageError(f"{path} is not an HTML page. Save the page as HTML only, and unpack it if it is compressed.")
     return _Page(settings.url[0], body)

@@ -3,6 +3,7 @@ import pytest
 import crawler
 from crawler.errors import CrawlError, UsageError
 from crawler.reports.tables import PRODUCT_COLUMNS
+from tests.support.browser import app, needs_chromium
 from tests.support.products import kettle, script, shown
 from tests.support.site import Reply
 
@@ -66,6 +67,13 @@ def test_a_file_that_is_no_page_is_refused(page, tmp_path):
     (tmp_path / "packed.html").write_bytes(b"\x1f\x8b<")
     with pytest.raises(UsageError, match=r"Cannot read|not an HTML page"):
         crawler.inspect(page)
+
+
+@needs_chromium
+def test_a_shell_is_named_as_one_and_can_be_rendered(serve):
+    site = serve({"/": app("await load('/data')"), "/data": shown('<p class="price">€35.00</p>')})
+    assert "--render" in crawler.inspect(site.url).warnings[0]
+    assert crawler.inspect(site.url, render="auto").products[0]["price"] == "35.00"
 
 
 def test_a_stored_page_needs_no_request(serve):

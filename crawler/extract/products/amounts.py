@@ -3,7 +3,7 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 from typing import NamedTuple
@@ -13,11 +13,10 @@ from crawler.extract.products import currencies
 # In running text a line break stands for the edge of an element, so "32\n90" is a price with raised cents.
 _NUMBER = re.compile(
     r"(?<![\d,])(?<!(?<![^\W\d])\.)(?:\d{1,3}(?:[ '’]\d{3}(?!\d)){1,4}|\d{1,12})(?:[.,]\d{1,20}){0,4}"
-    r"(?:\n?[.,] ?\n?\d\d(?![\d.,%]))?"
+    r"(?:\n?[.,](?:\n?\d\d(?![\d.,%])| \d\d(?= ?\S{0,3}(?:\n|$))))?"
     r"|(?<![\w.,])[.,]\d\d(?!\d)"
 )
-_CENTS = re.compile(r"[\n ](\d\d)(?![\d%]|[.,]\d)")
-_CENTS_AFTER_SIGN = re.compile(r"[\n ]?(\d\d)(?![\d%]|[.,]\d| ?[^\W\d]|[ \n]?€)")
+_CENTS = re.compile(r"[\n ]?(\d\d)(?![\d%]|[.,]\d)")
 _RANGE = re.compile(r"[ \n]?(?:[-–—~]|to|bis|à)[ \n]?\d[\d.,]{0,14}(?: \d{3}[\d.,]{0,8})?")
 _GLUED = re.compile(r"(?!ea|per|inc|ex)[a-zA-Z]")  # a model's name, or $5M
 _MACHINE = re.compile(r"\d{1,12}(?:\.\d{1,40})?(?:[eE]\+?\d)?", re.ASCII)
@@ -35,6 +34,21 @@ class Money(NamedTuple):
     digits_at: int
 
 
+class Breaks:
+    """What the markup says of a text's line breaks. This one is for the text of a single element."""
+
+    def is_tight(self, offset: int) -> bool:
+        """May the break at this offset stand inside a price?"""
+        return True
+
+    def leaning(self, offset: int) -> int:
+        """Above 0 if the line at this offset belongs with the next, below 0 if with the one before."""
+        return 0
+
+
+_ONE_ELEMENT = Breaks()
+
+
 def machine_amount(value: str) -> str | None:
     """From a field meant for programs, where a point is a decimal point. Shops put display text there too."""
     return _plain(value) if _MACHINE.fullmatch(value) else shown_amount(value)
@@ -48,7 +62,7 @@ def shown_amount(text: str, currency: str | None = None) -> str | None:
     if money := next(find_money(text, currency), None):
         return money.amount
     numbers = list(_NUMBER.finditer(text))
-    if len(numbers) == 2 and (cents := _cents(text, numbers[0], _CENTS)):
+    if len(numbers) == 2 and (cents := _cents(text, numbers[0][0], numbers[0].end(), _ONE_ELEMENT)):
         return _amount(f"{numbers[0][0]}\n{cents[1]}", currency)
     if len(numbers) > 1:
         from price_parser import Price  # slow to import
@@ -84,16 +98,9 @@ def normal(text: str) -> str:
 
 
 def find_money(
-    text: str,
-    currency: str | None = None,
-    first: int = 0,
-    last: int = sys.maxsize,
-    leans: Callable[[int], int] = lambda _: 0,
+    text: str, currency: str | None = None, first: int = 0, last: int = sys.maxsize, breaks: Breaks = _ONE_ELEMENT
 ) -> Iterator[Money]:
-    """Each number with a currency sign beside it. A sign between two numbers goes to the nearer.
-
-    `leans` tells of a sign at some offset whether the markup ties it to what follows (above 0) or to what precedes.
-    """
+    """Each number with a currency sign beside it. A sign between two numbers goes to the nearer."""
     before, after = _signs()
     taken = 0
     for number in _NUMBER.finditer(text, first, last):
@@ -101,27 +108,23 @@ def find_money(
         if start < taken:
             continue
         written = number[0]
-        if cents := _cents(text, number, _CENTS):
-            written, end = f"{written}\n{cents[1]}", cents.end()
         leading = before.search(text, max(taken, start - 8), start)
+        stands_alone = leading or text[start - 1 : start] in ("", "\n")
+        if stands_alone and (cents := _cents(text, written, end, breaks)):
+            written, end = f"{written}\n{cents[1]}", cents.end()
         trailing = after.match(text, end)
         if (
-            not leading
-            and not trailing
-            and (top := _RANGE.match(text, end))
-            and (shared := after.match(text, top.end()))
-        ):
-            sign = shared["sign"] or ""
-        elif not leading and not trailing:
-            continue
-        elif (
-            trailing and not _belongs_to_next(text, trailing, leans) and not (leading and _is_nearer(leading, trailing))
+            trailing
+            and not _belongs_to_next(text, trailing, breaks)
+            and not (leading and _is_nearer(leading, trailing))
         ):
             sign, end = trailing["sign"] or "", trailing.end()
-            if sign == "€" and not cents and written.isdigit() and (cents := _CENTS_AFTER_SIGN.match(text, end)):
+            if sign == "€" and (cents := _cents(text, written, end, breaks)):  # 19€99
                 written, end = f"{written}\n{cents[1]}", cents.end()
         elif leading and not _GLUED.match(text, end):
             sign, start = leading["sign"], leading.start()
+        elif (top := _RANGE.match(text, end)) and (shared := after.match(text, top.end())):
+            sign = shared["sign"] or ""
         else:
             continue
         taken = end
@@ -144,21 +147,26 @@ def _is_nearer(leading: re.Match[str], trailing: re.Match[str]) -> bool:
     return not trailing["sign"] or leading["gap"] != "\n" or trailing["gap"] == "\n"
 
 
-def _belongs_to_next(text: str, trailing: re.Match[str], leans: Callable[[int], int]) -> bool:
-    following = text[trailing.end() : trailing.end() + 2]
-    if trailing["sign"] == "€" and _CENTS_AFTER_SIGN.match(text, trailing.end()):
+def _belongs_to_next(text: str, trailing: re.Match[str], breaks: Breaks) -> bool:
+    sign, following = trailing["sign"], text[trailing.end() : trailing.end() + 2]
+    is_apart = trailing["gap"] == "\n"
+    if sign == "€" and _CENTS.match(text, trailing.end()) and (not is_apart or breaks.is_tight(trailing.start("gap"))):
         return False
     if following[:1].isdigit():
-        return bool(trailing["sign"])
-    if trailing["gap"] == "\n" and following[1:].isdigit():
-        lean = leans(trailing.start("sign"))
-        return following[0] == " " or lean > 0 or (lean == 0 and trailing["sign"] in ("$", "£", "¥", "₹"))
-    return False
+        return bool(sign)
+    if not is_apart or not following[1:].isdigit():
+        return False
+    lean = breaks.leaning(trailing.start("sign"))
+    return following[0] == " " or lean > 0 or (lean == 0 and sign in ("$", "£", "¥", "₹"))
 
 
-def _cents(text: str, number: re.Match[str], pattern: re.Pattern[str]) -> re.Match[str] | None:
-    has_decimals = any(mark in number[0][-3:] for mark in ".,")
-    return None if has_decimals else pattern.match(text, number.end())
+def _cents(text: str, written: str, end: int, breaks: Breaks) -> re.Match[str] | None:
+    """Two digits set apart from a whole number, with nothing after them but a currency sign."""
+    cents = None if set(written[-3:]) & set(".,\n") else _CENTS.match(text, end)
+    if not cents or (text[end] == "\n" and not breaks.is_tight(end)):
+        return None
+    is_last = text[cents.end() : cents.end() + 1] in ("", "\n", "*")
+    return cents if is_last or (text[end - 1].isdigit() and _signs()[1].match(text, cents.end())) else None
 
 
 def _amount(written: str, currency: str | None) -> str | None:

@@ -67,7 +67,7 @@ def plain_code(text: str) -> str | None:
 
 
 def code_on_page(sign: str, document: Document) -> str | None:
-    """What the sign means here, by the codes that the page's scripts declare, its host, its language or its text."""
+    """What the sign means here, by the codes that the page's scripts declare, its host and its language."""
     if code := plain_code(sign):
         return code
     possible = _CODES_OF_SIGN.get(sign.strip().rstrip(".").lower(), [])
@@ -81,7 +81,4 @@ def code_on_page(sign: str, document: Document) -> str | None:
     # .co is sold worldwide, and en-US is what every theme says until someone changes it.
     by_host = None if ending == "co" and language != "es" else _OF_COUNTRY.get(ending)
     by_region = None if region == "us" else _OF_COUNTRY.get(region)
-    if code := next((code for code in (by_host, by_region, _OF_LANGUAGE.get(language)) if code in possible), None):
-        return code
-    mentioned = [code for code in possible if re.search(rf"{code}\b(?<![\w+/]{code})", document.text)]
-    return mentioned[0] if len(mentioned) == 1 else None
+    return next((code for code in (by_host, by_region, _OF_LANGUAGE.get(language)) if code in possible), None)

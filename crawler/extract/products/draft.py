@@ -39,6 +39,9 @@ class Draft:
                 self.overrule({"currency": code}, self.sources["sign"])
         if "regular_price" in values and Decimal(values["regular_price"]) <= Decimal(values.get("price", "Infinity")):
             self.drop("regular_price")
+        for shop in document.meta.get("og:site_name", ())[:1] if "name" in values else ():
+            for mark in "|—–-":
+                values["name"] = values["name"].removesuffix(f" {mark} {shop}")
         if "image" in values:
             if image := document.absolute(values["image"]):
                 values["image"] = image

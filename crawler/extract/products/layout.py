@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 from crawler.extract.document import Document
 from crawler.extract.products import amounts
 from crawler.extract.products.facts import is_within, likeness
-from crawler.extract.products.nodes import STRUCK, UNSEEN, shown_text
+from crawler.extract.products.nodes import INLINE, STRUCK, UNSEEN, shown_text
 
 _MOST_TEXT = 150_000
 _LONGEST_PIECE = 400
@@ -25,9 +25,17 @@ _HIDING_CLASS = re.compile(r"(?:^|\s)(?:(?:is|u|js|aok|a|ng)-)?(?:hidden|hide|d-
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
 _FRAME = {"nav", "footer", "dialog"}
 _ASIDE = re.compile(
-    r" (?:related|recommend\w*|upsells?|up sell|crosssells?|cross sell|similar|recently|also|accessories|carousel"
-    r"|minicart|mini cart|drawer|modal|popup|popover|tooltip|footer|menu|navigation|nav|newsletter|cookies?|reviews"
-    r"|announcement|suggest\w*|sponsored|together|filters?|facets?|warranty|addons?|compare table|comparison) "
+    r" (?:accessories|carousel|minicart|mini cart|drawer|modal|popup|popover|tooltip|footer|menu|navigation|nav"
+    r"|newsletter|cookies?|reviews|announcement|filters?|facets?|warranty|addons?|compare table|comparison) "
+)
+_RECOMMENDED = re.compile(
+    r" (?:related|recommend\w*|up ?sells?|cross ?sells?|similar|recently|also|suggestions?|sponsored|together) "
+)
+_RECOMMENDING = re.compile(
+    r"\n(?:You m(?:ay|ight) (?:also )?like|(?:Related|Similar|Recommended) (?:products|items)|Customers (?:also|who)"
+    r"|Frequently bought|Recently viewed|Ähnliche (?:Produkte|Artikel)|Kunden kauften|Produits similaires"
+    r"|Vous aimerez|Productos relacionados|Prodotti correlati|Relaterte|Relaterade|Andre kjøpte|Похожие товары)",
+    re.IGNORECASE,
 )
 _ITEM = re.compile(" (?:tile|card|item) ")
 _PRODUCT_NAME = ":is([class*=roduct][class*=name i], [class*=roduct][class*=title i], [id*=roduct][id*=name i])"
@@ -105,6 +113,11 @@ class Layout:
         """How many elements hold both pieces."""
         return sum(ours is theirs for ours, theirs in zip(self.place(one).path, self.place(other).path, strict=False))
 
+    def are_inline(self, one: int, other: int) -> bool:
+        """Do both pieces run on in one block?"""
+        depth = self.shared_depth(one, other)
+        return all(each.tag in INLINE for each in (*self.place(one).path[depth:], *self.place(other).path[depth:]))
+
     @cached_property
     def heading(self) -> tuple[Place, int] | None:
         """The element that names the page's subject, and its first piece."""
@@ -141,7 +154,11 @@ class Layout:
 
     def is_aside(self, place: Place) -> bool:
         """In a menu, a cart, a row of recommendations or the like."""
-        return any(each.tag in _FRAME or _ASIDE.search(each.label) for each in self.own_path(place))
+        is_framing = any(each.tag in _FRAME or _ASIDE.search(each.label) for each in self.own_path(place))
+        return is_framing or self.is_recommended(place)
+
+    def is_recommended(self, place: Place) -> bool:
+        return any(_RECOMMENDED.search(each.label) or each in self._recommendations for each in self.own_path(place))
 
     def is_in_tile(self, index: int, least_text: int = 0) -> bool:
         """In a small block that shows and links to another page."""
@@ -165,6 +182,16 @@ class Layout:
         """The pieces within so many characters of it."""
         at = self.starts[self.heading[1] if self.heading else 0]
         return range(self.index_at(max(0, at - before)), min(len(self.pieces), self.index_at(at + after) + 1))
+
+    @cached_property
+    def _recommendations(self) -> set[Place]:
+        """The blocks that open with a title such as "You may also like"."""
+        found: set[Place] = set()
+        for title in islice(_RECOMMENDING.finditer(self.text), 20):
+            index = self.index_at(title.end())
+            depth = self.shared_depth(index - 1, index)
+            found.update(self.place(index).path[depth : depth + 1])
+        return found
 
     def _is_tile(self, place: Place) -> bool:
         if place.tag == "a":

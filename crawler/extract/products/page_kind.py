@@ -41,6 +41,7 @@ def is_declared(document: Document) -> bool:
 def is_listing(layout: Layout, prices: Prices) -> bool:
     """Tiles with prices follow the heading, and no price stands out as the page's own."""
     tiles = [each for each in prices.amounts if each.is_in_tile and layout.distance(each.index) >= 0]
+    tiles = [each for each in tiles if not layout.is_recommended(each.place)]
     is_grid = len(tiles) >= 4 and layout.distance(tiles[0].index) < 2000
     return (
         is_grid
@@ -55,7 +56,7 @@ def evidence(layout: Layout, prices: Prices, details: Facts, types: set[str], ha
     document, best = layout.document, prices.best
     own_amounts = {each.money.amount for each in prices.amounts if each.role == "price" and not each.is_in_tile}
     return (
-        (min(best.score, 7.5) / 3 if best else 0.0)
+        (min(best.score, 7.5) / 3 if best else 1.2 * prices.has_a_slot())
         + 1.5 * page_details.can_be_bought(layout)
         + 2.0 * (open_graph.page_type(document) == "product")
         + 1.0 * bool(_PRODUCT_PATH.search(document.url))

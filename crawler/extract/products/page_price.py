@@ -12,7 +12,6 @@ from crawler.extract.products import amounts
 from crawler.extract.products.amounts import Money
 from crawler.extract.products.facts import Facts
 from crawler.extract.products.layout import Layout, Place
-from crawler.extract.products.nodes import INLINE
 from crawler.extract.products.page_details import BUY
 
 Role = Literal["price", "former", "unit", "other"]
@@ -46,14 +45,15 @@ _OTHER_BEFORE = re.compile(
     r"\b(?:save|saving|savings|spar|sparen|économisez|ahorra\w*|risparmi\w*|экономия|over|above|under|spend|up to"
     r"|orders? of|shipping|delivery|postage|versand\w*|frakt|livraison|env[ií]o|frete|spedizione|доставка|deposit|pant"
     r"|pfand|members?(?: price)?|club price|medlemspris|(?:payments?|instal+ments?|cuotas) (?:of|de)|as low as"
-    r"|\d ?x(?: de)?|subtotal|worth|value|ex(?:cl)?\.? (?:vat|tax))\W{0,4}$"
+    r"|\d+ (?:for|für|pour|days|tagen?|dager|dagar|dni|jours|días|giorni)"
+    r"|\d+ ?x(?: de)?|subtotal|worth|value|ex(?:cl)?\.? (?:vat|tax))\W{0,4}$"
     r"|[+−]\s?\Z|(?:^|\n|\()-\Z|\d\D{0,4}\s[-–—]\s\Z"
 )
 _OTHER_AFTER = re.compile(
     r"[ \n]?(?:(?:/|per|a|pr\.?|pro|par|al) ?(?:mo|mth|month|mnd|md|mån\w*|monat|mois|mes|mese|week|wk|мес)\b"
     r"|\(?(?:ex|excl|exkl|eks|ekskl|excluding|zzgl|ohne|bez)\.? ?(?:vat|tax|gst|mwst|mva|moms|btw|dph)|ht\b)"
     r"| (?:off|discount|rabatt|shipping|delivery|postage|deposit|or more|and (?:up|over)|monthly|for members|cashback"
-    r"|million|billion|gift card|credit)\b"
+    r"|million|billion|gift card|credit|with (?:code|\w* ?card)|versand|frakt|pant|pfand)\b"
 )
 _PER_UNIT = re.compile(
     r"[ \n*]{0,2}(?:/|per |pr\.? |pro |par |je |le |al |el |por |за )\s?"
@@ -63,7 +63,7 @@ _UNIT_FIRST = re.compile(r"(?:\bper |\bpr\.? |/|\(|\b(?=1))((?:1 ?|100 ?)?(?:kg|
 _BARE = re.compile(r"^\d[\d .,'’]{0,14}$", re.MULTILINE)
 _MOST_AMOUNTS = 60
 _BESIDE = 120  # characters between a price and its former or unit price
-_SURE = 2.0
+_SURE = 2.5
 
 
 @dataclass
@@ -78,6 +78,22 @@ class Amount:
     is_regular: bool = False  # a former price if there is a lower one
     score: float = 0.0
     shape: tuple[str, str] = ("", "")  # the same for amounts that one template wrote
+
+
+class _PageBreaks(amounts.Breaks):
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+
+    def is_tight(self, offset: int) -> bool:
+        layout, index = self._layout, self._layout.index_at(offset)
+        one, other = layout.place(index), layout.place(index + 1)
+        around = one.path[layout.shared_depth(index, index + 1) - 1]
+        is_a_price = bool(_PRICE_LABEL.search(around.label)) and layout.size(around) < 25
+        return one.is_struck == other.is_struck and (is_a_price or layout.are_inline(index, index + 1))
+
+    def leaning(self, offset: int) -> int:
+        index = self._layout.index_at(offset)
+        return self._layout.shared_depth(index, index + 1) - self._layout.shared_depth(index - 1, index)
 
 
 class Prices:
@@ -110,6 +126,12 @@ class Prices:
                 found |= {"unit_price": other.money.amount, "unit": other.unit}
         return found
 
+    def has_a_slot(self) -> bool:
+        """Is there a place for a price right below the heading, if only to say "on request"?"""
+        layout = self._layout
+        labelled = (index for index in layout.near_heading(0, 200) if _PRICE_LABEL.search(layout.place(index).label))
+        return not all(map(layout.is_elsewhere, labelled))
+
     def rivals(self, amount: Amount) -> int:
         """How many other prices are set just like it, as in a list of products or a table of plans."""
         alike = [each for each in self.amounts if each.shape == amount.shape and each.role == "price"]
@@ -141,7 +163,7 @@ class Prices:
         layout = self._layout
         pieces = layout.near_heading(3000, 12000)
         start, end = layout.starts[pieces.start], layout.starts[pieces.stop]
-        found = list(amounts.find_money(layout.text, None, start, end, self._leaning))
+        found = list(amounts.find_money(layout.text, None, start, end, _PageBreaks(layout)))
         taken = {index for each in found for index in range(layout.index_at(each.start), layout.index_at(each.end) + 1)}
         for bare in _BARE.finditer(layout.text, start, end):
             index = layout.index_at(bare.start())
@@ -152,10 +174,6 @@ class Prices:
         found.sort(key=lambda money: abs(layout.distance(layout.index_at(money.digits_at))))
         indexes = [layout.index_at(money.digits_at) for money in found[:_MOST_AMOUNTS]]
         return [Amount(money, index, layout.place(index)) for money, index in zip(found, indexes, strict=False)]
-
-    def _leaning(self, offset: int) -> int:
-        index = self._layout.index_at(offset)
-        return self._layout.shared_depth(index, index + 1) - self._layout.shared_depth(index - 1, index)
 
     def _judge(self, amount: Amount) -> None:
         layout, money = self._layout, amount.money
@@ -194,7 +212,7 @@ class Prices:
         if layout.pieces[index].endswith(":"):
             return True
         depth = layout.shared_depth(index, amount.index)
-        if all(each.tag in INLINE for each in (*place.path[depth:], *amount.place.path[depth:])):
+        if layout.are_inline(index, amount.index):
             return True
         row = place.path[depth - 1]
         return row in layout.own_path(place) and layout.size(row) < 40 and "free" not in layout.pieces[index].lower()
@@ -211,7 +229,7 @@ class Prices:
             + 0.7 * bool(_CURRENT_LABEL.search(place.labels(2)) or place.tag == "ins")
             - 0.6 * math.log2(1 + (distance if distance >= 0 else 100 - 3 * distance) / 150)
             - 0.3 * math.log2(1 + layout.size(shared) / 1000)
-            - 5.0 * amount.is_in_tile
+            - 5.0 * (amount.is_in_tile or layout.is_recommended(place))
             - 3.8 * layout.is_aside(place)
             - 2.5 * layout.is_hidden(place)
             - 2.0

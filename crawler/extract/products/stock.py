@@ -21,7 +21,8 @@ _PHRASES = {
     "|снят с производства|descatalogado",
     "OutOfStock": "out[ -]of[ -]stock|sold[ -]?out|(?:not|no longer) (?:currently )?in stock"
     f"|^{_FILLER}(?:unavailable|not {_FILLER}available)(?= online| for (?:purchase|sale)| at | right now|[.,]|$)"
-    "|no stock|0 in stock|(?:when|once) (?:it is |it's |this is )?(?:back in stock|available|in stock)"
+    "|no stock|0 in stock|stock: 0$|back in stock (?:soon|on|in)"
+    "|(?:when|once) (?:it is |it's |this is )?(?:back in stock|available|in stock)"
     "|ikke (?:på lager|tilgjengelig|tilgængelig)|utsolgt|udsolgt|tomt på lager|slutsåld|slut i lager|tillfälligt slut"
     "|(?:ej|inte) i lager|loppuunmyyty|loppu varastosta|ei (?:varastossa|saatavilla)|uppselt|ausverkauft|vergriffen"
     "|nicht (?:auf lager|verfügbar|lieferbar|vorrätig)|uitverkocht"

@@ -76,7 +76,7 @@ class VisiblePage:
         if not self.layout.heading:
             is_tagged = open_graph.page_type(document) == "product" and "name" in self._known
             return (is_tagged or bool(self.embedded)) and not self.is_listing
-        if not self.prices.amounts and not page_kind.is_declared(document):
+        if not (self.prices.amounts or page_kind.is_declared(document) or self.prices.has_a_slot()):
             return len(self.layout.text) < _SHELL_TEXT and bool(self.embedded)
         if self.is_listing:
             return False

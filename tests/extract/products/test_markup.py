@@ -164,6 +164,11 @@ def test_sources_are_merged_field_by_field_and_named():
     ]
 
 
+def test_the_shops_name_is_no_part_of_the_products():
+    page = '<meta property="og:site_name" content="Acme">' + script(kettle(name="Kettle — Acme"))
+    assert values(page, "name") == ["Kettle"]
+
+
 def test_open_graph_alone():
     tags = {
         "og:title": "A",

@@ -25,6 +25,9 @@ PRICE = '<p class="price">€40.00</p>'
         '<p>Free delivery</p><p class="price">€40.00</p><p class="price">+ €2.00 deposit</p>',
         "<p>Free shipping on orders over €30</p><div>€40.00</div><p>or 3 x €13.33</p>",
         "<p>Fast delivery</p>" + PRICE,
+        '<p class="price">2 for €70</p>' + PRICE,
+        '<p class="price">12 x 3,50 €</p>' + PRICE,
+        '<p>Lowest price in 30 days: <b class="price">€35.00</b></p>' + PRICE,
         "<p>Ships in 2 days</p>" + PRICE + "<p>12 reviews</p>",
         '<p class="price">€40.00 – €60.00</p>',
         '<p class="price price--on-sale"><span class="price-item price-item--regular">€40.00</span></p>',
@@ -61,6 +64,28 @@ def test_the_unit_price_has_its_own_columns(html, unit):
     assert values(page, "price", "unit_price", "unit") == [("39.90", "79.80", unit)]
 
 
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<p class="price">€40</p><p>10</p>',
+        '<p class="price">40 €</p><p>25</p>',
+        '<p>42</p><p class="price">40 €</p>',
+        '<p>Rating 4</p><p class="price">€ 40</p>',
+        '<p class="price">Size 42 40 €</p>',
+        '<p class="price">€40 12 in stock</p>',
+        '<p class="price">€40, 12 left</p>',
+    ],
+)
+def test_a_neighbouring_number_is_not_the_cents(html):
+    assert values(shown(html), "price") == ["40"]
+
+
+@pytest.mark.parametrize("words", ["Call for price", "€0.00"])
+def test_a_product_may_have_no_price(words):
+    related = '<aside><h2>You may also like</h2><p>Filter</p><p class="price">€3.00</p></aside>'
+    assert values(shown(f'<p class="price">{words}</p>{related}'), "name", "price") == [("Kettle", None)]
+
+
 def test_a_product_without_a_price_does_not_borrow_one():
     page = f'<div class="product-page"><h1>Kettle</h1><p>SKU: K-100</p><p>Sold out</p></div><div>{tiles()}</div>'
     assert values(page, "price", "availability") == [(None, "OutOfStock")]
@@ -91,6 +116,7 @@ STOCK_WORDS = {
     "InStock": ["In stock (22 available)", "Only 3 left", "Auf Lager", "På lager", "В наличии", "10 in stock"],
     "OutOfStock": [
         "Not in stock", "Currently unavailable.", "Nicht auf Lager", "Ikke på lager", "Rupture de stock", "Agotado",
+        "Back in stock soon",
         "Non disponibile", "Niet op voorraad", "Niedostępny", "Нет в наличии", "在庫切れ", "Nicht mehr auf Lager",
         "Nicht sofort lieferbar", "Temporairement non disponible",
     ],
