@@ -25,7 +25,8 @@ _GRACE = 2.0  # for what is in flight at a stop
 _LOOK_UP = 0.1  # how soon a stop is noticed
 _LOOK_FOR_OTHERS_WORK = 0.1
 _REPORT_EVERY = 0.2
-_SHORTEST_TURN = 0.005
+_LONGEST_GATHERING = 0.012
+_GATHERING_PER_TASK = 0.0005
 
 
 class Coordinator:
@@ -104,7 +105,8 @@ class Coordinator:
     def _receive(self, pool: Pool, timeout: float) -> Arrived:
         arrived = pool.receive(max(0.0, timeout))
         # A turn costs the same for one result as for ten. While the workers have plenty to do, let a few gather.
-        rest = self._turned_at + _SHORTEST_TURN - time.monotonic()
+        gathering = min(_LONGEST_GATHERING, _GATHERING_PER_TASK * pool.in_flight)
+        rest = self._turned_at + gathering - time.monotonic()
         if arrived and rest > 0 and pool.in_flight > 2 * pool.size:
             time.sleep(rest)
             arrived += pool.receive(0)
