@@ -22,6 +22,7 @@ _BYTES = {
     prefix + suffix: 1024**power for power, prefix in enumerate(["", "k", "m", "g"]) for suffix in ("", "b", "ib")
 }
 _NOT_OF_A_RUN = ("state", "config", "resume", "restart", "retry_failed")
+_OPTION_FOR_FILE = {".txt": "--input", ".csv": "--input", ".toml": "--config", ".json": "--config"}
 _LOGIN = re.compile(r"[^/]*//([^/?#]*)@")
 _TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 
@@ -56,7 +57,7 @@ def _checked(given: Mapping[str, Any], folder: Path, label: Callable[[str], str]
         try:
             options[name] = _PARSERS[name](value)
         except ValueError as error:
-            raise UsageError(f"{label(written)}: {error}.") from None
+            raise UsageError(f"{'URL' if name == 'url' else label(written)}: {error}.") from None
         if _PARSERS[name] is _path and value != "-":
             options[name] = os.path.abspath(folder / options[name])
     if {"delay", "rate"} <= options.keys():
@@ -90,6 +91,13 @@ def _text(value: Any) -> str:
     if not str(value).strip():
         raise ValueError("it is empty")
     return str(value)
+
+
+def _start_url(value: Any) -> str:
+    option = _OPTION_FOR_FILE.get(os.path.splitext(text := _text(value))[1].lower())
+    if option and os.path.isfile(text):
+        raise ValueError(f"{text} is a file; name it with {option}")
+    return text
 
 
 def _path(value: Any) -> str:
@@ -226,7 +234,7 @@ _PARSERS: dict[str, Parser] = {
     **dict.fromkeys(["products_only", "external", "fragments", "verbose", "quiet"], _switch),
     **dict.fromkeys(["max_time", "timeout", "stale_after"], _time),
     **dict.fromkeys(["wait_for", "browser"], _text),
-    "url": _each(_text),
+    "url": _each(_start_url),
     "delay": _delay,
     "rate": _rate,
     "hosts": _hosts,

@@ -130,3 +130,8 @@ def test_a_flag_beats_the_file_and_its_paths_start_from_its_own_folder(saved, tm
     assert resolve({"config": config, "rate": "2", "retries": "0"}) == {
         "url": [JAM], "rate": 2, "retries": 0, "csv": str(tmp_path / "out.csv"), "header": ["X-Key: k"],
     }  # fmt: skip
+
+
+def test_a_file_in_place_of_a_url_is_pointed_to_its_option(saved):
+    with pytest.raises(UsageError, match=r"urls\.txt is a file; name it with --input"):
+        resolve({"url": str(saved(JAM, "urls.txt"))})
