@@ -1,5 +1,7 @@
 """Fetches a single page as a crawl would, with no state: robots.txt first, then each redirect with its cookies."""
 
+from functools import cache
+
 from crawler import urls
 from crawler.config.settings import Settings
 from crawler.engine.rendering import Renderer
@@ -13,12 +15,13 @@ from crawler.model import Cookie, Result, Role, Task
 from crawler.policy.robots import Robots
 
 _MOST_HOPS = 20
+_watchdog = cache(Watchdog)  # its thread never ends, so all pages share one
 
 
 class OnePage:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        watchdog = Watchdog()
+        watchdog = _watchdog()
         self._http = Http(settings, watchdog)
         self._renderer = Renderer(settings, watchdog, has_own_reader=False)
         self._jar = {cookie[:3]: cookie for cookie in cookies.given_by_user(settings)}

@@ -15,7 +15,7 @@ _PLACEHOLDER = re.compile(
 
 def sightings(products: list[Product], url: str, canonical: str | None) -> list[Sighting]:
     site = urls.site(url)
-    marks = [repr((site, _marks(product, url, canonical))) for product in products]
+    marks = [repr((site, _marks(product, url, canonical, is_alone=len(products) == 1))) for product in products]
     shared = {mark for mark, count in Counter(marks).items() if count > 1} if len(marks) > 1 else ()
     found: dict[int, Sighting] = {}
     for product, mark in zip(products, marks, strict=True):
@@ -28,11 +28,11 @@ def sightings(products: list[Product], url: str, canonical: str | None) -> list[
     return list(found.values())
 
 
-def _marks(product: Product, url: str, canonical: str | None) -> tuple[object, ...]:
+def _marks(product: Product, url: str, canonical: str | None, is_alone: bool) -> tuple[object, ...]:
     # The name is always part of it, since shops give many products one placeholder SKU or one canonical link.
     named = (product.name or "").casefold(), product.variant
     if product.name and product.sku and not _PLACEHOLDER.fullmatch(product.sku):
-        return *named, product.sku, product.gtin
+        return *named, product.sku, product.gtin if is_alone else None  # a page may give the shown variant's only
     if product.name and product.gtin and not _PLACEHOLDER.fullmatch(product.gtin):
         return *named, product.gtin
     address = canonical if canonical and urls.split(canonical)[2] != "/" else url
@@ -43,4 +43,4 @@ def _marks(product: Product, url: str, canonical: str | None) -> tuple[object, .
 
 
 def _particulars(product: Product) -> tuple[object, ...]:
-    return product.mpn, product.brand, product.price, product.image, product.description, product.extra
+    return product.gtin, product.mpn, product.brand, product.price, product.image, product.description, product.extra

@@ -42,3 +42,9 @@ def test_products_with_other_names_never_merge():
 )
 def test_variants_are_the_same_rows_whichever_the_page_shows_first(variants):
     assert rows((variants, "/a?v=1", None), (variants[::-1], "/a?v=2", None)) == 2
+
+
+def test_a_barcode_given_only_for_the_shown_variant_makes_no_new_row():
+    small, large = replace(KETTLE, sku="K-S"), replace(KETTLE, sku="K-L")
+    pages = [replace(small, gtin="40123455"), large], [replace(large, gtin="40123462"), small]
+    assert rows((pages[0], "/a?v=1", None), (pages[1], "/a?v=2", None)) == 2
