@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from crawler.policy.retry import MAX_REDIRECTS
 from crawler.store.database import Database, Row
+from crawler.store.lineage import SEEN
 
-_PRODUCTS = "catalogue JOIN products ON products.id = product_id WHERE run = ? AND carried = 0"
+_PRODUCTS = f"catalogue JOIN products ON products.id = product_id WHERE run = ? AND carried = {SEEN}"
 
 
 def prices(database: Database, run: int) -> Iterator[Row]:

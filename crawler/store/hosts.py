@@ -51,9 +51,8 @@ class Hosts(Records[str, Host]):
     def due(self, now: float, most: int) -> Iterator[Host]:
         """Those with work whose turn has come, the longest waiting first. Each is unpacked only when it is reached."""
         held = sorted((host for host in self._held.values() if host.ready and host.pace.due <= now), key=_due)
-        sql = f"SELECT {', '.join(self.columns)} FROM hosts WHERE ready = 1 AND due <= ? ORDER BY due LIMIT ?"
-        rows = self._database.query(sql, now, most + len(self._held))
-        others = map(self._hold_row, [row for row in rows if row[0] not in self._held])
+        rows = self._rows("ready = 1 AND due <= ? ORDER BY due LIMIT ?", now, most + len(self._held))
+        others = map(self._hold, [row for row in rows if row[0] not in self._held])
         return islice(heapq.merge(others, held, key=_due), most)
 
     def next_due(self, now: float) -> float | None:
@@ -64,11 +63,6 @@ class Hosts(Records[str, Host]):
     def every(self) -> list[Host]:
         self.flush()
         return self._select("1 = 1")
-
-    def _hold_row(self, row: Row) -> Host:
-        if row[0] not in self._held:
-            self._held[row[0]], self._stored[row[0]] = self._from_row(row), row
-        return self._held[row[0]]
 
     def _blank(self, key: str) -> Host:
         return Host(key)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from crawler.model import PRODUCT_FIELDS
 from crawler.store.database import Database, Row
 from crawler.store.entry import CLICK, UNREACHED
+from crawler.store.lineage import SEEN
 
 
 def url_of(column: str) -> str:
@@ -17,7 +18,7 @@ def products(database: Database, run: int) -> Iterator[Row]:
     return database.stream(
         f"""SELECT url, {", ".join(PRODUCT_FIELDS)}, fetched_at, extra FROM catalogue
         JOIN urls ON urls.id = url_id JOIN products ON products.id = product_id
-        WHERE run = ? AND carried = 0 ORDER BY url, coalesce(variant, ''), position""",
+        WHERE run = ? AND carried = {SEEN} ORDER BY url, coalesce(variant, ''), position""",
         run,
     )
 

@@ -56,10 +56,13 @@ class Records(ABC, Generic[Key, Record]):
         self._stored.clear()
 
     def _select(self, condition: str, *parameters: object) -> list[Record]:
-        rows = self._database.query(
-            f"SELECT {', '.join(self.columns)} FROM {self.table} WHERE {condition}", *parameters
-        )
-        for row in rows:
-            if row[0] not in self._held:
-                self._held[row[0]], self._stored[row[0]] = self._from_row(row), row
-        return [self._held[row[0]] for row in rows]
+        return [self._hold(row) for row in self._rows(condition, *parameters)]
+
+    def _rows(self, condition: str, *parameters: object) -> list[Row]:
+        sql = f"SELECT {', '.join(self.columns)} FROM {self.table} WHERE {condition}"
+        return self._database.query(sql, *parameters)
+
+    def _hold(self, row: Row) -> Record:
+        if row[0] not in self._held:
+            self._held[row[0]], self._stored[row[0]] = self._from_row(row), row
+        return self._held[row[0]]
