@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from crawler import urls
-from crawler.config.settings import Options
+from crawler.config.settings import Options, Settings
+from crawler.engine import sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.known_pages import queue_known_pages
@@ -15,7 +16,7 @@ from crawler.policy.retry import Health
 from crawler.policy.shapes import shape
 from crawler.store import contents, lineage, machines, runs
 from crawler.store.database import Database
-from crawler.store.entry import Entry
+from crawler.store.entry import UNREACHED, Entry
 from crawler.store.runs import Run
 from crawler.store.shapes import shape_id
 from crawler.store.workspace import Workspace
@@ -50,7 +51,7 @@ def begin(database: Database, options: Options, before: Run | None) -> Run:
 
 def reopen(database: Database, run: Run, options: Options, retry_failed: bool, new_cookies: bool) -> Run:
     changed = {name for name in options.keys() | run.options.keys() if options.get(name) != run.options.get(name)}
-    run = runs.set_options(database, run, options)
+    before, run = run.settings, runs.set_options(database, run, options)
     workspace = _take_charge(Workspace(database, run))
     admission = Admission(workspace, None)
     for host in workspace.hosts.every():
@@ -61,11 +62,14 @@ def reopen(database: Database, run: Run, options: Options, retry_failed: bool, n
         workspace.jar.put(given_by_user(run.settings))
     workspace.frontier.flush()
     if retry_failed or not run.got_a_page:
-        _judge_again(workspace, admission, ["failed"])
+        _judge_again(workspace, admission, ["failed"], before)
     if changed & _JUDGING or not run.got_a_page:
-        _judge_again(workspace, admission, ["queued", "skipped"])
+        _judge_again(workspace, admission, ["queued", "skipped"], before)
     if changed & _WIDENING:
         workspace.frontier.unsettle_all()
+    if sitemaps.are_wanted(run.settings) and not sitemaps.are_wanted(before):
+        for host in workspace.hosts.every():
+            sitemaps.catch_up(workspace, admission, host)
     workspace.frontier.flush()
     if (run.unfinished and not run.is_at_limit) or workspace.frontier.unsettled(1):
         run.state, run.ended_at = "open", None
@@ -103,7 +107,9 @@ def _take_charge(workspace: Workspace) -> Workspace:
     return workspace
 
 
-def _judge_again(workspace: Workspace, admission: Admission, states: list[str]) -> None:
+def _judge_again(workspace: Workspace, admission: Admission, states: list[str], before: Settings) -> None:
+    limit = workspace.run.settings.max_depth
+    is_shallower = limit is not None and (before.max_depth is None or limit < before.max_depth)
     for entries in workspace.frontier.batches(states):
         admission.prepare(entries)
         for entry in entries:
@@ -111,7 +117,9 @@ def _judge_again(workspace: Workspace, admission: Admission, states: list[str]) 
                 if entry.state == "failed":
                     entry.attempts = entry.deferrals = entry.crashes = entry.refetches = 0
                     entry.status = entry.fetched_at = None
-                admission.judge(entry)
+                # A page from the run before has passed at its old depth, and may not have a new one yet.
+                has_passed = entry.distance >= UNREACHED and entry.cause != "depth" and not is_shallower
+                admission.judge(entry, 1 if has_passed else None)
 
 
 def _queue_start_urls(workspace: Workspace, admission: Admission) -> None:

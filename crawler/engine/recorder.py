@@ -1,6 +1,6 @@
 """Results in: outcomes, links, products, cookies and lessons, all within the caller's transaction."""
 
-from crawler import urls
+from crawler.engine import sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.redirects import Redirects
@@ -15,7 +15,6 @@ from crawler.store.catalogue import Shelf
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
 from crawler.store.workspace import Workspace
-from crawler.text import clean
 
 
 class Recorder:
@@ -83,7 +82,8 @@ class Recorder:
         else:
             self._troubles.answered(host, entry, task, result)
             self._record_answer(entry, task, result)
-        if task.role == "page" and entry.state in ("ok", "failed") and not host.health.mapped:
+        is_page_done = task.role == "page" and entry.state in ("ok", "failed")
+        if not host.health.mapped and (is_page_done or (task.role == "sitemap" and host.health.last_good)):
             self._queue_sitemaps(host, task.url)
 
     def _record_answer(self, entry: Entry, task: Task, result: Result) -> None:
@@ -99,18 +99,10 @@ class Recorder:
 
     def _queue_sitemaps(self, host: Host, url: str) -> None:
         """Only now is it known at which origin the site lives."""
-        host.health.mapped = True
-        if self._settings.no_sitemaps or self._settings.products_only or self._settings.max_depth == 0:
-            return
-        rules = self._gate.rules(url)
-        for sitemap in (rules and rules.sitemaps) or [f"{urls.origin(url)}/sitemap.xml"]:
-            sitemap = urls.spelt_like(clean(sitemap, urls.MAX_LENGTH + 1), url)
-            as_page = self._frontier.get(urls.url_id(sitemap))
-            if not (as_page and as_page.depth == 0) and not self._frontier.get(urls.sitemap_id(sitemap)):
-                entry = Entry(sitemap, urls.sitemap_id(sitemap), urls.site(sitemap), "sitemap", distance=0)
-                contents.add_urls(self._workspace.database, {entry.url_id: sitemap}, respell=True)
-                self._frontier.add(entry)
-                self._admission.judge(entry)
+        if sitemaps.are_wanted(self._settings):
+            host.health.mapped = True
+            rules = self._gate.rules(url)
+            sitemaps.queue(self._workspace, self._admission, url, rules.sitemaps if rules else [])
 
     def _learn(self, read: list[tuple[Entry, Result]]) -> None:
         """Updates what is known of the pages' shapes, and the place in the queue of those that are judged anew."""

@@ -2,6 +2,7 @@
 
 import pytest
 
+import crawler
 from tests.support.simulator import SHOP
 from tests.support.site import links, product, text
 
@@ -104,3 +105,20 @@ def test_files_and_overlong_urls_are_skipped_unasked(web):
 def test_the_summary_says_why_there_may_be_no_product(web, routes, options, reason):
     web.crawl(routes, **options)
     assert reason in web.summary().partition("No product was found.")[2]
+
+
+@pytest.mark.parametrize("home", [links("/about"), "No links"], ids=["pages are left", "none is left"])
+@pytest.mark.parametrize(
+    ("narrow", "wide"), [({"max_depth": 0}, {"max_depth": 1}), ({"no_sitemaps": True}, {"no_sitemaps": False})]
+)
+def test_sitemaps_that_were_not_wanted_at_first_are_read_once_they_are(web, home, narrow, wide):
+    routes = {"/robots.txt": text(f"Sitemap: {SHOP}/map.txt"), "/map.txt": text(f"{SHOP}/mug"), "/mug": product("Mug")}
+    assert web.crawl(routes | {"/": home, "/about": "Us"}, **narrow).products == 0
+    assert web.resume(**wide).products == 1 and web.paths().count("/") == 1
+
+
+def test_a_resume_does_not_take_a_known_page_of_unknown_depth_for_too_deep(web):
+    web.crawl(TREE, max_depth=5)
+    web.stop_when = lambda: True
+    assert crawler.recrawl(state=web.state, products_only=True).fetched == 0
+    assert web.resume().products == 2
