@@ -5,13 +5,18 @@ BIN := .venv/bin
 
 .PHONY: run test test-postgres wheel-check lint coverage bench
 
-.venv/installed: setup.cfg pyproject.toml
+# `make run` needs only the crawler itself; the other targets add the extras and the tools.
+.venv/runnable: setup.cfg pyproject.toml
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed: .venv/runnable
 	$(BIN)/python -m pip install --quiet --editable ".[dev,browser,postgres]"
 	touch $@
 
 # Without a URL, it crawls a sample shop that it serves on loopback.
-run: .venv/installed
+run: .venv/runnable
 ifdef URL
 	$(BIN)/crawl start '$(URL)' --csv products.csv
 else

@@ -3,6 +3,7 @@
 With --serve it only serves, for trying the commands by hand.
 """
 
+import argparse
 import json
 import shutil
 import subprocess
@@ -64,9 +65,15 @@ class Shop(BaseHTTPRequestHandler):
 
 
 def main() -> int:
-    if sys.argv[1:] == ["--serve"]:
-        print("The sample shop is at http://127.0.0.1:8765/ until you press Ctrl-C.", flush=True)
-        ThreadingHTTPServer(("127.0.0.1", 8765), Shop).serve_forever()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--serve", nargs="?", type=int, const=8765, metavar="PORT", help="the default port is 8765")
+    if (port := parser.parse_args().serve) is not None:
+        try:
+            server = ThreadingHTTPServer(("127.0.0.1", port), Shop)
+        except (OSError, OverflowError) as error:
+            parser.error(f"cannot serve on port {port} ({error}); name another after --serve")
+        print(f"The sample shop is at http://127.0.0.1:{server.server_port}/ until you press Ctrl-C.", flush=True)
+        server.serve_forever()
     server = ThreadingHTTPServer(("127.0.0.1", 0), Shop)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     shutil.rmtree(STATE, ignore_errors=True)  # it gets a new port each time, which makes it another site

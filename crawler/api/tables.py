@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
 from typing import IO, Any
 
 from crawler.api.state import State, chosen_run, reading
@@ -88,6 +89,11 @@ def export(
     wanted, comparison = _Output(csv, xlsx, jsonl, excel, columns), comparison_of(against, threshold, everything)
     if not (targets := wanted.targets()):
         raise UsageError("Name a file to write, such as: crawl export --csv products.csv")
+    for kind, target in targets.items():
+        if target in TABLES and target != table:
+            raise UsageError(f"The table comes before the file: crawl export {target} --{kind} {target}.{kind}")
+        if (ending := Path(target).suffix.lower()[1:]) in ("csv", "xlsx", "jsonl") and ending != kind:
+            log.warning("%s gets the format of --%s, despite its name. See crawl export --%s.", target, kind, ending)
     count, chosen = 0, None
     for kind, target in targets.items():
         with output(target) as file, reading(state) as database:

@@ -38,7 +38,7 @@ def diff(against: int | None, threshold: str | None, everything: bool, **values:
 @click.command(cls=options.Command)
 @click.argument("product", metavar="SKU-or-URL")
 @options.state
-@click.option("--json", "as_json", is_flag=True, help="For programs.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 def history(product: str, state: str | None, as_json: bool) -> None:
     """Show a product's price and availability, run by run.
 

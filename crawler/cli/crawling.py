@@ -9,7 +9,7 @@ from crawler.cli.running import crawl_and_sum_up
 
 
 @click.command(cls=options.Command)
-@click.argument("url", nargs=-1)
+@options.start_urls
 @click.option("--resume", is_flag=True, help="Act as crawl resume if the state holds a crawl.")
 @click.option("--restart", is_flag=True, help="Give up a paused run and begin another.")
 @click.option("--print", "print_map", is_flag=True, help="Print the site map at the end.")

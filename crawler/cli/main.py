@@ -7,15 +7,26 @@ from contextlib import suppress
 import click
 
 from crawler import __version__
-from crawler.cli import comparing, crawling, exporting, inspecting, joining, mapping, watching
+from crawler.cli import comparing, crawling, exporting, inspecting, joining, mapping, slips, watching
 from crawler.cli.terminal import say, set_up_logging
 from crawler.errors import CrawlError
 from crawler.log import log
+from crawler.text import without_password
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # in the order that people need them
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args == ["help"]:
+            click.echo(ctx.get_help())
+            ctx.exit()
+        if slips.is_address(args[0]) and not ctx.resilient_parsing:
+            ctx.fail(f"A command comes first, as in: crawl start {without_password(args[0])}")
+        return super().resolve_command(ctx, [args[1], "--help"] if args[0] == "help" else args)
 
     def invoke(self, ctx: click.Context) -> object:
         try:

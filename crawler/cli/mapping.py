@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from crawler.cli import exporting, options
+from crawler.cli import exporting, options, slips
 from crawler.cli.running import attend
 from crawler.errors import UsageError
 from crawler.log import NOTICE, log
@@ -75,7 +75,7 @@ def sitemap(
 
 
 @click.command(cls=options.Command)
-@click.argument("url", nargs=-1)
+@options.start_urls
 @options.group(
     "Options",
     ("--state DIR", "Keep the crawl in this folder or postgresql:// URL. Default: keep nothing."),
@@ -137,6 +137,9 @@ def report(file: str, state: str | None, run: int | None) -> None:
     """
     from crawler.api import reporting
 
+    if "://" in file:
+        advice = slips.for_word(click.get_current_context(), file)
+        raise UsageError(f"FILE is the page to write, such as report.html. {advice}".strip())
     reporting.report(file, state=state, run=run)
 
 

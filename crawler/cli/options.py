@@ -8,6 +8,9 @@ from typing import Any, TypeVar
 
 import click
 
+from crawler.cli import slips
+from crawler.text import without_password
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Decorator = Callable[[Any], Any]
 
@@ -19,11 +22,26 @@ class Option(click.Option):
 
 
 class Command(click.Command):
+    allow_extra_args = True  # so that `parse_args` can refuse them with advice
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            extra = super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if advice := slips.for_option(error.option_name):
+                ctx.fail(f"{error.message} {advice}")
+            raise
+        if extra and not ctx.resilient_parsing:
+            advice = slips.for_word(ctx, extra[0]) or "A value with spaces needs quotes."
+            ctx.fail(f"Unexpected argument {without_password(extra[0])!r}. {advice}")
+        return extra
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         groups: dict[str, list[tuple[str, str]]] = {"Options": []}
         for parameter in self.get_params(ctx):
             if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                groups.setdefault(getattr(parameter, "group", "Options"), []).append(record)
+                plain = record[0], parameter.help or ""  # without click's notes, such as [x>=1]
+                groups.setdefault(getattr(parameter, "group", "Options"), []).append(plain)
         for name, records in groups.items():
             with formatter.section(name):
                 formatter.write_dl(records)
@@ -72,12 +90,13 @@ state = click.option(
     callback=_remember_state,
     help="The crawl's folder or postgresql:// URL. Default: $CRAWL_STATE, else state.",
 )
-run_number = click.option("--run", type=click.IntRange(1), metavar="N", help="That run, even if it is not finished.")
+start_urls = click.argument("url", nargs=-1, callback=slips.refuse_files)
+run_number = click.option("--run", type=click.IntRange(1), metavar="N", help="Use run N, even if it is unfinished.")
 config = group("Options", ("--config FILE", "TOML or JSON with these options' names as keys. A flag beats the file."))
 url_list = group("Options", ("--input FILE", "Start URLs, one on each line."))
 pace = group(
     "Pace",
-    ("--delay S", "Least time between two requests to one host, one at a time. 0 lets them overlap. Default: 1."),
+    ("--delay S", "Least seconds between two requests to one host, one at a time. 0 lets them overlap. Default: 1."),
     ("--rate N", "In place of --delay: at most N requests a second to one host, which may overlap."),
     ("--concurrency N", "Most requests in flight to one host. Default: 8."),
     ("--workers N", "Fetch/parse processes. Default: one for each CPU, up to 8."),
@@ -87,20 +106,20 @@ scope = group(
     ("--max-pages N", "Stop after this many pages in the whole run."),
     ("--max-depth N", "Stay within this many clicks of the start, which is 0."),
     ("--max-time T", "Stop after this long, such as 90m."),
-    ("--include RE...", "Visit only URLs that match. Repeatable."),
+    ("--include RE...", "Visit only URLs that match this regular expression. Repeatable."),
     ("--exclude RE...", "Skip URLs that match. Repeatable."),
     ("--follow RE...", "Visit these even if they look like a trap, an action or a file. Repeatable."),
     ("--subdomains", "Take subdomains as part of the site."),
     ("--allow-host H...", "Take this host as part of the site. Repeatable."),
-    ("--order NAME", "products (first), breadth or depth. Default: products, and breadth for a check."),
-    ("--ignore-robots", "Disregard robots.txt. Only for a site that you may."),
+    ("--order NAME", "What goes first: products, breadth or depth. Default: products, and breadth for a check."),
+    ("--ignore-robots", "Disregard robots.txt. Only with the site owner's consent."),
     ("--no-sitemaps", "Find pages by links alone."),
 )
 requests = group(
     "Requests",
-    ("--timeout S", "For a whole request, to its last byte. Default: 30."),
+    ("--timeout S", "Most seconds for a whole request, to its last byte. Default: 30."),
     ("--retries N", "Further tries after a passing failure. Default: 3."),
-    ("--max-size N", "Of one page once decompressed. Default: 20M."),
+    ("--max-size N", "Largest page to read, once decompressed. Default: 20M."),
     ("--user-agent TEXT", "How the crawler names itself."),
     ("-H --header TEXT...", "A header, as 'Name: value'. Repeatable."),
     ("--cookie K=V...", "A cookie for the site. Repeatable."),

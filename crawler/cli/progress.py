@@ -1,5 +1,6 @@
 """Progress: a bar on a terminal, and elsewhere a plain line now and then."""
 
+import os
 import sys
 import time
 from collections import deque
@@ -12,6 +13,14 @@ from crawler.model import Status
 
 _LINE_EVERY = 15.0
 _RATE_OVER = 100  # reports, which come five a second
+_MARGIN = 5  # room for the terminal's ^C^C: a line that wraps cannot be wiped
+
+
+def _columns() -> int:
+    try:
+        return os.get_terminal_size(sys.stderr.fileno()).columns or 80
+    except OSError:
+        return 80
 
 
 class Progress:
@@ -27,7 +36,8 @@ class Progress:
             self.close()
         elif sys.stderr.isatty():
             if self._bar is None:
-                self._bar = tqdm(bar_format="{percentage:3.0f}%|{bar}| {desc}", leave=False, dynamic_ncols=True)
+                self._bar = tqdm(bar_format="{percentage:3.0f}%|{bar}| {desc}", leave=False)
+            self._bar.ncols = _columns() - _MARGIN
             self._bar.n, self._bar.total = status.fetched, status.fetched + status.to_fetch or 1
             self._bar.set_description_str(self._describe(status))
         elif now - self._line_at >= _LINE_EVERY:

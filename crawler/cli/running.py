@@ -48,11 +48,12 @@ def crawl_and_sum_up(job: Callable[..., "Status"], state: str | None, values: di
 
 
 def next_steps(status: "Status") -> list[str]:
+    is_at_page_limit = status.state == "limited" and not status.to_fetch
     steps = {
-        "crawl resume": status.state == "paused",
-        "crawl resume --max-pages N (or --max-time T)": status.state == "limited",
+        "crawl resume": status.state in ("paused", "limited") and not is_at_page_limit,
+        "crawl resume --max-pages N": is_at_page_limit,
         "crawl export --csv products.csv": status.products,
         "crawl diff": status.run > 1 and status.state == "finished",
-        "crawl report report.html": not status.products and status.state != "running",
+        "crawl report report.html": not status.products and status.state in ("finished", "limited"),
     }
     return [f"Next: {step}" for step, applies in steps.items() if applies]

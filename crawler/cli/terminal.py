@@ -25,8 +25,11 @@ _LEVELS = {
 
 
 def show(lines: Iterable[str]) -> None:
-    for line in lines:
-        click.echo(printable(line))
+    from crawler.reports.output import STANDARD_OUTPUT, writing_to
+
+    with writing_to(STANDARD_OUTPUT):
+        for line in lines:
+            click.echo(printable(line))
 
 
 def say(message: str) -> None:

@@ -11,9 +11,11 @@ from crawler.cli.terminal import show, with_state
 
 @click.command(cls=options.Command)
 @options.state
-@click.option("--json", "as_json", is_flag=True, help="For programs.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 def status(state: str | None, as_json: bool) -> None:
-    """Say where the crawl stands, also while it runs, and list its runs.
+    """Say where the crawl stands, also while it runs.
+
+    It also lists the earlier runs.
 
     \b
     Example:

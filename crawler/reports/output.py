@@ -32,7 +32,7 @@ def check_writable(target: str) -> None:
 def output(target: str) -> Iterator[IO[bytes]]:
     """Enter this before the read of the state that fills it: a slow reader such as a pager then holds nothing up."""
     check_writable(target)
-    try:
+    with writing_to(target):
         if target == STANDARD_OUTPUT or _is_device(Path(target)):
             with tempfile.TemporaryFile() as spool:
                 yield spool
@@ -41,10 +41,20 @@ def output(target: str) -> Iterator[IO[bytes]]:
         else:
             with _replacing(Path(target).resolve()) as file:
                 yield file
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader has seen enough, as `head` does
+
+
+@contextmanager
+def writing_to(target: str) -> Iterator[None]:
+    """Explains a failure to write. A reader that has seen enough, as `head` does, is none."""
+    try:
+        yield
     except OSError as error:
-        raise _explained(target, error) from None
+        has_left = isinstance(error, BrokenPipeError)
+        if has_left or target == STANDARD_OUTPUT:
+            with suppress(OSError):  # else Python tries again as it exits
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not has_left:
+            raise _explained(target, error) from None
 
 
 def _pass_on(spool: IO[bytes], target: str) -> None:
@@ -79,4 +89,7 @@ def _is_device(path: Path) -> bool:
 def _explained(target: str, error: OSError) -> CrawlError:
     is_the_disk = error.errno in (errno.ENOSPC, errno.EFBIG, errno.EIO, errno.EDQUOT)
     cause = "its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror
-    return (CrawlError if is_the_disk else UsageError)(f"Cannot write {target}: {cause}.")
+    if isinstance(error, PermissionError) and os.name == "nt":
+        cause = f"{cause}; close it if another program has it open"
+    name = "to standard output" if target == STANDARD_OUTPUT else target
+    return (CrawlError if is_the_disk else UsageError)(f"Cannot write {name}: {cause}.")
