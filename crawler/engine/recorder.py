@@ -63,12 +63,15 @@ class Recorder:
             log.info(
                 "%s %s%s", result.status or "---", task.url, f" ({result.problem.reason})" if result.problem else ""
             )
-        if task.role != entry.role:  # it only lent its lease to an errand, or its role has changed
+        if task.role in ("robots", "probe"):  # the entry only lent its lease
             self._workspace.queue(entry)
             if task.role == "robots":
                 self._troubles.robots_arrived(host, entry, result)
-            elif task.role == "probe":
+            else:
                 self._troubles.probed(host, result)
+            return
+        if task.role != entry.role:  # it has turned out to be a page meanwhile
+            self._admission.judge(entry)
             return
         if result.problem and not result.requested:
             entry.move("skipped", result.problem)
