@@ -32,7 +32,8 @@ def watch_map(
     """Prints the map again and again, until it is interrupted or nobody reads it."""
     while True:
         print_map(state=state, run=run, tree=tree, depth=depth)
-        if os.path.samestat(os.fstat(sys.stdout.fileno()), os.stat(os.devnull)):  # as `output` leaves a closed pipe
+        # `output` turns a closed pipe into the null device. On Windows a console has that device's identity too.
+        if not sys.stdout.isatty() and os.path.samestat(os.fstat(sys.stdout.fileno()), os.stat(os.devnull)):
             return
         time.sleep(seconds)
 
