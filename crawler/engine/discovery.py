@@ -5,6 +5,7 @@ from operator import add
 
 from crawler import urls
 from crawler.engine.admission import Admission
+from crawler.engine.routes import NEEDS_NO_ROUTE, RouteMemory, route
 from crawler.model import VETO, LinkKind, Links, Problem, Role, link_kind
 from crawler.policy import traps
 from crawler.policy.files import kind_by_name
@@ -16,15 +17,7 @@ from crawler.store.shapes import shape_id
 from crawler.store.workspace import Workspace
 from crawler.text import clean
 
-_MOST_REMEMBERED = 40_000
 _SETTLED_AT_ONCE = 200
-_NEEDS_NO_ROW = -1
-_NO_SOURCE = (1 << 63) - 1
-
-
-def _route(distance: int, source: int | None) -> int:
-    """Lower is better. The source breaks ties, so the best route does not depend on the order of fetching."""
-    return distance << 63 | (_NO_SOURCE if source is None else source)
 
 
 @dataclass(slots=True)
@@ -41,7 +34,7 @@ class Offer:
     boost: float = 0.0
     vetoed: bool = False
     is_redirect: bool = False
-    memo: int | None = None  # its key in the memory of routes
+    memo: int | None = None  # its mark in the memory of routes
 
 
 class Discovery:
@@ -51,20 +44,18 @@ class Discovery:
         self._settings = workspace.run.settings
         self._admission = admission
         self._offers: list[Offer] = []
-        # Routes only ever get better, so this is safe beside other machines, and a menu link costs no SQL.
-        self._memory: dict[int, int] = {}
+        self._memory = RouteMemory()
         self._remembered_scope = admission.scope
 
     def follow(self, source: Entry, links: Links) -> None:
-        if len(self._memory) > _MOST_REMEMBERED or self._remembered_scope is not self._admission.scope:
-            self._memory, self._remembered_scope = {}, self._admission.scope
+        if self._remembered_scope is not self._admission.scope:
+            self._memory, self._remembered_scope = RouteMemory(), self._admission.scope
         ids, codes = links.ids, links.codes
         if source.role == "sitemap":
             distance, news = CLICK + 1, list(range(len(ids)))  # one click, but behind a link on a start page
         else:
             distance = min(UNREACHED, (source.depth + 1) * CLICK)
-            route, remembered = _route(distance, source.url_id), map(self._memory.get, map(add, ids, codes))
-            news = [n for n, best in enumerate(remembered) if best is None or best > route]
+            news = self._memory.news(map(add, ids, codes), route(distance, source.url_id))
         for n in news:
             target, kind = ids[n], link_kind(codes[n])
             offer = Offer(source, target, kind, source.distance + 1 if kind == "sitemap" else distance)
@@ -115,9 +106,9 @@ class Discovery:
         new: dict[int, tuple[Entry, Offer]] = {}
         for offer in offers:
             offer.url = offer.url or named.get(offer.target, "")
-            best = self._take(offer, known.get(offer.target), new) if self._may_get_row(offer.kind) else _NEEDS_NO_ROW
+            best = self._take(offer, known.get(offer.target), new) if self._may_get_row(offer.kind) else NEEDS_NO_ROUTE
             if offer.memo is not None:
-                self._memory[offer.memo] = best
+                self._memory.remember(offer.memo, best)
         self._admission.budgets.suspect_combinations((entry, offer.source) for entry, offer in new.values())
         self._admission.prepare([entry for entry, _ in new.values()])
         return {offer.source.url_id for entry, offer in new.values() if self._admit(entry, offer)}
@@ -130,15 +121,15 @@ class Discovery:
     ) -> int:
         """Returns the target's best route."""
         if known and not _matters(offer, *known):
-            return _route(*known[1:3])
+            return route(*known[1:3])
         entry = self._frontier.get(offer.target) if known or offer.target in new else None
         if entry is None:
             if (entry := self._new_entry(offer)) is None:
-                return _NEEDS_NO_ROW
+                return NEEDS_NO_ROUTE
             new[offer.target] = entry, offer
             self._frontier.add(entry)
         self._improve(entry, offer, is_new=offer.target in new)
-        return _route(entry.distance, entry.found_on)
+        return route(entry.distance, entry.found_on)
 
     def _role(self, offer: Offer) -> Role | None:
         if offer.kind == "malformed":
@@ -180,7 +171,7 @@ class Discovery:
 
     def _improve(self, entry: Entry, offer: Offer, is_new: bool) -> None:
         source, is_nearer = offer.source, offer.distance < entry.distance
-        if is_better := _route(offer.distance, source.url_id) < _route(entry.distance, entry.found_on):
+        if is_better := route(offer.distance, source.url_id) < route(entry.distance, entry.found_on):
             entry.distance, entry.found_on = offer.distance, source.url_id
         if offer.text is not None and (is_better or entry.text_on is None):
             entry.text, entry.text_on = clean(offer.text, 120) or None, source.url_id
@@ -206,7 +197,7 @@ class Discovery:
 def _matters(offer: Offer, role: Role, distance: int, found_on: int | None, text_on: int | None) -> bool:
     """Could it change the entry that its target has?"""
     return (
-        _route(offer.distance, offer.source.url_id) < _route(distance, found_on)
+        route(offer.distance, offer.source.url_id) < route(distance, found_on)
         or (offer.text is not None and text_on is None and distance > 0)
         or offer.is_redirect
         or offer.source.role == "sitemap"
