@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "1.0.0"
 
 if TYPE_CHECKING:
-    from crawler.api.comparing import history
     from crawler.api.crawling import recrawl, resume, start
-    from crawler.api.inspecting import inspect
     from crawler.api.joining import join
     from crawler.api.reextracting import reextract
     from crawler.api.tables import export, rows
@@ -31,8 +29,6 @@ __all__ = [
     "Stop",
     "UsageError",
     "export",
-    "history",
-    "inspect",
     "join",
     "recrawl",
     "reextract",
@@ -44,9 +40,7 @@ __all__ = [
 
 # Imported only when asked for: every worker and every `crawl --help` imports this file.
 _HOMES = {
-    "api.comparing": ["history"],
     "api.crawling": ["recrawl", "resume", "start"],
-    "api.inspecting": ["inspect"],
     "api.joining": ["join"],
     "api.reextracting": ["reextract"],
     "api.tables": ["export", "rows"],

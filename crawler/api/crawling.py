@@ -16,7 +16,7 @@ from crawler.config.settings import LOGGING, ONE_RUN, Options, Settings, flag, m
 from crawler.engine import lifecycle
 from crawler.engine.stop import Stop
 from crawler.errors import StateError, UsageError
-from crawler.fetch.cookies import are_of_use
+from crawler.fetch.credentials import are_of_use
 from crawler.log import log, notice
 from crawler.model import Status
 from crawler.reports.summary import site_name

@@ -16,7 +16,7 @@ from crawler.extract.shells import is_shell
 from crawler.log import NOTICE, log
 from crawler.model import PRODUCT_FIELDS
 from crawler.reports.tables import PRODUCT_COLUMNS, product_row
-from crawler.store import kept_pages
+from crawler.store import stored_pages
 from crawler.text import without_password
 
 _NO_ADDRESS = "http://saved.invalid/page"
@@ -93,7 +93,7 @@ def _from_state(url: str, state: State, run: int | None, must: bool) -> _Page | 
     try:
         with reading(state) as database:
             number = chosen_run(database, run).id
-            kept = kept_pages.find(database, number, url)
+            kept = stored_pages.find(database, number, url)
     except UsageError:
         if must:
             raise

@@ -7,7 +7,7 @@ from crawler.model import Problem
 from crawler.policy import priority, traps
 from crawler.policy.files import kind_by_name
 from crawler.policy.scope import Scope
-from crawler.store.entry import Entry
+from crawler.store.entry import UNREACHED, Entry
 from crawler.store.shapes import shape_id
 from crawler.store.workspace import Workspace
 
@@ -37,7 +37,9 @@ class Admission:
 
     def judge(self, entry: Entry, depth: int | None = None) -> None:
         """`depth` stands in for the entry's own, which is unknown at the start of a recrawl."""
-        if problem := self._objection(entry, entry.depth if depth is None else depth) or self.late_objection(entry):
+        if depth is None:
+            depth = 1 if entry.distance > UNREACHED else entry.depth  # where a known page has moved to
+        if problem := self._objection(entry, depth) or self.late_objection(entry):
             entry.move("skipped", problem)
         else:
             entry.rank = self.rank(entry)

@@ -62,7 +62,7 @@ class Budgets:
     def charge(self, read: list[tuple[Entry, Result]], fruitful: Container[int]) -> None:
         """`fruitful` are the pages that gave a new product or a find."""
         sayings = [self._sayings(entry, result, entry.url_id in fruitful) for entry, result in read]
-        self._shapes.load(saying for pair in sayings for saying in pair if saying)
+        self._workspace.sayings.load(saying for pair in sayings for saying in pair if saying)
         for (entry, _), (in_shape, in_family) in zip(read, sayings, strict=True):
             if entry.shape is not None:
                 shape = self._shapes[entry.shape]
@@ -93,9 +93,8 @@ class Budgets:
     def _is_new(self, saying: int | None) -> bool:
         if saying is None:
             return True
-        # What has been said is kept beside the shapes: a row for each saying, with the run that last heard it.
-        record, run = self._shapes[saying], self._workspace.run.id
-        is_new, record.gist = record.gist != run, run
+        record, run = self._workspace.sayings[saying], self._workspace.run.id
+        is_new, record.run = record.run != run, run
         return is_new
 
 

@@ -180,7 +180,8 @@ class Discovery:
             entry.in_sitemap, entry.trap = True, None  # the site itself vouches for it
         if entry.role in ("asset", "external") and offer.kind == "page" and self._is_page_after_all(entry):
             entry.role, entry.shape = "page", shape_id(shape(entry.url))
-            self._admission.judge(entry)
+            if entry.state != "leased":  # or its answer, which is judged when it comes, could pass for the page's
+                self._admission.judge(entry)
         elif is_new:
             return
         elif entry.state in ("ok", "redirect"):

@@ -9,7 +9,7 @@ from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.known_pages import queue_known_pages
 from crawler.errors import UsageError
-from crawler.fetch.cookies import given_by_user
+from crawler.fetch.credentials import given_by_user
 from crawler.log import log
 from crawler.policy.pace import Pace
 from crawler.policy.retry import Health

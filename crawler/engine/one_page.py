@@ -8,7 +8,7 @@ from crawler.engine.rendering import Renderer
 from crawler.engine.visit import read_location
 from crawler.errors import CrawlError
 from crawler.extract.encoding import decode
-from crawler.fetch import cookies, failures
+from crawler.fetch import credentials, failures
 from crawler.fetch.deadline import Watchdog
 from crawler.fetch.http import REDIRECTS, Http, Reply
 from crawler.model import Cookie, Result, Role, Task
@@ -24,7 +24,7 @@ class OnePage:
         watchdog = _watchdog()
         self._http = Http(settings, watchdog)
         self._renderer = Renderer(settings, watchdog, has_own_reader=False)
-        self._jar = {cookie[:3]: cookie for cookie in cookies.given_by_user(settings)}
+        self._jar = {cookie[:3]: cookie for cookie in credentials.given_by_user(settings)}
         self._robots: dict[str, Robots] = {}
 
     def fetch(self, url: str) -> tuple[str, Reply]:

@@ -8,8 +8,8 @@ from typing import Any
 from crawler import hooks, urls
 from crawler.config.settings import Settings
 from crawler.fetch import bodies, cookies, failures
-from crawler.fetch.access import on_the_wire
 from crawler.fetch.addresses import PrivateAddressError
+from crawler.fetch.credentials import on_the_wire
 from crawler.fetch.http import MAX_SITEMAP_SIZE, Http, Reply
 from crawler.model import Cause, Problem, Task
 

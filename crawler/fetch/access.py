@@ -8,18 +8,10 @@ from requests.utils import get_environ_proxies, select_proxy
 
 from crawler import urls
 from crawler.config.settings import Settings
+from crawler.fetch.credentials import named_sites, on_the_wire
 
 # Any other header that the user adds may be a key of some kind.
 _HARMLESS = {"accept", "accept-language", "accept-encoding", "user-agent", "from", "dnt", "cache-control", "pragma"}
-
-
-def named_sites(settings: Settings) -> dict[str, bool]:
-    """The sites that get credentials, and for each whether only over https."""
-    all_secure = all(url.startswith("https:") for url in settings.url)
-    named = dict.fromkeys(settings.allow_host, all_secure)
-    for url in sorted(settings.url, reverse=True):  # an http start URL has the last word
-        named[urls.site(url)] = url.startswith("https:")
-    return named
 
 
 class Access:
@@ -54,8 +46,3 @@ class Access:
     def _proxy(self, origin: str) -> str | None:
         proxy = self._settings.proxy or select_proxy(origin, get_environ_proxies(origin))
         return f"http://{proxy}" if proxy and "://" not in proxy else proxy
-
-
-def on_the_wire(value: str) -> str:
-    """http.client sends a header's characters as single bytes."""
-    return value.encode().decode("latin-1")

@@ -12,8 +12,8 @@ from urllib3 import BaseHTTPResponse
 
 from crawler.config.settings import Settings
 from crawler.fetch import bodies
-from crawler.fetch.access import on_the_wire
 from crawler.fetch.adapter import Adapter
+from crawler.fetch.credentials import on_the_wire
 from crawler.fetch.deadline import Watchdog
 from crawler.fetch.http import Http, Reply
 from crawler.model import Task

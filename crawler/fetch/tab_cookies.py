@@ -6,7 +6,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
-from crawler.fetch.access import on_the_wire
+from crawler.fetch.credentials import on_the_wire
 from crawler.model import Cookie
 
 

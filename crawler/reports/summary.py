@@ -47,7 +47,7 @@ def overview(status: Status) -> list[str]:
     if status.products:
         shares = {
             "a price": status.with_price,
-            "an identifier": status.with_identifier,
+            "an ID": status.with_identifier,
             "a category": status.with_category,
         }
         # Rounded down, so that 100% means all.

@@ -78,6 +78,8 @@ class Frontier:
 
     def unsettle_all(self) -> None:
         """Has every stored link looked at again, for a scope that has grown."""
+        for entry in self._held.values():
+            entry.unsettled = entry.unsettled or entry.state in ("ok", "redirect")
         self.flush()
         self._database.query(
             "UPDATE pages SET unsettled = 1 WHERE run = ? AND state IN ('ok', 'redirect')", self._run.id

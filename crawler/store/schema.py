@@ -65,8 +65,10 @@ CREATE INDEX hosts_ready ON hosts (due) WHERE ready = 1;
 
 CREATE TABLE shapes (
     id {rowid} PRIMARY KEY, fetched BIGINT NOT NULL, with_products BIGINT NOT NULL, with_tiles BIGINT NOT NULL,
-    rank INTEGER, barren DOUBLE PRECISION NOT NULL, gist BIGINT
+    rank INTEGER, barren DOUBLE PRECISION NOT NULL
 );
+
+CREATE TABLE sayings (id {rowid} PRIMARY KEY, run INTEGER NOT NULL);
 
 CREATE TABLE cookies (
     domain TEXT NOT NULL, path TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL,
@@ -81,7 +83,7 @@ CREATE TABLE settings_from (machine TEXT NOT NULL)
 
 
 def no_crawl(name: str) -> UsageError:
-    return UsageError(f"There is no crawl in {name}. Begin one with: crawl start URL")
+    return UsageError(f"There is no crawl in {name}. Name its folder with --state, or begin one with: crawl start URL")
 
 
 def open_database(state: str, create: bool = False) -> Database:

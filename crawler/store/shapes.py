@@ -16,7 +16,6 @@ class Shape:
     with_tiles: int = 0
     rank: int | None = None
     barren: float = 0.0  # pages in a row that brought nothing new; for a family, how much of its budget is spent
-    gist: int | None = None  # in the row of a saying (see engine.budgets): the last run in which a page said it
 
 
 def shape_id(name: str) -> int:

@@ -10,6 +10,7 @@ from crawler.store.frontier import Frontier
 from crawler.store.hosts import Hosts
 from crawler.store.jar import Jar
 from crawler.store.runs import Run
+from crawler.store.sayings import Sayings
 from crawler.store.shapes import Shapes
 
 
@@ -20,6 +21,7 @@ class Workspace:
         self.frontier = Frontier(database, run)
         self.hosts = Hosts(database)
         self.shapes = Shapes(database)
+        self.sayings = Sayings(database)
         self.jar = Jar(database, run)
         self.now = database.now()
 
@@ -36,11 +38,13 @@ class Workspace:
             self.frontier.forget()
             self.hosts.forget()
             self.shapes.forget()
+            self.sayings.forget()
 
     def flush(self) -> None:
         self.frontier.flush()
         self.hosts.flush()
         self.shapes.flush()
+        self.sayings.flush()
         runs.save(self.database, self.run)
 
     def queue(self, entry: Entry) -> None:

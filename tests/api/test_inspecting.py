@@ -1,6 +1,7 @@
 import pytest
 
 import crawler
+from crawler.api.inspecting import inspect
 from crawler.errors import CrawlError, UsageError
 from crawler.reports.tables import PRODUCT_COLUMNS
 from tests.support.browser import app, needs_chromium
@@ -39,15 +40,15 @@ def test_redirects_are_followed_with_their_cookies(serve):
         return PAGE if is_known else Reply("", 302, {"Location": "/b", "Set-Cookie": "seen=1"})
 
     site = serve({"/a": Reply("", 301, {"Location": "/b"}), "/b": gate})
-    assert crawler.inspect(f"{site.url}/a", cookie="mine=1").products[0]["url"] == f"{site.url}/b"
+    assert inspect(f"{site.url}/a", cookie="mine=1").products[0]["url"] == f"{site.url}/b"
 
 
 def test_robots_txt_is_obeyed_at_each_hop(serve):
     site = serve({"/robots.txt": "User-agent: *\nDisallow: /b", "/a": Reply("", 302, {"Location": "/b"}), "/b": PAGE})
     with pytest.raises(CrawlError, match="--ignore-robots"):
-        crawler.inspect(f"{site.url}/a")
+        inspect(f"{site.url}/a")
     assert [hit.path for hit in site.log] == ["/robots.txt", "/a"]
-    assert crawler.inspect(f"{site.url}/a", ignore_robots=True).products
+    assert inspect(f"{site.url}/a", ignore_robots=True).products
 
 
 def test_a_page_that_cannot_be_had_says_why(serve):
@@ -59,28 +60,28 @@ def test_a_page_that_cannot_be_had_says_why(serve):
     )
     for path, words in ("/gone", "404"), ("/loop", "without end"), ("/pdf", "not a web page"):
         with pytest.raises(CrawlError, match=words):
-            crawler.inspect(site.url + path)
+            inspect(site.url + path)
 
 
 @pytest.mark.parametrize("page", ["missing.html", "./missing", ".", "packed.html"])
 def test_a_file_that_is_no_page_is_refused(page, tmp_path):
     (tmp_path / "packed.html").write_bytes(b"\x1f\x8b<")
     with pytest.raises(UsageError, match=r"Cannot read|not an HTML page"):
-        crawler.inspect(page)
+        inspect(page)
 
 
 @needs_chromium
 def test_a_shell_is_named_as_one_and_can_be_rendered(serve):
     site = serve({"/": app("await load('/data')"), "/data": shown('<p class="price">€35.00</p>')})
-    assert "--render" in crawler.inspect(site.url).warnings[0]
-    assert crawler.inspect(site.url, render="auto").products[0]["price"] == "35.00"
+    assert "--render" in inspect(site.url).warnings[0]
+    assert inspect(site.url, render="auto").products[0]["price"] == "35.00"
 
 
 def test_a_stored_page_needs_no_request(serve):
     site = serve({"/": Reply("", 302, {"Location": "/k"}), "/k": PAGE})
     crawler.start(site.url, state="kept", delay=0, workers=1, keep_html=True)
     requests = len(site.log)
-    assert crawler.inspect(site.url, state="kept", field={"origin": "i"}).products[0]["origin"] == "Norway"
+    assert inspect(site.url, state="kept", field={"origin": "i"}).products[0]["origin"] == "Norway"
     with pytest.raises(UsageError, match="--keep-html"):
-        crawler.inspect(f"{site.url}/other", state="kept", stored=True)
+        inspect(f"{site.url}/other", state="kept", stored=True)
     assert len(site.log) == requests

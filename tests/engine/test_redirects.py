@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
+import crawler
 from tests.support.simulator import SHOP
 from tests.support.site import Reply, links, product, redirect, text
 
@@ -185,3 +186,10 @@ def test_pages_behind_a_login_are_asked_for_once(web):
 def test_a_refresh_is_a_redirect_only_if_a_browser_would_leave_at_once(web, answer, outcome, names):
     web.crawl({"/": links("/old"), "/old": answer, "/en/a": A})
     assert (web.pages()["/old"]["outcome"], web.names()) == (outcome, names)
+
+
+def test_a_known_page_that_has_moved_is_not_too_deep(web):
+    routes = web.serve({"/": links("/a", "/b"), "/a": product("A"), "/b": product("B")})
+    web.start(max_depth=5)
+    routes |= {"/a": redirect("/c", 301), "/c": product("A")}
+    assert crawler.recrawl(state=web.state, products_only=True).products == 2
