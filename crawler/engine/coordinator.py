@@ -25,7 +25,7 @@ _GRACE = 2.0  # for what is in flight at a stop
 _LOOK_UP = 0.1  # how soon a stop is noticed
 _LOOK_FOR_OTHERS_WORK = 0.1
 _REPORT_EVERY = 0.2
-_LONGEST_GATHERING = 0.012
+_LONGEST_GATHERING = 0.006
 _GATHERING_PER_TASK = 0.0005
 
 

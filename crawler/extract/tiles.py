@@ -27,16 +27,16 @@ def tile_hrefs(document: Document, visible_text: str) -> set[str]:
             seen.add(block.mem_id)
             if len(text := block.text(strip=True, separator=" ")) > _MAX_TEXT:
                 break
-            if _PRICE.search(text) or _is_named_tile(block):
+            if (shows_money and _PRICE.search(text)) or _is_named_tile(block, has_picture=not shows_money):
                 hrefs.update(_main_link(block))
                 break
             block = block.parent
     return hrefs
 
 
-def _is_named_tile(block: LexborNode) -> bool:
+def _is_named_tile(block: LexborNode, has_picture: bool) -> bool:
     is_named = block.tag == "article" or _TILE_CLASS.search(block.attributes.get("class") or "")
-    return bool(is_named and block.css_first("img") and block.css_first("a"))
+    return bool(is_named and block.tag != "img" and (has_picture or block.css_first("img")))
 
 
 def _main_link(tile: LexborNode) -> list[str]:
