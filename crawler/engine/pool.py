@@ -118,10 +118,12 @@ class Pool:
             raise message
         if message is None:
             worker.is_ready, self._failed_starts = True, 0
-        elif sent := worker.tasks.pop(message.url_id, None):
-            arrived.append((sent[0], message))
-            if self._settings.render != "never":
-                worker.heard_at = time.monotonic()
+            return
+        for result in message:
+            if sent := worker.tasks.pop(result.url_id, None):
+                arrived.append((sent[0], result))
+        if self._settings.render != "never":
+            worker.heard_at = time.monotonic()
 
     def _replace(self, worker: _Process, arrived: list[tuple[Task, Result]]) -> None:
         self._workers.remove(worker)

@@ -1,8 +1,6 @@
 """One task from request to result. Runs on a worker's threads."""
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
 from urllib.parse import quote
 
 from crawler import urls
@@ -15,7 +13,7 @@ from crawler.extract.document import TooDeepError
 from crawler.extract.encoding import decode
 from crawler.extract.sitemaps import opens_as_sitemap, read_sitemap
 from crawler.fetch import failures
-from crawler.fetch.deadline import Watchdog
+from crawler.fetch.deadline import Deadline, Watchdog
 from crawler.fetch.http import REDIRECTS, Http, Reply
 from crawler.model import VETO, Content, Problem, Result, Task
 from crawler.text import clean
@@ -31,12 +29,10 @@ class Visitor:
         self._settings = settings
         self._give_up = give_up
         self._watchdog = Watchdog()
-        # The parser lets go of the GIL, so each thread would hold a tree. A user's hook may wait for things, though.
-        self._turn = nullcontext() if settings.hooks else threading.Lock()
         self._user_code = user_code = UserCode(settings)
         self._reader = PageReader(settings, user_code)
         http, hook = Http(settings, self._watchdog), user_code.hooks.fetch
-        self._fetch = UserFetch(settings, http, hook).fetch if hook else http.fetch
+        self.fetch = UserFetch(settings, http, hook).fetch if hook else http.fetch
         self._renderer = Renderer(settings, self._watchdog, user_code.reads_pages)
 
     def visit(self, task: Task) -> Result:
@@ -46,27 +42,23 @@ class Visitor:
                 is_allowed, _, hook_error = self._user_code.judge(task.url)
             if not is_allowed:
                 return Result(task.url_id, problem=VETO, requested=False)
-        reply = self._fetch(task)
-        try:
-            result = self._read(task, reply) if reply.problem is None else _result(task, reply)
-        except Exception as error:
-            why = str(error) if isinstance(error, TooDeepError) else f"{type(error).__name__}: {error}"
-            return _unreadable(_result(task, reply), f"could not be read: {clean(why, 200)}")
+        result = self.read(task, self.fetch(task))
         if result.content:
             result.content.hook_error = result.content.hook_error or hook_error
         return result
 
-    @contextmanager
-    def _reading(self, result: Result) -> Iterator[None]:
-        """The clock starts with the page's own turn, so that one slow page is not held against those behind it."""
-        with self._turn, self._watchdog.deadline(MAX_READING_TIME, lambda: self._give_up(_too_slow(result))):
-            yield
+    def read(self, task: Task, reply: Reply) -> Result:
+        try:
+            return self._read(task, reply) if reply.problem is None else _result(task, reply)
+        except Exception as error:
+            why = str(error) if isinstance(error, TooDeepError) else f"{type(error).__name__}: {error}"
+            return _unreadable(_result(task, reply), f"could not be read: {clean(why, 200)}")
+
+    def _reading(self, result: Result) -> Deadline:
+        return self._watchdog.deadline(MAX_READING_TIME, lambda: self._give_up(_too_slow(result)))
 
     def _read(self, task: Task, reply: Reply) -> Result:
         result, renderer = _result(task, reply), self._renderer
-        if not 200 <= (reply.status or 0) < 300:  # a "slow down" must not queue behind pages
-            self._interpret(task, reply, result)
-            return result
         with self._reading(result):
             plan = renderer.plan(task, reply) if renderer.plans_first else None
             if plan is None:

@@ -8,6 +8,8 @@ import pickle
 import signal
 import sys
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.queues import Queue
@@ -17,49 +19,75 @@ from crawler.config.settings import Settings
 from crawler.engine.stop import STOP_SIGNALS
 from crawler.engine.visit import Visitor
 from crawler.errors import CrawlError
-from crawler.model import Problem, Result, Task
-from crawler.text import clean
+from crawler.fetch.http import Reply
+from crawler.model import Result, Task
 
+_LONGEST_HOLD = 0.003  # of a result, so that several share a message
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 class Worker:
+    """Many threads wait for the network, and one reads the pages: taking turns at that only costs time and memory."""
+
     def __init__(self, settings: Settings, results: Connection) -> None:
         self._results = results
         self._sending = threading.Lock()
         self._visitor = Visitor(settings, self._give_up)
+        self._reading_may_wait = bool(settings.hooks) or settings.render != "never"
         self._tasks: SimpleQueue[Task] = SimpleQueue()
-        self._idle = threading.Semaphore(0)
+        self._idle: SimpleQueue[None] = SimpleQueue()  # one token for each thread that has nothing to do
+        self._unread: SimpleQueue[tuple[Task, Reply]] = SimpleQueue()
+        self._unsent: list[Result] = []
+        self._start(self._read)
 
     def take(self, task: Task) -> None:
         """Every task starts at once: one that waited here would escape the pace."""
         self._tasks.put(task)
-        if not self._idle.acquire(blocking=False):
-            threading.Thread(target=self._work, daemon=True).start()
+        if self._idle.empty():
+            self._start(self._fetch)
+        else:
+            self._idle.get()
 
-    def _work(self) -> None:
+    def _start(self, loop: Callable[[], None]) -> None:
+        def run() -> None:
+            try:
+                loop()
+            finally:
+                os._exit(1)  # its task would be waited for in vain; the coordinator knows what to do with a dead worker
+
+        threading.Thread(target=run, daemon=True).start()
+
+    def _fetch(self) -> None:
         while True:
             task = self._tasks.get()
-            try:
-                result = self._visitor.visit(task)
-            except Exception as error:
-                result = Result(
-                    task.url_id, problem=Problem("unreadable", clean(f"{type(error).__name__}: {error}", 200))
-                )
-            self._idle.release()
-            self._send(result)
+            if self._reading_may_wait:
+                self._send([self._visitor.visit(task)])
+            elif (reply := self._visitor.fetch(task)).status == 200:
+                self._unread.put((task, reply))
+            else:
+                self._send([self._visitor.read(task, reply)])  # a "slow down" must not queue behind pages
+            self._idle.put(None)
 
-    def _send(self, result: Result) -> None:
-        message = pickle.dumps(result)
+    def _read(self) -> None:
+        while True:
+            page = self._unread.get()
+            if not self._unsent:
+                send_by = time.monotonic() + _LONGEST_HOLD
+            self._unsent.append(self._visitor.read(*page))
+            if self._unread.empty() or time.monotonic() >= send_by:
+                results, self._unsent = self._unsent, []
+                self._send(results)
+
+    def _send(self, results: list[Result]) -> None:
+        message = pickle.dumps(results)
         with self._sending:
-            try:
-                self._results.send_bytes(message)
-            except OSError:
-                os._exit(0)  # the coordinator is gone
+            self._results.send_bytes(message)
 
     def _give_up(self, result: Result) -> None:
-        self._send(result)
-        os._exit(1)
+        try:
+            self._send([*self._unsent, result])
+        finally:
+            os._exit(1)
 
 
 def main(settings: Settings, batches: "Queue[list[Task]]", results: Connection) -> None:
