@@ -104,7 +104,8 @@ class Dispatcher:
             task.validators = self._validators(earlier)
             is_only_checked = entry.role == "asset" or (entry.role == "external" and not self._settings.fragments)
             task.method = "HEAD" if is_only_checked and not entry.deferrals else "GET"
-        if task.role != entry.role:
+        # The start page may set the cookie that chooses the store or the currency of all the others.
+        if task.role != entry.role or (task.start and host.health.last_good is None):
             self._on_errand.add(host.name)
         task.cookies = self._workspace.jar.cookies(task.url) if entry.role != "external" else []
         task.sent_at = now

@@ -37,7 +37,8 @@ def begin(database: Database, options: Options, before: Run | None) -> Run:
         run.moved_to = list(before.moved_to)
     for host in workspace.hosts.every():
         host.ready, host.pace, host.health = False, Pace(due=host.pace.due), Health()
-    workspace.jar.empty()
+    if not (before and _continues_visit(before.settings, run.settings)):
+        workspace.jar.empty()
     workspace.jar.put(given_by_user(run.settings))
     admission = Admission(workspace, None)
     if before:
@@ -98,6 +99,12 @@ def release_leases(workspace: Workspace, alive: Collection[int]) -> None:
     for entry in workspace.frontier.leased():
         if entry.lease not in alive:
             workspace.queue(entry)
+
+
+def _continues_visit(before: Settings, now: Settings) -> bool:
+    """A run that may skip the start page needs the cookies that it set last time, unless the user's own changed."""
+    is_partial = now.products_only or now.stale_after is not None
+    return is_partial and (now.cookie, now.cookie_file) == (before.cookie, before.cookie_file)
 
 
 def _take_charge(workspace: Workspace) -> Workspace:

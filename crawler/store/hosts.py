@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
+from crawler.errors import StateError
 from crawler.policy.pace import Pace
 from crawler.policy.retry import Health
 from crawler.store.database import Row
@@ -21,7 +22,10 @@ class _Json:
         self._values: dict[str, Any] = {}
 
     def read(self) -> dict[str, Any]:
-        values: dict[str, Any] = json.loads(self._text)
+        try:
+            values: dict[str, Any] = json.loads(self._text)
+        except ValueError:
+            raise StateError("The record of a host is damaged. Restore the state, or use another --state.") from None
         self._remember(values)
         return values
 

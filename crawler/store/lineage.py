@@ -69,6 +69,8 @@ def record(database: Database, run: Run) -> int:
 
 def forget(database: Database, run: Run) -> None:
     """Undoes `record`."""
+    if runs.ended_before(database, run.id) is None:
+        return  # it did nothing, and these scans would hold up the resume of a large first run
     database.query(f"DELETE FROM catalogue WHERE run = ? AND carried <> {SEEN}", run.id)
     database.query("UPDATE catalogue SET lineage = NULL WHERE run = ? AND lineage IS NOT NULL", run.id)
 

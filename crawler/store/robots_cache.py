@@ -5,15 +5,27 @@ They can always be fetched again, so they live apart from the crawl and any fail
 
 import json
 import os
+import sqlite3
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sqlitedict import SqliteDict
+from sqlitedict import SqliteDict, SqliteMultithread
 
 _PATIENCE = 2.0
+
+
+class _Thread(SqliteMultithread):  # type: ignore[misc]
+    def run(self) -> None:
+        with suppress(sqlite3.Error):  # it would die with a traceback on the user's terminal
+            super().run()
+
+
+class _Files(SqliteDict):  # type: ignore[misc]
+    def _new_conn(self) -> _Thread:
+        return _Thread(self.filename, self.autocommit, self.journal_mode)
 
 
 class RobotsCache:
@@ -41,7 +53,7 @@ class RobotsCache:
             os.close(os.open(folder / "robots.db", os.O_CREAT, 0o600))
         name = str(folder / "robots.db") if folder else ":memory:"
         # JSON, because unpickling someone else's state would run their code.
-        files = SqliteDict(name, journal_mode="WAL", autocommit=True, encode=json.dumps, decode=json.loads)
+        files = _Files(name, journal_mode="WAL", autocommit=True, encode=json.dumps, decode=json.loads)
         if files.get("owner") != self._owner:
             files.clear()
             files["owner"] = self._owner

@@ -114,6 +114,7 @@ def test_a_state_that_cannot_be_read_is_named_and_left_as_it_is(paused, damage, 
     assert file.read_bytes() == before
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_damaged_robots_cache_costs_only_a_request(paused):
     (paused.state / "robots.db").write_bytes(b"not a database" * 500)
     assert paused.resume().products == 10

@@ -105,3 +105,14 @@ def test_a_recrawl_killed_at_random_points_gives_the_changes_of_an_unbroken_one(
     assert len(unbroken.changes()) == 15 + 15 + 5
     assert broken.rows("changes") == unbroken.rows("changes")
     assert timeless(broken.rows()) == timeless(unbroken.rows())
+
+
+@pytest.mark.parametrize("options", [{}, {"products_only": True}], ids=["whole", "products only"])
+def test_known_pages_get_the_cookie_that_the_start_page_sets(serve, tmp_path, options):
+    def priced(request):
+        return product(request.path[1:], "10.00" if "store=oslo" in request.headers.get("Cookie", "") else "99.00")
+
+    site = serve({"/": Reply(links("/a", "/b", "/c"), headers={"Set-Cookie": "store=oslo"}), "*": priced})
+    crawler.start(site.url, state=tmp_path, delay=0, workers=1)
+    crawler.recrawl(state=tmp_path, **options)
+    assert [row["price"] for row in crawler.rows(state=tmp_path)] == ["10.00"] * 3
