@@ -46,7 +46,7 @@ class _Process:
             self.process.start()
         sender.close()
         self.is_ready = False
-        self.heard_at = 0.0  # when rendering: a task may wait for a tab for as long as others are answered
+        self.heard_at = 0.0  # a task may wait its turn, to be read or for a tab, for as long as others are answered
         self.tasks: dict[int, tuple[Task, float]] = {}  # in flight, oldest first, with when each was sent
 
     def holds_suspect(self) -> bool:
@@ -122,8 +122,7 @@ class Pool:
         for result in message:
             if sent := worker.tasks.pop(result.url_id, None):
                 arrived.append((sent[0], result))
-        if self._settings.render != "never":
-            worker.heard_at = time.monotonic()
+        worker.heard_at = time.monotonic()
 
     def _replace(self, worker: _Process, arrived: list[tuple[Task, Result]]) -> None:
         self._workers.remove(worker)

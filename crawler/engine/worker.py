@@ -1,4 +1,4 @@
-"""A fetch/parse process: batches of tasks in, one result for each out."""
+"""A fetch/parse process: batches of tasks in, results out."""
 
 import ctypes
 import gc
