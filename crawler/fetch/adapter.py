@@ -4,7 +4,6 @@ import os
 import socket
 import ssl
 import threading
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
@@ -122,7 +121,7 @@ class Adapter(HTTPAdapter):
         return super().proxy_manager_for(proxy, **options, **tls)
 
     def get_connection_with_tls_context(
-        self, request: PreparedRequest, verify: Any, proxies: Mapping[str, str] | None = None, cert: Any = None
+        self, request: PreparedRequest, verify: Any, proxies: dict[str, str] | None = None, cert: Any = None
     ) -> Any:
         return self._pool_for(urls.origin(request.url or ""), proxies["all"] if proxies else None)
 
@@ -135,5 +134,5 @@ class Adapter(HTTPAdapter):
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
         """The pool's context already holds the certificates."""
 
-    def request_url(self, request: PreparedRequest, proxies: Mapping[str, str] | None) -> str:
+    def request_url(self, request: PreparedRequest, proxies: dict[str, str] | None) -> str:
         return super().request_url(request, proxies) if proxies else urls.split(request.url or "")[2]
