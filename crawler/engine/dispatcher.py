@@ -104,8 +104,9 @@ class Dispatcher:
             task.validators = self._validators(earlier)
             is_only_checked = entry.role == "asset" or (entry.role == "external" and not self._settings.fragments)
             task.method = "HEAD" if is_only_checked and not entry.deferrals else "GET"
-        # The start page may set the cookie that chooses the store or the currency of all the others.
-        if task.role != entry.role or (task.start and host.health.last_good is None):
+        # A recrawl has pages queued from the outset, but the start page may set the cookie that chooses their currency.
+        goes_alone = task.start and self._workspace.run.id > 1 and host.health.last_good is None
+        if goes_alone or task.role != entry.role:
             self._on_errand.add(host.name)
         task.cookies = self._workspace.jar.cookies(task.url) if entry.role != "external" else []
         task.sent_at = now
