@@ -15,7 +15,7 @@ from benchmarks.measuring import CRAWL, ROOT, cpu_seconds, measure, request_time
 from benchmarks.shop import host_address, page_count
 
 PEERS_PYTHON = os.environ.get("PEERS_PYTHON", ROOT / ".venv-peers/bin/python")
-MANUAL = Path("/usr/share/doc/python3.11/html")
+MANUAL = Path(os.environ.get("REAL_PAGES", "/usr/share/doc/python3.11/html"))
 FLAT_OUT = ["--delay", 0, "--concurrency", 32]
 
 
@@ -94,14 +94,14 @@ def https(work: Path, products: int) -> None:
         )
         (work / "nginx.conf").write_text(
             f"""daemon off; master_process off; pid {work}/nginx.pid; events {{}}
-            http {{ access_log off; {temporary} upstream shop {{ server {url[7:-1]}; keepalive 64; }}
+            http {{ access_log off; log_not_found off; {temporary} upstream shop {{ server {url[7:-1]}; keepalive 64; }}
               server {{ listen 127.0.0.1:{plain}; listen 127.0.0.1:{secure} ssl;
                 ssl_certificate {work}/site.pem; ssl_certificate_key {work}/site.pem; proxy_buffers 32 8k;
                 location / {{ proxy_pass http://shop; proxy_http_version 1.1; proxy_set_header Connection ""; }} }}
               server {{ listen 127.0.0.1:{manual}; root {MANUAL}; }} }}"""
         )
         starts = {"HTTP": f"http://127.0.0.1:{plain}/", "HTTPS": f"https://127.0.0.1:{secure}/"}
-        starts |= {"python3.11-doc": f"http://127.0.0.1:{manual}/"} if MANUAL.is_dir() else {}
+        starts |= {"real pages": f"http://127.0.0.1:{manual}/"} if MANUAL.is_dir() else {}
         with running(["nginx", "-e", "stderr", "-c", work / "nginx.conf"]):
             for name, start in starts.items():
                 folder = Path(tempfile.mkdtemp(dir=work))
