@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 @pytest.fixture
 def crawl(tmp_path):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # as does one under nohup
     runner = Crawl(tmp_path)
     yield runner
     runner.end_all()
