@@ -42,5 +42,8 @@ def test_the_version_is_printed(crawl):
 
 
 def test_help_imports_no_heavy_library():
-    script = "import sys, crawler.cli.main; print(*{'requests', 'selectolax', 'sqlite3', 'tqdm'} & set(sys.modules))"
+    script = (
+        "import sys; heavy = {'requests', 'selectolax', 'sqlite3', 'tqdm'} - set(sys.modules);"  # coverage has sqlite3
+        "import crawler.cli.main; print(*heavy & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).strip() == ""
