@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from crawler.api.reextracting import reextract
     from crawler.api.tables import export, rows
     from crawler.api.watching import status
-    from crawler.engine.stop import Stop
     from crawler.errors import CrawlError, StateError, UsageError
     from crawler.hooks import Page, Request, Response
     from crawler.model import Status
+    from crawler.stop import Stop
 
 __all__ = [
     "CrawlError",
@@ -45,7 +45,7 @@ _HOMES = {
     "api.reextracting": ["reextract"],
     "api.tables": ["export", "rows"],
     "api.watching": ["status"],
-    "engine.stop": ["Stop"],
+    "stop": ["Stop"],
     "errors": ["CrawlError", "StateError", "UsageError"],
     "hooks": ["Page", "Request", "Response"],
     "model": ["Status"],

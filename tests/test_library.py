@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import crawler
-from crawler.engine.stop import STOP_SIGNALS
+from crawler.stop import STOP_SIGNALS
 from tests.support.command import ROOT
 from tests.support.site import shop
 

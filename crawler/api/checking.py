@@ -8,16 +8,16 @@ from typing import Any
 
 from crawler.api import tables, watching
 from crawler.api.crawling import given_options, start_with
+from crawler.api.opening import reading
 from crawler.api.session import Progress
-from crawler.api.state import reading
 from crawler.config.settings import Options
-from crawler.engine.stop import Stop
 from crawler.errors import CrawlError, StateError, UsageError
 from crawler.model import Status
 from crawler.reports.broken import Finding, findings
 from crawler.reports.check import Verdict, abandoned_hosts, describe, judge
 from crawler.reports.lines import write_lines
 from crawler.reports.output import STANDARD_OUTPUT, output
+from crawler.stop import Stop
 from crawler.store import runs
 from crawler.store.runs import Run
 

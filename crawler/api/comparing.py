@@ -1,6 +1,6 @@
 """Questions about several runs."""
 
-from crawler.api.state import State, chosen_run, reading
+from crawler.api.opening import State, chosen_run, reading
 from crawler.api.tables import Percent, comparison_of, warn_of
 from crawler.reports.changes import changes, earlier_run
 from crawler.reports.diff import in_words

@@ -7,19 +7,19 @@ from typing import Any
 
 from crawler import urls
 from crawler.api import preflight
+from crawler.api.opening import State, location
 from crawler.api.resources import saved_options
 from crawler.api.session import Progress, Session
-from crawler.api.state import State, location
 from crawler.config.files import read_cookie_file
 from crawler.config.options import resolve
 from crawler.config.settings import LOGGING, ONE_RUN, Options, Settings, flag, merged
 from crawler.engine import lifecycle
-from crawler.engine.stop import Stop
 from crawler.errors import StateError, UsageError
 from crawler.fetch.credentials import are_of_use
 from crawler.log import log, notice
 from crawler.model import Status
 from crawler.reports.summary import site_name
+from crawler.stop import Stop
 from crawler.store import runs
 from crawler.store.database import Database
 from crawler.store.runs import Run

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawler import urls
-from crawler.api.state import State, chosen_run, reading
+from crawler.api.opening import State, chosen_run, reading
 from crawler.config.options import resolve
 from crawler.config.settings import Options, Settings
 from crawler.errors import CrawlError, UsageError
@@ -16,7 +16,7 @@ from crawler.extract.shells import is_shell
 from crawler.log import NOTICE, log
 from crawler.model import PRODUCT_FIELDS
 from crawler.reports.tables import PRODUCT_COLUMNS, product_row
-from crawler.store import stored_pages
+from crawler.store.queries import stored_pages
 from crawler.text import without_password
 
 _NO_ADDRESS = "http://saved.invalid/page"
@@ -108,7 +108,7 @@ def _from_state(url: str, state: State, run: int | None, must: bool) -> _Page | 
 
 def _from_web(options: Options) -> _Page:
     from crawler.api.preflight import checked  # a saved file needs no HTTP library
-    from crawler.engine.one_page import OnePage
+    from crawler.worker.one_page import OnePage
 
     settings = Settings(**checked({name: value for name, value in options.items() if name not in ("csv", "hooks")}))
     url, reply = OnePage(settings).fetch(settings.url[0])

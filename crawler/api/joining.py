@@ -4,14 +4,14 @@ from typing import Any
 
 from crawler.api import preflight
 from crawler.api.crawling import given_options, occupied
+from crawler.api.opening import State, location
 from crawler.api.resources import insist_on_same_hooks
 from crawler.api.session import Progress, Session
-from crawler.api.state import State, location
 from crawler.config.settings import LOCAL, Settings, flag
-from crawler.engine.stop import Stop
 from crawler.errors import UsageError
 from crawler.log import notice
 from crawler.model import Status
+from crawler.stop import Stop
 from crawler.store import runs
 
 

@@ -6,14 +6,15 @@ import time
 from collections import Counter
 
 from crawler import urls
-from crawler.api.state import State, chosen_run, reading
+from crawler.api.opening import State, chosen_run, reading
 from crawler.errors import CrawlError
 from crawler.log import notice
 from crawler.reports import site_map, summary, xml_sitemap
 from crawler.reports.lines import write_lines
 from crawler.reports.output import STANDARD_OUTPUT, check_writable, output
-from crawler.store import graph, runs
+from crawler.store import runs
 from crawler.store.database import Database
+from crawler.store.queries import graph
 from crawler.store.runs import Run
 from crawler.text import counted
 

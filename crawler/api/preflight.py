@@ -43,7 +43,7 @@ def check_rendering(settings: Settings) -> None:
         except (SelectolaxError, UnicodeError):
             raise UsageError(f"--wait-for: {settings.wait_for!r} is not a CSS selector.") from None
     if settings.render != "never":
-        from crawler.fetch.chromium import check_installed
+        from crawler.fetch.browser.chromium import check_installed
 
         check_installed(settings)
     elif settings.wait_for:

@@ -5,8 +5,8 @@ from typing import Any
 
 from crawler.api import preflight
 from crawler.api.crawling import given_options, occupied
+from crawler.api.opening import State
 from crawler.api.resources import saved_options
-from crawler.api.state import State
 from crawler.config.settings import merged
 from crawler.engine.rereading import Rereader
 from crawler.errors import UsageError

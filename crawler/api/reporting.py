@@ -1,6 +1,6 @@
 """The HTML report."""
 
-from crawler.api.state import State, chosen_run, reading
+from crawler.api.opening import State, chosen_run, reading
 from crawler.log import notice
 from crawler.reports.output import STANDARD_OUTPUT, output
 from crawler.reports.report.page import write_report

@@ -6,19 +6,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from crawler import urls
-from crawler.api.state import State
+from crawler.api.opening import State
 from crawler.api.tables import export
 from crawler.config.settings import Settings
 from crawler.engine.coordinator import Coordinator
-from crawler.engine.stop import Stop, on_signals
 from crawler.errors import CrawlError
 from crawler.log import notice
 from crawler.model import Status
 from crawler.policy.pace import limits
 from crawler.reports.summary import site_name, status_of
-from crawler.store import findings, machines
+from crawler.stop import Stop, on_signals
+from crawler.store import machines
 from crawler.store.database import Database
 from crawler.store.hosts import Hosts
+from crawler.store.queries import outcomes
 from crawler.store.runs import Run
 from crawler.text import counted
 
@@ -73,7 +74,7 @@ class Session:
 
     def _raise_if_stuck(self, run: Run) -> None:
         if not run.got_a_page:
-            url, reason = findings.first_problem(self.database, run.id) or (run.settings.url[0], "no page was reached")
+            url, reason = outcomes.first_problem(self.database, run.id) or (run.settings.url[0], "no page was reached")
             raise CrawlError(f"Nothing could be fetched from {url}: {reason}.")
         for host in Hosts(self.database).every():
             if host.health.given_up:

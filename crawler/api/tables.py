@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
-from crawler.api.state import State, chosen_run, reading
+from crawler.api.opening import State, chosen_run, reading
 from crawler.errors import UsageError
 from crawler.log import log, notice
 from crawler.reports import formats

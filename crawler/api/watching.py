@@ -1,9 +1,9 @@
 """Questions about the latest run, also while it runs."""
 
-from crawler.api.state import State, reading
+from crawler.api.opening import State, reading
 from crawler.model import Status
 from crawler.reports import summary
-from crawler.reports.standing import Standing
+from crawler.reports.status import Standing
 from crawler.reports.why import explain
 from crawler.store import machines, runs
 from crawler.store.database import Database

@@ -21,7 +21,7 @@ def attend(job: Callable[..., "Status"], values: dict[str, Any], farewell: str =
     from crawler.cli.progress import Progress
     from crawler.config.options import resolve
     from crawler.config.settings import LOGGING
-    from crawler.engine.stop import Stop
+    from crawler.stop import Stop
 
     context = click.get_current_context()
     context.meta["farewell"] = farewell

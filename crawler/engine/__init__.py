@@ -1,1 +1,1 @@
-"""The running crawl: a coordinator and its workers."""
+"""What runs in the coordinator: the loop, and all that it decides."""

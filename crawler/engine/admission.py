@@ -5,7 +5,7 @@ from crawler.engine.budgets import Budgets
 from crawler.engine.robots_gate import RobotsGate
 from crawler.model import Problem
 from crawler.policy import priority, traps
-from crawler.policy.files import kind_by_name
+from crawler.policy.file_kinds import kind_by_name
 from crawler.policy.scope import Scope
 from crawler.store.entry import UNREACHED, Entry
 from crawler.store.shapes import shape_id

@@ -11,9 +11,9 @@ from crawler.engine import outage
 from crawler.engine.pool import Pool
 from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.scheduler import Arrived, PresumedDeadError, Scheduler, Turn
-from crawler.engine.stop import Stop
 from crawler.engine.troubles import LONG_WAIT
 from crawler.log import log, notice
+from crawler.stop import Stop
 from crawler.store import machines
 from crawler.store.database import ConnectionLostError, Database
 from crawler.store.machines import Machine

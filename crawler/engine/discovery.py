@@ -8,7 +8,7 @@ from crawler.engine.admission import Admission
 from crawler.engine.routes import NEEDS_NO_ROUTE, RouteMemory, route
 from crawler.model import VETO, LinkKind, Links, Problem, Role, link_kind
 from crawler.policy import traps
-from crawler.policy.files import kind_by_name
+from crawler.policy.file_kinds import kind_by_name
 from crawler.policy.retry import MAX_REDIRECTS
 from crawler.policy.shapes import shape
 from crawler.store import contents

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from crawler.config.settings import LOCAL, Settings
-from crawler.engine.stop import Stop
 from crawler.errors import CrawlError, StateError
+from crawler.stop import Stop
 from crawler.store import runs
 from crawler.store.database import ConnectionLostError, Database
 from crawler.store.runs import Run

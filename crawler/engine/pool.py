@@ -15,9 +15,9 @@ from types import ModuleType
 from typing import Any
 
 from crawler.config.settings import Settings
-from crawler.engine.stop import STOP_SIGNALS
 from crawler.errors import CrawlError
 from crawler.model import Problem, Result, Task
+from crawler.stop import STOP_SIGNALS
 
 _MOST_BY_DEFAULT = 8  # one coordinator keeps about this many busy
 _THREADS = 64  # for each worker, unless --concurrency needs more
@@ -28,7 +28,7 @@ _STARTING = threading.Lock()
 
 
 def _run_worker(*arguments: Any) -> None:
-    from crawler.engine.worker import main  # the coordinator has no use for what a worker imports
+    from crawler.worker.process import main  # the coordinator has no use for what a worker imports
 
     main(*arguments)
 

@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from crawler.engine.reading import PageReader
 from crawler.engine.unchanged import list_stored_products
-from crawler.engine.user_code import UserCode
 from crawler.log import log
 from crawler.model import Content, Result
 from crawler.store import catalogue, contents, runs
 from crawler.store.catalogue import Shelf
 from crawler.store.entry import Entry
 from crawler.store.workspace import Workspace
+from crawler.worker.reading import PageReader
+from crawler.worker.user_code import UserCode
 
 _HEADERS = {"content-type": "text/html; charset=utf-8"}  # pages are stored decoded
 _AT_ONCE = 20

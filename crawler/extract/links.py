@@ -11,7 +11,7 @@ from crawler import urls
 from crawler.extract.boilerplate import MARKER_ATTRIBUTE
 from crawler.extract.document import Document
 from crawler.model import KIND_CODES, NOFOLLOW, Links
-from crawler.policy.files import kind_by_name
+from crawler.policy.file_kinds import kind_by_name
 from crawler.text import clean, fingerprint
 
 MAX_LINKS = 50_000

@@ -11,9 +11,10 @@ from crawler.model import Cause, Links, Role
 from crawler.policy.scope import Patterns
 from crawler.reports.fragments import missing_anchors
 from crawler.reports.table import Table
-from crawler.store import contents, faults, graph
+from crawler.store import contents
 from crawler.store.database import Database
-from crawler.store.faults import DeadEnd
+from crawler.store.queries import dead_ends, graph
+from crawler.store.queries.dead_ends import DeadEnd
 from crawler.store.runs import Run
 
 _TARGETS_IN_ONE_SCAN = 50_000
@@ -53,7 +54,7 @@ def is_broken(role: Role, cause: Cause, status: int | None) -> bool:
 
 
 def _dead_links(database: Database, run: Run) -> Iterator[Finding]:
-    every = faults.dead_ends(database, run.id)
+    every = dead_ends.dead_ends(database, run.id)
     while ends := {end.url_id: end for end in islice(every, _TARGETS_IN_ONE_SCAN)}:
         counts, witnesses = _who_links(database, run, ends)
         # No page links to a mere step in a redirect, or to a page that only an earlier run knew.
@@ -88,5 +89,5 @@ def _who_links(database: Database, run: Run, ends: dict[int, DeadEnd]) -> tuple[
 
 def _dead_fragments(database: Database, run: Run) -> Iterator[Finding]:
     if run.settings.fragments:
-        for url, status, source, text, pages in faults.sorted_misses(database, missing_anchors(database, run)):
+        for url, status, source, text, pages in dead_ends.sorted_misses(database, missing_anchors(database, run)):
             yield Finding(url, "broken", status, "the page has no such anchor", source, text, pages)

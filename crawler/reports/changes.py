@@ -9,8 +9,8 @@ from crawler.errors import UsageError
 from crawler.reports.table import Table, as_decimal
 from crawler.store import runs
 from crawler.store.database import Database
-from crawler.store.differences import Difference, Differences
 from crawler.store.lineage import is_collapse
+from crawler.store.queries.differences import Difference, Differences
 from crawler.store.runs import Run
 from crawler.text import counted
 

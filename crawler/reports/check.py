@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from crawler.reports.broken import Finding, is_broken
-from crawler.store import faults, findings
 from crawler.store.database import Database
 from crawler.store.hosts import Hosts
+from crawler.store.queries import dead_ends, outcomes
 from crawler.store.runs import Run
 from crawler.text import counted
 
@@ -40,12 +40,12 @@ class Verdict:
 def judge(database: Database, run: Run, verdicts: Counter[str]) -> Verdict:
     left_alone: Counter[str] = Counter()
     unseen: Counter[str] = Counter()
-    for group in faults.unread(database, run.id):
+    for group in dead_ends.unread(database, run.id):
         if group.state == "skipped" or not is_broken(group.role, group.cause, group.status):
             reasons = left_alone if group.cause in _BY_CHOICE else unseen
             is_named = group.reason in reasons or len(reasons) < _MOST_REASONS
             reasons[group.reason if is_named else "other reasons"] += group.size
-    remarks, gaps, notes = findings.remarks(database, run.id), _in_words(unseen), _in_words(left_alone)
+    remarks, gaps, notes = outcomes.remarks(database, run.id), _in_words(unseen), _in_words(left_alone)
     if run.state != "finished":
         why = "the check reached its limit" if run.state == "limited" else "the check ended early"
         gaps = [f"{counted(run.unfinished, 'URL')}: still queued when {why}", *abandoned_hosts(database), *gaps]

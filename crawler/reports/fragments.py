@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote, unquote
 
-from crawler.store import contents, faults
+from crawler.store import contents
 from crawler.store.database import Database, Row
+from crawler.store.queries import dead_ends
 from crawler.store.runs import Run
 
 _MOST_ANCHORS_REMEMBERED = 200_000
@@ -17,7 +18,7 @@ _LONGEST_SHOWN = 500
 def missing_anchors(database: Database, run: Run) -> Iterator[Row]:
     """For each such link on each page: its URL, the target's status, the page's id and distance, the link's text."""
     anchors = _Anchors(database, run)
-    for source, distance, data in faults.fragment_lists(database, run.id):
+    for source, distance, data in dead_ends.fragment_lists(database, run.id):
         missed: dict[tuple[int, str], tuple[int, str]] = {}
         for target, fragment, text in _unpacked(data)["links"]:
             if (name := _anchor_named(fragment)) and (page := anchors.of(target)) and name not in page[1]:
@@ -45,7 +46,7 @@ class _Anchors:
         if url_id not in self._known:
             if self._size > _MOST_ANCHORS_REMEMBERED:
                 self._known, self._size = {}, 0
-            page = faults.landing(self._database, self._run.id, url_id)
+            page = dead_ends.landing(self._database, self._run.id, url_id)
             names = _unpacked(page[1])["anchors"] if page else []
             # A link's fragment is stored decoded, and a browser tries it both ways.
             self._known[url_id] = (page[0], {*names, *map(unquote, names)}) if page else None

@@ -8,11 +8,12 @@ from decimal import Decimal
 from crawler import urls
 from crawler.errors import UsageError
 from crawler.log import log
-from crawler.reports.grid import aligned
+from crawler.reports.aligned import aligned
 from crawler.reports.table import as_decimal
-from crawler.store import history, lineage
+from crawler.store import lineage
 from crawler.store.database import Database
-from crawler.store.history import Record
+from crawler.store.queries import history
+from crawler.store.queries.history import Record
 from crawler.store.runs import Run
 from crawler.text import iso_time
 

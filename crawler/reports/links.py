@@ -6,9 +6,10 @@ from itertools import islice
 from crawler.model import NOFOLLOW, Links, link_kind
 from crawler.policy.scope import Scope
 from crawler.reports.table import Table
-from crawler.store import contents, graph
+from crawler.store import contents
 from crawler.store.database import Database
-from crawler.store.graph import Node
+from crawler.store.queries import graph
+from crawler.store.queries.graph import Node
 from crawler.store.runs import Run
 
 COLUMNS = ["source", "target", "kind", "nofollow"]

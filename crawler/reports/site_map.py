@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from crawler import urls
 from crawler.reports.links import Link, with_links
-from crawler.store import graph
 from crawler.store.database import Database
-from crawler.store.graph import Node
+from crawler.store.queries import graph
+from crawler.store.queries.graph import Node
 from crawler.store.runs import Run
 
 _SECTIONS = ("Links", "Assets", "External")

@@ -4,9 +4,9 @@ import sys
 
 from crawler import urls
 from crawler.model import Status
-from crawler.store import findings
 from crawler.store.database import Database
-from crawler.store.findings import Remarks
+from crawler.store.queries import outcomes
+from crawler.store.queries.outcomes import Remarks
 from crawler.store.runs import Run
 from crawler.text import counted, iso_time
 
@@ -63,7 +63,7 @@ def overview(status: Status) -> list[str]:
 
 def details(database: Database, run: Run) -> list[str]:
     """What the crawl could not get, and why. Reads every page's row."""
-    remarks, problems = findings.remarks(database, run.id), findings.problems(database, run.id)
+    remarks, problems = outcomes.remarks(database, run.id), outcomes.problems(database, run.id)
     lines = []
     if remarks.in_sitemaps:
         lines.append(
@@ -88,7 +88,7 @@ def details(database: Database, run: Run) -> list[str]:
     return lines
 
 
-def _likely_reason(run: Run, remarks: Remarks, problems: list[findings.Group]) -> str:
+def _likely_reason(run: Run, remarks: Remarks, problems: list[outcomes.Group]) -> str:
     if remarks.hook_errors:
         return "The hooks raised exceptions."
     if run.settings.collect:

@@ -9,8 +9,8 @@ from crawler.reports.broken import broken
 from crawler.reports.changes import changes
 from crawler.reports.links import links
 from crawler.reports.table import Table
-from crawler.store import listings
 from crawler.store.database import Database
+from crawler.store.queries import listings
 from crawler.store.runs import Run
 from crawler.text import iso_time
 

@@ -3,10 +3,11 @@
 from crawler import urls
 from crawler.model import unpack_ids
 from crawler.policy.scope import Scope
-from crawler.store import contents, findings
+from crawler.store import contents
 from crawler.store.database import Database
 from crawler.store.entry import UNREACHED, Entry
 from crawler.store.frontier import Frontier
+from crawler.store.queries import outcomes
 from crawler.store.runs import Run
 from crawler.text import counted, iso_time
 
@@ -62,7 +63,7 @@ def _without_entry(database: Database, run: Run, url: str) -> list[str]:
     is_inside = Scope(run.settings, run.moved_to).holds(url)
     outside = "not followed: outside the site; see --subdomains and --allow-host"
     target = urls.url_id(url)
-    link = findings.first_link_to(database, run.id, target) if contents.urls_by_id(database, [target]) else None
+    link = outcomes.first_link_to(database, run.id, target) if contents.urls_by_id(database, [target]) else None
     if link is None:
         found = f"  Found:    not found on any page that run {run.id} has fetched"
         return [found] if is_inside else [found, f"  Outcome:  {outside}"]

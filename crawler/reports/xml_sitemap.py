@@ -17,9 +17,9 @@ from xml.sax.xmlreader import AttributesImpl
 from crawler import urls
 from crawler.errors import UsageError
 from crawler.reports.output import STANDARD_OUTPUT, output
-from crawler.store import graph
 from crawler.store.database import Database, Row
-from crawler.store.graph import Candidate
+from crawler.store.queries import graph
+from crawler.store.queries.graph import Candidate
 from crawler.store.runs import Run
 from crawler.text import iso_time
 

@@ -113,7 +113,7 @@ def _connect(state: str, create: bool) -> Database:
 
 def _connect_to_server(url: str) -> Database:
     try:
-        from crawler.store.postgres import Postgres
+        from crawler.store.postgres.database import Postgres
     except ImportError:
         raise UsageError("A state in PostgreSQL needs the postgres extra: pip install 'crawl[postgres]'") from None
     return Postgres(url)

@@ -1,9 +1,9 @@
 import threading
 
 from crawler.config.settings import Settings
-from crawler.engine import visit
-from crawler.engine.reading import PageReader
 from crawler.model import Content, Task
+from crawler.worker import visit
+from crawler.worker.reading import PageReader
 
 
 def test_a_page_whose_reading_does_not_end_is_given_up(serve, monkeypatch):

@@ -59,7 +59,7 @@ def test_a_missing_database_is_named(postgres):
 
 
 def test_the_missing_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "crawler.store.postgres", None)
+    monkeypatch.setitem(sys.modules, "crawler.store.postgres.database", None)
     with pytest.raises(UsageError, match=r"crawl\[postgres\]"):
         open_database("postgresql://")
 
@@ -81,12 +81,12 @@ def test_crawls_in_two_schemas_do_not_meet(connect, postgres):
 
 
 def test_a_frozen_writer_loses_the_lock_while_a_slow_reader_is_left_alone(connect, monkeypatch):
-    from crawler.store import postgres
+    from crawler.store.postgres import database
 
     reader, frozen, other = connect(), connect(), connect()
     with reader.reading():
         with monkeypatch.context() as patch, pytest.raises(ConnectionLostError):
-            patch.setitem(postgres._WHILE_WRITING, "idle_in_transaction_session_timeout", "200ms")
+            patch.setitem(database._WHILE_WRITING, "idle_in_transaction_session_timeout", "200ms")
             with frozen.transaction():
                 frozen.query("DELETE FROM format")
                 patch.undo()
@@ -98,10 +98,10 @@ def test_a_frozen_writer_loses_the_lock_while_a_slow_reader_is_left_alone(connec
 
 
 def test_a_frozen_machine_does_not_keep_the_crawl_occupied(connect, monkeypatch):
-    from crawler.store import postgres
+    from crawler.store.postgres import database
 
     frozen, other = connect(), connect()
-    monkeypatch.setitem(postgres._WHILE_RUNNING, "idle_session_timeout", "500ms")
+    monkeypatch.setitem(database._WHILE_RUNNING, "idle_session_timeout", "500ms")
     frozen.occupy(alone=False)
     wait_for(lambda: not other.is_occupied())
 

@@ -21,11 +21,11 @@ from crawler.api import watching
 from crawler.engine.coordinator import Coordinator
 from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.scheduler import Scheduler
-from crawler.engine.visit import Visitor
 from crawler.fetch.deadline import Watchdog
 from crawler.store import machines
 from crawler.store.robots_cache import RobotsCache
 from crawler.store.sqlite import Sqlite
+from crawler.worker.visit import Visitor
 from tests.support.site import Reply, text
 
 SHOP = "http://shop.test"

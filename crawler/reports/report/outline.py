@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from crawler.reports.site_map import branches
-from crawler.store.graph import Node
+from crawler.store.queries.graph import Node
 
 MOST_CHILDREN = 40
 MOST_SHOWN = 2500

@@ -14,8 +14,8 @@ from crawler.reports.report import charts, sections
 from crawler.reports.report.outline import outline
 from crawler.reports.site_map import was_requested
 from crawler.reports.summary import status_of
-from crawler.store import figures, graph
 from crawler.store.database import Database
+from crawler.store.queries import figures, graph
 from crawler.store.runs import Run
 from crawler.text import counted
 

@@ -10,8 +10,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from crawler.reports import tables
 from crawler.reports.broken import Finding, findings
 from crawler.reports.changes import Change, changes, earlier_run
-from crawler.store import figures
 from crawler.store.database import Database, Row
+from crawler.store.queries import figures
 from crawler.store.runs import Run
 
 MOST_PRODUCTS = 50_000

@@ -1,5 +1,5 @@
 from crawler.reports.report.outline import MOST_SHOWN, outline
-from crawler.store.graph import Node
+from crawler.store.queries.graph import Node
 
 
 def nodes(paths):

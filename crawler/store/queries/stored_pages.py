@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from crawler import urls
 from crawler.store.database import Database
-from crawler.store.listings import url_of
+from crawler.store.queries.listings import url_of
 
 _MOST_HOPS = 20
 

@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from crawler.config.settings import Settings
+from crawler.fetch.browser.relay import PageRequest, Relay
 from crawler.fetch.deadline import Watchdog
-from crawler.fetch.relay import PageRequest, Relay
 from tests.support.site import Reply
 
 WATCHDOG = Watchdog()

@@ -9,13 +9,13 @@ from typing import TypeVar
 
 from crawler import urls
 from crawler.config.settings import Settings
-from crawler.fetch.chromium import Chromium
+from crawler.fetch.browser.chromium import Chromium
+from crawler.fetch.browser.drawn import Rendering
+from crawler.fetch.browser.page_load import PageLoad
+from crawler.fetch.browser.relay import Relay
+from crawler.fetch.browser.tab import Tab
 from crawler.fetch.deadline import Watchdog
-from crawler.fetch.drawn import Rendering
 from crawler.fetch.http import Reply
-from crawler.fetch.page_load import PageLoad
-from crawler.fetch.relay import Relay
-from crawler.fetch.tab import Tab
 from crawler.model import Problem, Task
 from crawler.text import clean
 

@@ -16,11 +16,11 @@ from multiprocessing.queues import Queue
 from queue import SimpleQueue
 
 from crawler.config.settings import Settings
-from crawler.engine.stop import STOP_SIGNALS
-from crawler.engine.visit import Visitor
 from crawler.errors import CrawlError
 from crawler.fetch.http import Reply
 from crawler.model import Result, Task
+from crawler.stop import STOP_SIGNALS
+from crawler.worker.visit import Visitor
 
 _LONGEST_HOLD = 0.003  # of a result, so that several share a message
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8

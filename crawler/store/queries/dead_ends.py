@@ -6,7 +6,7 @@ from typing import NamedTuple
 from crawler.model import Cause, Role
 from crawler.policy.retry import MAX_REDIRECTS
 from crawler.store.database import Database, Row
-from crawler.store.listings import url_of
+from crawler.store.queries.listings import url_of
 from crawler.store.spill import spill
 
 

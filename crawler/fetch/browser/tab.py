@@ -7,7 +7,7 @@ from typing import Any
 from playwright.async_api import Browser, CDPSession, Error, Page
 
 from crawler import urls
-from crawler.fetch.page_load import PageLoad
+from crawler.fetch.browser.page_load import PageLoad
 
 _MOST_PAGES = 200  # what pages leak must not pile up
 _FORGET_THE_LAST_PAGE = 'if (window === top) try { name = ""; sessionStorage.clear() } catch {}'

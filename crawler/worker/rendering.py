@@ -11,15 +11,15 @@ from crawler.extract.products.reader import find_products
 from crawler.extract.shells import is_shell
 from crawler.extract.sitemaps import opens_as_sitemap
 from crawler.fetch import failures
+from crawler.fetch.browser.drawn import LANDMARKS, Rendering
 from crawler.fetch.deadline import Watchdog
-from crawler.fetch.drawn import LANDMARKS, Rendering
 from crawler.fetch.http import Reply
 from crawler.model import Cause, Problem, Result, Task
 from crawler.policy.retry import is_passing
 from crawler.text import clean
 
 if TYPE_CHECKING:
-    from crawler.fetch.browser import Browser
+    from crawler.fetch.browser.browser import Browser
 
 
 class Plan(NamedTuple):
@@ -72,7 +72,7 @@ class Renderer:
     def render(self, task: Task, reply: Reply, plan: Plan) -> Rendering:
         with self._lock:
             if self._browser is None:
-                from crawler.fetch.browser import Browser  # a site without shells never needs Playwright
+                from crawler.fetch.browser.browser import Browser  # a site without shells never needs Playwright
 
                 self._browser = Browser(self._settings, self._watchdog)
         headers = {name: value for name, value in reply.headers.items() if name != "set-cookie"}

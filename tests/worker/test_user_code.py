@@ -4,8 +4,8 @@ import crawler
 from crawler import hooks
 from crawler.api.watching import closing_summary, why
 from crawler.config.settings import Settings
-from crawler.engine.visit import Visitor
 from crawler.model import Task
+from crawler.worker.visit import Visitor
 from tests.support.site import Reply, links, product, redirect
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from crawler.model import Status
-from crawler.reports.grid import aligned
+from crawler.reports.aligned import aligned
 from crawler.reports.summary import overview
 from crawler.store.machines import Listed
 from crawler.text import iso_time

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from crawler.store.database import Database, Row
 from crawler.store.entry import CLICK
-from crawler.store.listings import url_of
+from crawler.store.queries.listings import url_of
 from crawler.store.spill import spill
 
 

@@ -13,10 +13,10 @@ import psycopg
 from psycopg.pq import TransactionStatus
 
 from crawler.errors import StateError, UsageError
-from crawler.store import postgres_link
 from crawler.store.database import Database, Row, conflict_clause
-from crawler.store.postgres_plans import WALK_INDEXES, Plans, setting
-from crawler.store.postgres_text import array, bound, numbered, type_of, unnested
+from crawler.store.postgres import link
+from crawler.store.postgres.plans import WALK_INDEXES, Plans, setting
+from crawler.store.postgres.wire import array, bound, numbered, type_of, unnested
 
 _WRITING, _RUNNING = 0x63720001, 0x63720002  # advisory locks; the other half of each key is the schema
 _STREAMED_AT_ONCE = 500
@@ -44,7 +44,7 @@ class Postgres(Database):
     _is_writing: bool
 
     def __init__(self, url: str) -> None:
-        self._url, self.name = url, postgres_link.name_of(url)
+        self._url, self.name = url, link.name_of(url)
         self._column_types: dict[str, dict[str, str]] = {}
         self._cursor_numbers = count()
         self._closing = threading.Lock()  # so that `hang_up` never gets a descriptor that is another's by now
@@ -153,7 +153,7 @@ class Postgres(Database):
             self._connection.close()
 
     def _open(self) -> None:
-        self._connection = postgres_link.connect(self._url)
+        self._connection = link.connect(self._url)
         self._cursor = self._connection.cursor()
         self._streams: set[str] = set()
         self._plans = Plans(self._execute, self.tables)
@@ -173,7 +173,7 @@ class Postgres(Database):
                 pass
             return cursor.fetchall() if cursor.pgresult and cursor.pgresult.nfields else []
         except psycopg.Error as error:
-            raise postgres_link.explained(error, self._connection, self.name) from None
+            raise link.explained(error, self._connection, self.name) from None
 
     def _read_clock(self, after: str) -> None:
         self._clock_offset: float = self._execute(f"{after}; SELECT {_CLOCK}", once=True)[0][0] - time.monotonic()

@@ -11,7 +11,7 @@ import trustme
 
 import crawler
 from crawler.api.watching import why
-from crawler.fetch import chromium
+from crawler.fetch.browser import chromium
 from tests.support.browser import app, needs_chromium
 from tests.support.command import FAST, wait_for
 from tests.support.site import Reply, Site, json_ld, links, product, redirect, text
@@ -230,7 +230,7 @@ def test_a_crawl_that_meets_shells_suggests_render_and_never_imports_playwright(
     crawl.env["PYTHONPROFILEIMPORTTIME"] = "1"
     output = crawl.start(serve({"/": LOAD}).url)
     assert "--render auto" in output
-    assert "crawler.engine.visit" in output and "playwright" not in output
+    assert "crawler.worker.visit" in output and "playwright" not in output
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,6 @@ from urllib.parse import quote
 
 from crawler import urls
 from crawler.config.settings import Settings
-from crawler.engine.reading import PageReader
-from crawler.engine.rendering import Plan, Renderer
-from crawler.engine.user_code import UserCode
-from crawler.engine.user_fetch import UserFetch
 from crawler.extract.document import TooDeepError
 from crawler.extract.encoding import decode
 from crawler.extract.sitemaps import opens_as_sitemap, read_sitemap
@@ -17,6 +13,10 @@ from crawler.fetch.deadline import Deadline, Watchdog
 from crawler.fetch.http import REDIRECTS, Http, Reply
 from crawler.model import VETO, Content, Problem, Result, Task
 from crawler.text import clean
+from crawler.worker.reading import PageReader
+from crawler.worker.rendering import Plan, Renderer
+from crawler.worker.user_code import UserCode
+from crawler.worker.user_fetch import UserFetch
 
 MAX_READING_TIME = 30.0
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 
 from crawler import urls
 from crawler.config.settings import Settings
-from crawler.engine.user_code import UserCode
 from crawler.extract import page, shells
 from crawler.extract.document import Document
 from crawler.extract.links import MAX_LINKS, PageLinks, refresh
@@ -16,6 +15,7 @@ from crawler.extract.tiles import tile_hrefs
 from crawler.model import KIND_CODES, Content, Product, Result, pack_ids
 from crawler.policy.scope import Patterns
 from crawler.text import clean, fingerprint
+from crawler.worker.user_code import UserCode
 
 _REDIRECTS_WITHIN = 1.0  # a later refresh is just a link
 

@@ -4,8 +4,6 @@ from functools import cache
 
 from crawler import urls
 from crawler.config.settings import Settings
-from crawler.engine.rendering import Renderer
-from crawler.engine.visit import read_location
 from crawler.errors import CrawlError
 from crawler.extract.encoding import decode
 from crawler.fetch import credentials, failures
@@ -13,6 +11,8 @@ from crawler.fetch.deadline import Watchdog
 from crawler.fetch.http import REDIRECTS, Http, Reply
 from crawler.model import Cookie, Result, Role, Task
 from crawler.policy.robots import Robots
+from crawler.worker.rendering import Renderer
+from crawler.worker.visit import read_location
 
 _MOST_HOPS = 20
 _watchdog = cache(Watchdog)  # its thread never ends, so all pages share one

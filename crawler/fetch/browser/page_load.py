@@ -15,10 +15,11 @@ from playwright.async_api import CDPSession, Page
 
 from crawler import urls
 from crawler.config.settings import Settings
-from crawler.fetch import bodies, failures, tab_cookies
-from crawler.fetch.drawn import LANDMARKS, Rendering
+from crawler.fetch import bodies, failures
+from crawler.fetch.browser import tab_cookies
+from crawler.fetch.browser.drawn import LANDMARKS, Rendering
+from crawler.fetch.browser.relay import PageRequest, Relay
 from crawler.fetch.http import Reply
-from crawler.fetch.relay import PageRequest, Relay
 from crawler.model import Task
 
 _SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text()

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from crawler.config.settings import Settings
 from crawler.errors import UsageError
-from crawler.fetch import janitor
+from crawler.fetch.browser import janitor
 from crawler.text import clean
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""The state in PostgreSQL. Only this package imports psycopg."""

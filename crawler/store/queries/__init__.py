@@ -1,0 +1,1 @@
+"""The read-only queries behind the reports."""
