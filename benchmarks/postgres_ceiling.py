@@ -17,11 +17,11 @@ from crawler.engine import lifecycle
 from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.scheduler import Scheduler
 from crawler.extract.products.identity import sightings
-from crawler.model import KIND_CODES, Content, Links, Product, Result, pack_ids
+from crawler.model import KIND_CODES, Content, Links, Product, Result
+from crawler.packing import fingerprint, pack_ids
 from crawler.store import machines, runs
 from crawler.store.robots_cache import RobotsCache
 from crawler.store.schema import open_database
-from crawler.text import fingerprint
 from tests.support.postgres import Server, empty_schema
 
 HOSTS, LISTINGS, PER_LISTING = 1000, 2, 12

@@ -11,7 +11,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from crawler.errors import UsageError
-from crawler.text import clean, fingerprint
+from crawler.packing import fingerprint
+from crawler.text import clean
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup

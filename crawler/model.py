@@ -1,10 +1,9 @@
 """The data that the layers hand to one another. Only `Task` and `Result` cross between processes."""
 
-import sys
-from array import array
-from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple, get_args
+
+from crawler.packing import pack_ids, unpack_ids
 
 # What a URL is fetched for. The last two are errands of the coordinator and have no row of their own.
 Role = Literal["page", "sitemap", "asset", "external", "robots", "probe"]
@@ -23,7 +22,11 @@ Cause = Literal[
     "products-only",
 ]  # fmt: skip
 
+GONE_STATUSES = 404, 410
+
 CATEGORY_SEPARATOR = " > "
+CATEGORY_COLUMNS = [f"category_{level}" for level in range(1, 7)]
+DERIVED_COLUMNS = ["url", "fetched_at", *CATEGORY_COLUMNS]  # of the products table; no selector or hook fills them
 
 
 class Problem(NamedTuple):
@@ -41,6 +44,17 @@ class Cookie(NamedTuple):
     value: str
     secure: bool = False
     expires: int | None = None
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """A cookie replaces the one with the same key."""
+        return self.domain, self.path, self.name
+
+
+def cookie_domains(host: str) -> list[str]:
+    """Those of the cookies that a host gets."""
+    labels = host.split(".")
+    return [host, *("." + ".".join(labels[start:]) for start in range(len(labels)))]
 
 
 @dataclass
@@ -130,20 +144,6 @@ def link_kind(code: int) -> LinkKind:
     return LINK_KINDS[code & ~NOFOLLOW]
 
 
-def pack_ids(ids: Iterable[int]) -> bytes:
-    return _little_endian(array("q", ids)).tobytes()
-
-
-def unpack_ids(data: bytes) -> list[int]:
-    return _little_endian(array("q", data)).tolist()
-
-
-def _little_endian(numbers: "array[int]") -> "array[int]":
-    if sys.byteorder == "big":
-        numbers.byteswap()
-    return numbers
-
-
 @dataclass
 class Content:
     """What is kept of a page that answered. An unchanged page takes it over from the run before."""
@@ -163,6 +163,10 @@ class Content:
     reader: int | None = None  # Settings.reader when it was read
     hook_error: str | None = None
     remark: str | None = None  # a limit that cut the reading short
+
+    def is_reusable(self, reader: int) -> bool:
+        """Would that reader make the same of the page, if it has not changed?"""
+        return self.reader == reader and not self.hook_error
 
 
 @dataclass

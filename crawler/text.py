@@ -1,9 +1,6 @@
-"""Makes text from a page safe to store and to print."""
+"""Text that is safe to store and fit to show."""
 
 import re
-from datetime import UTC, datetime
-from functools import lru_cache
-from hashlib import blake2b
 
 # Control characters, lone surrogates, direction overrides, and what XML cannot hold.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -25,23 +22,10 @@ def without_password(address: str) -> str:
     return _PASSWORD.sub(lambda found: f"{found[1]}***@" if found[1] else f"{found[2]}***", address)
 
 
-def fingerprint(data: str | bytes) -> int:
-    """63 bits that stand for the data, the same on every machine."""
-    raw = data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data
-    return int.from_bytes(blake2b(raw, digest_size=8).digest()) >> 1
-
-
-@lru_cache(maxsize=4096)
-def iso_time(seconds: int | None) -> str | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def duration(seconds: float) -> str:
-    for unit, size in ("d", 86400), ("h", 3600), ("min", 60):
-        if seconds >= 2 * size:
-            return f"{seconds / size:.0f} {unit}"
-    return f"{seconds:.3g} s"
+def as_pattern(literal: str) -> str:
+    """A regular expression that finds the text, for someone to read and to paste between single quotes."""
+    return re.escape(literal).replace("\\-", "-").replace("'", ".")

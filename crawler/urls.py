@@ -10,7 +10,8 @@ from urllib.parse import quote
 from ada_url import join_url
 
 from crawler.errors import UsageError
-from crawler.text import fingerprint, without_password
+from crawler.packing import fingerprint
+from crawler.text import without_password
 
 MAX_LENGTH = 2048
 
@@ -65,7 +66,7 @@ def from_user(text: str) -> str:
     shown = repr(without_password(typed) if "@" in typed else text)
     try:
         url = join("about:blank", typed)
-        if url and not _HOST.fullmatch(host_name(split(url)[1])):
+        if url and not _HOST.fullmatch(host_name(url)):
             raise ValueError
     except ValueError:
         raise UsageError(f"{shown} is not a web address.") from None
@@ -89,8 +90,11 @@ def site(url: str) -> str:
     return url.split("/", 3)[2].removeprefix("www.")
 
 
-def host_name(host: str) -> str:
-    """The host without its port."""
+def host_name(url: str) -> str:
+    return without_port(url.split("/", 3)[2])
+
+
+def without_port(host: str) -> str:
     return host if host.endswith("]") or ":" not in host else host.rpartition(":")[0]
 
 
@@ -117,8 +121,13 @@ def spelt_like(url: str, source: str) -> str:
     scheme, _, rest = split(url)
     source_scheme, host, _ = split(source)
     # One explicit port speaks one protocol; on the default ports, never step down from https.
-    keeps_https = scheme == "https" and host == host_name(host)
+    keeps_https = scheme == "https" and host == without_port(host)
     return f"{'https' if keeps_https else source_scheme}://{host}{rest}"
+
+
+def as_linked(url: str, source: str) -> str:
+    """A link as it is stored. One that is cut is still too long to be fetched."""
+    return spelt_like(without_tracking(url), source)[: MAX_LENGTH + 1]
 
 
 def key(url: str) -> str:

@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from typing import Any
 
 from crawler.api import tables, watching
-from crawler.api.crawling import given_options, start_with
+from crawler.api.crawling import start_with
 from crawler.api.opening import reading
-from crawler.api.session import Progress
+from crawler.api.session import OnProgress
+from crawler.config.options import run_options
 from crawler.config.settings import Options
 from crawler.errors import CrawlError, StateError, UsageError
 from crawler.model import Status
 from crawler.reports.broken import Finding, findings
 from crawler.reports.check import Verdict, abandoned_hosts, describe, judge
-from crawler.reports.lines import write_lines
-from crawler.reports.output import STANDARD_OUTPUT, output
+from crawler.reports.output import STANDARD_OUTPUT, output, write_lines
 from crawler.stop import Stop
 from crawler.store import runs
 from crawler.store.runs import Run
@@ -38,11 +38,9 @@ def check_output(files: Mapping[str, Any]) -> None:
 
 
 def crawl(
-    *, state: str, resume: bool, restart: bool, progress: Progress = None, stop: Stop | None = None, **options: Any
+    *, state: str, resume: bool, restart: bool, progress: OnProgress = None, stop: Stop | None = None, **options: Any
 ) -> Status:
-    if resume and restart:
-        raise UsageError("Give either --resume or --restart, not both.")
-    given = {"order": "breadth", **given_options(options), "check": True}
+    given = {"order": "breadth", **run_options(options), "check": True}
     given.pop("csv", None)  # a config file's, meant for the products
     if not given.get("url"):
         raise UsageError("Name the site to check, as in: crawl check https://shop.example")

@@ -1,20 +1,19 @@
 """Starting, resuming and repeating a crawl."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from crawler import urls
 from crawler.api import preflight
-from crawler.api.opening import State, location
+from crawler.api.opening import State, occupied
 from crawler.api.resources import saved_options
-from crawler.api.session import Progress, Session
+from crawler.api.session import OnProgress, Session
 from crawler.config.files import read_cookie_file
-from crawler.config.options import resolve
-from crawler.config.settings import LOGGING, ONE_RUN, Options, Settings, flag, merged
+from crawler.config.options import run_options
+from crawler.config.settings import ONE_RUN, Options, Settings, flag, merged
 from crawler.engine import lifecycle
-from crawler.errors import StateError, UsageError
+from crawler.errors import UsageError
 from crawler.fetch.credentials import are_of_use
 from crawler.log import log, notice
 from crawler.model import Status
@@ -23,7 +22,6 @@ from crawler.stop import Stop
 from crawler.store import runs
 from crawler.store.database import Database
 from crawler.store.runs import Run
-from crawler.store.schema import open_database
 
 
 def start(
@@ -32,34 +30,32 @@ def start(
     state: State = None,
     resume: bool = False,
     restart: bool = False,
-    progress: Progress = None,
+    progress: OnProgress = None,
     stop: Stop | None = None,
     **options: Any,
 ) -> Status:
     """Begins a run, as `crawl start` does. `options` are the command's, with underscores."""
-    if resume and restart:
-        raise UsageError("Give either --resume or --restart, not both.")
-    return start_with(given_options({"url": url or None, **options}), state, resume, restart, progress, stop)
+    return start_with(run_options({"url": url or None, **options}), state, resume, restart, progress, stop)
 
 
 def resume(
     *,
     state: State = None,
     retry_failed: bool = False,
-    progress: Progress = None,
+    progress: OnProgress = None,
     stop: Stop | None = None,
     **options: Any,
 ) -> Status:
     """Continues the latest run with its saved settings, which `options` replace."""
-    given = given_options(options)
+    given = run_options(options)
     with occupied(state) as database:
         run = _reopen(database, given, retry_failed)
         return Session(database, state, progress, stop).crawl(run, "Resuming")
 
 
-def recrawl(*, state: State = None, progress: Progress = None, stop: Stop | None = None, **options: Any) -> Status:
+def recrawl(*, state: State = None, progress: OnProgress = None, stop: Stop | None = None, **options: Any) -> Status:
     """Begins the next run with the saved settings, or continues a paused one."""
-    given = given_options(options)
+    given = run_options(options)
     with occupied(state) as database:
         session, last = Session(database, state, progress, stop), runs.latest(database)
         if last.state == "open" and last.got_a_page:
@@ -72,13 +68,11 @@ def recrawl(*, state: State = None, progress: Progress = None, stop: Stop | None
         return session.crawl(run, "Recrawling")
 
 
-def given_options(options: Mapping[str, Any]) -> Options:
-    return {name: value for name, value in resolve(options).items() if name not in LOGGING}
-
-
 def start_with(
-    given: Options, state: State, resume: bool, restart: bool, progress: Progress, stop: Stop | None
+    given: Options, state: State, resume: bool, restart: bool, progress: OnProgress, stop: Stop | None
 ) -> Status:
+    if resume and restart:
+        raise UsageError("Give either --resume or --restart, not both.")
     if "url" not in given and not resume:
         raise UsageError("Name the site to crawl, as in: crawl start https://shop.example")
     settled = preflight.checked(given)
@@ -94,15 +88,6 @@ def start_with(
         if before and (dropped := _dropped(before.options, settled)):
             notice("Not carried over from run %d: %s. crawl recrawl keeps the settings.", before.id, ", ".join(dropped))
         return session.crawl(run, "Crawling")
-
-
-@contextmanager
-def occupied(state: State, create: bool = False, alone: bool = True) -> Iterator[Database]:
-    with closing(open_database(location(state), create)) as database:
-        if not database.occupy(alone):
-            advice = "crawl join adds this machine to it" if database.is_shared else "crawl status shows its progress"
-            raise StateError(f"A crawl is already running in {database.name}; {advice}.")
-        yield database
 
 
 def _make_way(database: Database, every: list[Run], given: Options, restart: bool) -> Run | None:

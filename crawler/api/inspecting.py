@@ -11,12 +11,14 @@ from crawler.config.options import resolve
 from crawler.config.settings import Options, Settings
 from crawler.errors import CrawlError, UsageError
 from crawler.extract.document import Document, TooDeepError
-from crawler.extract.products.reader import check_selectors, doubts, read_drafts
+from crawler.extract.products.reader import doubts, read_drafts
+from crawler.extract.products.user_values import check_selectors
 from crawler.extract.shells import is_shell
-from crawler.log import NOTICE, log
+from crawler.log import notice
 from crawler.model import PRODUCT_FIELDS
+from crawler.packing import unpack_html
 from crawler.reports.tables import PRODUCT_COLUMNS, product_row
-from crawler.store.queries import stored_pages
+from crawler.store.queries.landing import landing
 from crawler.text import without_password
 
 _NO_ADDRESS = "http://saved.invalid/page"
@@ -93,14 +95,14 @@ def _from_state(url: str, state: State, run: int | None, must: bool) -> _Page | 
     try:
         with reading(state) as database:
             number = chosen_run(database, run).id
-            kept = stored_pages.find(database, number, url)
+            stored = landing(database, number, urls.url_id(url), "body")
     except UsageError:
         if must:
             raise
         return None
-    if kept:
-        log.log(NOTICE, "This is the page as run %d stored it.", number)
-        return _Page(kept.url, kept.body, "charset=utf-8", kept.fetched_at)
+    if stored:
+        notice("This is the page as run %d stored it.", number)
+        return _Page(stored.url, *unpack_html(stored.blob), stored.fetched_at)
     if must:
         raise UsageError(f"Run {number} has not stored {url}. Only a crawl with --keep-html stores its pages.")
     return None

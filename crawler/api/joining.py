@@ -3,10 +3,10 @@
 from typing import Any
 
 from crawler.api import preflight
-from crawler.api.crawling import given_options, occupied
-from crawler.api.opening import State, location
+from crawler.api.opening import State, location, occupied
 from crawler.api.resources import insist_on_same_hooks
-from crawler.api.session import Progress, Session
+from crawler.api.session import OnProgress, Session
+from crawler.config.options import run_options
 from crawler.config.settings import LOCAL, Settings, flag
 from crawler.errors import UsageError
 from crawler.log import notice
@@ -15,9 +15,9 @@ from crawler.stop import Stop
 from crawler.store import runs
 
 
-def join(*, state: State = None, progress: Progress = None, stop: Stop | None = None, **options: Any) -> Status:
+def join(*, state: State = None, progress: OnProgress = None, stop: Stop | None = None, **options: Any) -> Status:
     """Works on the latest run beside other machines, with its settings. `options` name this machine's resources."""
-    given = given_options(options)
+    given = run_options(options)
     own = {name: value for name, value in given.items() if name in LOCAL}
     if "://" not in location(state):
         raise UsageError("Only a crawl in PostgreSQL can be joined. Name it with --state postgresql://...")

@@ -10,8 +10,7 @@ from crawler.api.opening import State, chosen_run, reading
 from crawler.errors import CrawlError
 from crawler.log import notice
 from crawler.reports import site_map, summary, xml_sitemap
-from crawler.reports.lines import write_lines
-from crawler.reports.output import STANDARD_OUTPUT, check_writable, output
+from crawler.reports.output import STANDARD_OUTPUT, check_writable, output, write_lines
 from crawler.store import runs
 from crawler.store.database import Database
 from crawler.store.queries import graph
@@ -41,8 +40,8 @@ def watch_map(
 
 def write_xml(
     file: str, *, state: State = None, run: int | None = None, compress: bool = False, base_url: str | None = None
-) -> int:
-    """Returns the number of URLs. `base_url` is the folder that the files will be served from."""
+) -> None:
+    """`base_url` is the folder that the files will be served from."""
     target = file + ".gz" if compress and file != STANDARD_OUTPUT and not file.endswith(".gz") else file
     check_writable(target)
     folder = base_url and urls.from_user(base_url).removesuffix("/") + "/"
@@ -50,7 +49,7 @@ def write_xml(
     with reading(state) as database:
         chosen = chosen_run(database, run)
         entries = xml_sitemap.locations(database, chosen, left_out)
-        folder = folder or urls.origin(graph.home(database, chosen.id) or chosen.settings.url[0]) + "/"
+        folder = folder or graph.home_origin(database, chosen) + "/"
         count, parts = xml_sitemap.write(entries, target, folder, compress or target.endswith(".gz"))
     reasons = "".join(f"\n  {number:,} × {reason}" for reason, number in left_out.most_common())
     omissions = f"Left out {counted(left_out.total(), 'page')}{':' if reasons else '.'}{reasons}"
@@ -60,10 +59,9 @@ def write_xml(
     if parts:
         where = f"{parts[0]} … {parts[-1]}, with the index {target}, which expects them at {folder}"
     notice("Wrote %s to %s. %s", counted(count, "URL"), where, omissions)
-    return count
 
 
 def _heading(database: Database, run: Run) -> str:
-    status = summary.status_of(run, run.state == "open" and database.is_occupied())
+    status = summary.current_status(database, run)
     pages = f"{counted(status.fetched + status.kept, 'page')}, {status.queued:,} queued"
     return f"Site map of {status.site}, run {status.run} ({status.state}): {pages}"

@@ -1,10 +1,10 @@
-"""Opening a state to read it."""
+"""Opening a state, and choosing one of its runs."""
 
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from crawler.errors import UsageError
+from crawler.errors import StateError, UsageError
 from crawler.log import log
 from crawler.store import runs
 from crawler.store.database import Database
@@ -22,6 +22,16 @@ def location(state: State) -> str:
 def reading(state: State) -> Iterator[Database]:
     """One unchanging view, also of a crawl that is running."""
     with closing(open_database(location(state))) as database, database.reading():
+        yield database
+
+
+@contextmanager
+def occupied(state: State, create: bool = False, alone: bool = True) -> Iterator[Database]:
+    """For writing, with the crawl marked as running."""
+    with closing(open_database(location(state), create)) as database:
+        if not database.occupy(alone):
+            advice = "crawl join adds this machine to it" if database.is_shared else "crawl status shows its progress"
+            raise StateError(f"A crawl is already running in {database.name}; {advice}.")
         yield database
 
 

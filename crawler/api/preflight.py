@@ -16,7 +16,7 @@ def checked(options: Options) -> Options:
     """The options, with the digest of the hooks as they are now."""
     settings = Settings(**options)
     if settings.field:
-        from crawler.extract.products.reader import check_selectors
+        from crawler.extract.products.user_values import check_selectors
 
         check_selectors(settings.field)
     if settings.cacert:
@@ -25,7 +25,7 @@ def checked(options: Options) -> Options:
         trusted_certificates(settings)
     if settings.csv:
         check_writable(settings.csv)
-    check_rendering(settings)
+    _check_rendering(settings)
     if settings.browser and os.sep in settings.browser:  # a resume may run in another folder
         options = options | {"browser": os.path.abspath(os.path.expanduser(settings.browser))}
     if settings.hooks:
@@ -34,7 +34,7 @@ def checked(options: Options) -> Options:
     return options
 
 
-def check_rendering(settings: Settings) -> None:
+def _check_rendering(settings: Settings) -> None:
     if settings.wait_for:
         from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from crawler.api import preflight
-from crawler.api.crawling import given_options, occupied
-from crawler.api.opening import State
+from crawler.api.opening import State, occupied
 from crawler.api.resources import saved_options
-from crawler.config.settings import merged
+from crawler.config.options import run_options
+from crawler.config.settings import Options, merged
 from crawler.engine.rereading import Rereader
 from crawler.errors import UsageError
 from crawler.log import log, notice
@@ -29,12 +29,10 @@ def reextract(
 
     `progress` gets the number of pages done and of all pages. Of `options`, field, collect and hooks apply.
     """
-    given = {name: value for name, value in given_options(options).items() if name in _APPLIED}
+    given = {name: value for name, value in run_options(options).items() if name in _APPLIED}
     with occupied(state) as database, database.transaction():
         former = _chosen(database, run)
-        chosen = runs.set_options(
-            database, former, preflight.checked(merged(saved_options(database, former, given), given))
-        )
+        chosen = _apply(database, former, given)
         pages = chosen.tally["page ok"] + chosen.tally["page kept"]
         rereader = Rereader(Workspace(database, chosen), former.settings.reader)
         counts = rereader.read_all(lambda done: progress and progress(done, pages))
@@ -42,9 +40,7 @@ def reextract(
             if later.id >= chosen.id and later.has_ended:
                 lineage.record(database, later)
             elif later.id > chosen.id and not later.got_a_page:  # the next recrawl takes its settings from this one
-                runs.set_options(
-                    database, later, preflight.checked(merged(saved_options(database, later, given), given))
-                )
+                _apply(database, later, given)
     products = counted(chosen.tally["products"], "product")
     read = counted(counts["read"], "stored page")
     notice("Read %s of run %d again: %s, where it had %s.", read, chosen.id, products, f"{former.tally['products']:,}")
@@ -55,6 +51,10 @@ def reextract(
             "The hooks raised an exception on %s; crawl why URL shows it.", counted(counts["hook error"], "page")
         )
     return status_of(chosen, is_running=False)
+
+
+def _apply(database: Database, run: Run, given: Options) -> Run:
+    return runs.set_options(database, run, preflight.checked(merged(saved_options(database, run, given), given)))
 
 
 def _chosen(database: Database, number: int | None) -> Run:

@@ -1,9 +1,9 @@
 """One invocation's work on a run, from its first line to its verdict."""
 
-import re
 import signal
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from crawler import urls
 from crawler.api.opening import State
@@ -21,19 +21,20 @@ from crawler.store.database import Database
 from crawler.store.hosts import Hosts
 from crawler.store.queries import outcomes
 from crawler.store.runs import Run
-from crawler.text import counted
+from crawler.text import as_pattern, counted
 
-Progress = Callable[[Status], object] | None
+OnProgress = Callable[[Status], object] | None
+Verb = Literal["Crawling", "Resuming", "Recrawling", "Joining"]
 
 
 @dataclass
 class Session:
     database: Database
     state: State
-    progress: Progress
+    progress: OnProgress
     stop: Stop | None
 
-    def crawl(self, run: Run, verb: str, settings: Settings | None = None) -> Status:
+    def crawl(self, run: Run, verb: Verb, settings: Settings | None = None) -> Status:
         """`settings` differ from the run's on a machine that joins it."""
         if self.database.is_shared:
             if settings is None:
@@ -83,7 +84,7 @@ class Session:
                 )
 
 
-def _introduce(run: Run, verb: str) -> None:
+def _introduce(run: Run, verb: Verb) -> None:
     settings, first = run.settings, run.settings.url[0]
     pace = limits(settings, urls.site(first)).describe()
     remark = ", for all machines together" if verb == "Joining" else ". --delay or --rate changes the pace"
@@ -91,5 +92,4 @@ def _introduce(run: Run, verb: str) -> None:
     path = urls.split(first)[2].partition("?")[0]
     folder = path.rpartition("/")[0] + "/" if "." in path.rpartition("/")[2] else path
     if verb == "Crawling" and folder != "/" and len(settings.url) == 1 and not settings.include:
-        pattern = re.escape(folder).replace("\\-", "-").replace("'", ".")
-        notice("This crawls the whole site. To stay under %s, add: --include '%s'", folder, pattern)
+        notice("This crawls the whole site. To stay under %s, add: --include '%s'", folder, as_pattern(folder))

@@ -107,14 +107,13 @@ def export(
     return count
 
 
-def check_output(table_columns: list[str], /, **options: Any) -> bool:
-    """Refuses before a long job the output options that `export` would refuse after it. True if a file is named."""
+def check_output(table_columns: list[str], /, **options: Any) -> None:
+    """Refuses before a long job the output options that `export` would refuse after it."""
     wanted = _Output(**options)
     _narrowed(Table(table_columns, []), wanted.columns)
     targets = wanted.targets()
     if wanted.columns is not None and not targets:
         raise UsageError("--columns needs a file to write: add --csv, --xlsx or --jsonl.")
-    return bool(targets)
 
 
 def comparison_of(against: int | None, threshold: Percent, everything: bool) -> Comparison:

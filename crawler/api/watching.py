@@ -3,25 +3,23 @@
 from crawler.api.opening import State, reading
 from crawler.model import Status
 from crawler.reports import summary
-from crawler.reports.status import Standing
+from crawler.reports.status import StatusReport
 from crawler.reports.why import explain
 from crawler.store import machines, runs
-from crawler.store.database import Database
-from crawler.store.runs import Run
 
 
 def status(*, state: State = None) -> Status:
     """Where the latest run stands."""
     with reading(state) as database:
-        return _status(database, runs.latest(database))
+        return summary.current_status(database, runs.latest(database))
 
 
-def standing(*, state: State = None) -> Standing:
+def status_report(*, state: State = None) -> StatusReport:
     """Where every run stands. Reads no page's row, so it is as quick for any size of site."""
     with reading(state) as database:
         every = runs.every(database) or [runs.latest(database)]
         working = machines.listed(database) if database.is_shared else None
-        return Standing([_status(database, run) for run in every], working)
+        return StatusReport([summary.current_status(database, run) for run in every], working)
 
 
 def closing_summary(*, state: State = None) -> list[str]:
@@ -33,8 +31,4 @@ def closing_summary(*, state: State = None) -> list[str]:
 def why(url: str, *, state: State = None) -> list[str]:
     with reading(state) as database:
         run = runs.latest(database)
-        return explain(database, run, run.address(url))
-
-
-def _status(database: Database, run: Run) -> Status:
-    return summary.status_of(run, run.state == "open" and database.is_occupied())
+        return explain(database, run, run.meant_url(url))

@@ -38,7 +38,7 @@ def diff(against: int | None, threshold: str | None, everything: bool, **values:
 @click.command(cls=options.Command)
 @click.argument("product", metavar="SKU-or-URL")
 @options.state
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+@options.as_json
 def history(product: str, state: str | None, as_json: bool) -> None:
     """Show a product's price and availability, run by run.
 
@@ -62,11 +62,8 @@ def history(product: str, state: str | None, as_json: bool) -> None:
 @options.run_number
 @options.config
 @options.fields
-@options.group(
-    "Reading pages",
-    ("--collect RE...", "Read products only from URLs that match. Repeatable."),
-    ("--hooks FILE.py", "Your own should_collect or collect."),
-)
+@options.collect
+@options.group("Reading pages", ("--hooks FILE.py", "Your own should_collect or collect."))
 def reextract(state: str | None, run: int | None, **values: Any) -> None:
     """Read the products again from the stored pages, with no request.
 

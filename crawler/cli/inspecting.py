@@ -18,12 +18,12 @@ where = options.group(
     ("--url URL", "The address of a saved FILE, for its links and its currency."),
     ("--stored", "Read the page that a crawl with --keep-html stored, and send no request."),
 )
-robots = options.group("Requests", ("--ignore-robots", "Disregard robots.txt. Only for a site that you may."))
+robots = options.group("Requests", options.IGNORE_ROBOTS)
 
 
 @click.command(cls=options.Command)
 @click.argument("page", metavar="URL-or-FILE")
-@click.option("--json", "as_json", is_flag=True, help="For programs.")
+@options.as_json
 @options.together(
     where,
     options.state,

@@ -9,7 +9,7 @@ from crawler.cli.running import crawl_and_sum_up
 
 _resources = options.group(
     "This machine",
-    ("--workers N", "Fetch/parse processes. Default: one for each CPU, up to 8."),
+    options.WORKERS,
     ("--max-time T", "Leave after this long, such as 90m."),
     ("--hooks FILE.py", "This machine's copy of the run's hooks. It is refused if it differs."),
     ("--proxy URL", "This machine's HTTP proxy. Default: $HTTPS_PROXY and its kin."),

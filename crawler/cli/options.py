@@ -92,14 +92,17 @@ state = click.option(
 )
 start_urls = click.argument("url", nargs=-1, callback=slips.refuse_files)
 run_number = click.option("--run", type=click.IntRange(1), metavar="N", help="Use run N, even if it is unfinished.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 config = group("Options", ("--config FILE", "TOML or JSON with these options' names as keys. A flag beats the file."))
 url_list = group("Options", ("--input FILE", "Start URLs, one on each line."))
+WORKERS = "--workers N", "Fetch/parse processes. Default: one for each CPU, up to 8."
+IGNORE_ROBOTS = "--ignore-robots", "Disregard robots.txt. Only with the site owner's consent."
 pace = group(
     "Pace",
     ("--delay S", "Least seconds between two requests to one host, one at a time. 0 lets them overlap. Default: 1."),
     ("--rate N", "In place of --delay: at most N requests a second to one host, which may overlap."),
     ("--concurrency N", "Most requests in flight to one host. Default: 8."),
-    ("--workers N", "Fetch/parse processes. Default: one for each CPU, up to 8."),
+    WORKERS,
 )
 scope = group(
     "What to visit",
@@ -112,7 +115,7 @@ scope = group(
     ("--subdomains", "Take subdomains as part of the site."),
     ("--allow-host H...", "Take this host as part of the site. Repeatable."),
     ("--order NAME", "What goes first: products, breadth or depth. Default: products, and breadth for a check."),
-    ("--ignore-robots", "Disregard robots.txt. Only with the site owner's consent."),
+    IGNORE_ROBOTS,
     ("--no-sitemaps", "Find pages by links alone."),
 )
 requests = group(
@@ -132,9 +135,9 @@ requests = group(
 fields = group(
     "Reading pages", ("--field NAME=CSS...", "Fill or add a column; CSS@attr reads an attribute. Repeatable.")
 )
+collect = group("Reading pages", ("--collect RE...", "Read products only from URLs that match. Repeatable."))
 reading = group(
     "Reading pages",
-    ("--collect RE...", "Read products only from URLs that match. Repeatable."),
     ("--hooks FILE.py", "Your own should_visit, should_collect, collect, priority or fetch."),
     ("--keep-html", "Store the pages themselves."),
 )
@@ -156,4 +159,4 @@ revisiting = group(
     ("--stale-after T", "Keep pages visited more recently than this, such as 7d, without a request."),
     ("--products-only", "Revisit just the known product pages."),
 )
-of_a_run = together(state, config, final_csv, pace, scope, requests, fields, reading, rendering, logging)
+of_a_run = together(state, config, final_csv, pace, scope, requests, fields, collect, reading, rendering, logging)

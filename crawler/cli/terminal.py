@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import sys
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -14,6 +13,7 @@ import click
 from crawler.errors import UsageError
 from crawler.log import NOTICE, log
 from crawler.text import printable, without_password
+from crawler.times import iso_time
 
 _LEVELS = {
     "debug": logging.DEBUG,
@@ -62,7 +62,7 @@ class _Console(logging.Handler):
 
 class _LogFile(logging.FileHandler):
     def format(self, record: logging.LogRecord) -> str:
-        return f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime(record.created))} {printable(record.getMessage())}"
+        return f"{iso_time(int(record.created))} {printable(record.getMessage())}"
 
     def handleError(self, record: logging.LogRecord) -> None:
         """A log that cannot be written must not stop the crawl."""

@@ -11,7 +11,7 @@ from crawler.cli.terminal import show, with_state
 
 @click.command(cls=options.Command)
 @options.state
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+@options.as_json
 def status(state: str | None, as_json: bool) -> None:
     """Say where the crawl stands, also while it runs.
 
@@ -23,7 +23,7 @@ def status(state: str | None, as_json: bool) -> None:
     """
     from crawler.api import watching
 
-    found = watching.standing(state=state)
+    found = watching.status_report(state=state)
     show([json.dumps(found.as_json())] if as_json else [*found.lines(), *map(with_state, next_steps(found.runs[-1]))])
 
 

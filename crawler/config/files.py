@@ -172,5 +172,5 @@ def _cookie(line: str) -> Cookie:
     dot = "." if subdomains.upper() == "TRUE" or domain[0] == "." else ""
     until = int(min(max(0, float(expires or 0)), _FAR_FUTURE)) or None
     return Cookie(
-        dot + urls.host_name(domain.lstrip(".").lower()), prefix, name, value, secure.upper() == "TRUE", until
+        dot + urls.without_port(domain.lstrip(".").lower()), prefix, name, value, secure.upper() == "TRUE", until
     )

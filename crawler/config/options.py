@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from crawler import urls
 from crawler.config.files import read_config, read_url_list
-from crawler.config.settings import Options, flag, merged
+from crawler.config.settings import LOGGING, Options, flag, merged
 from crawler.errors import UsageError
 from crawler.text import without_password
 
@@ -39,6 +39,11 @@ def resolve(given: Mapping[str, Any]) -> Options:
         except UsageError as error:
             raise UsageError(f"{path}: {error}") from None
     return merged(from_file, _checked(rest, Path(), label=flag))
+
+
+def run_options(given: Mapping[str, Any]) -> Options:
+    """As `resolve`, less those that are about messages and so not saved with a run."""
+    return {name: value for name, value in resolve(given).items() if name not in LOGGING}
 
 
 def _checked(given: Mapping[str, Any], folder: Path, label: Callable[[str], str]) -> Options:

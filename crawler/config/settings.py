@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from crawler import __version__
-from crawler.text import fingerprint
+from crawler.packing import fingerprint
 
 Options = dict[str, Any]  # the settings that someone gave, checked, in a form that JSON can hold
 

@@ -6,7 +6,7 @@ from crawler.engine.robots_gate import RobotsGate
 from crawler.model import Problem
 from crawler.policy import priority, traps
 from crawler.policy.file_kinds import kind_by_name
-from crawler.policy.scope import Scope
+from crawler.policy.scope import OUTSIDE, Scope
 from crawler.store.entry import UNREACHED, Entry
 from crawler.store.shapes import shape_id
 from crawler.store.workspace import Workspace
@@ -47,7 +47,7 @@ class Admission:
 
     def late_objection(self, entry: Entry) -> Problem | None:
         """What may have changed while the URL was queued."""
-        if self._gate and (problem := self._gate.objection(entry.spelling or entry.url)):
+        if self._gate and (problem := self._gate.objection(entry.address)):
             return problem
         if entry.trap and (problem := traps.objection(entry.trap, self.budgets.barren(entry), entry.url)):
             return None if self.scope.insists_on(entry.url) else problem
@@ -70,7 +70,7 @@ class Admission:
         if entry.role != "page":
             return self.scope.objection(entry.url, None)
         if not self.scope.holds(entry.url):
-            return Problem("scope", "outside the site; see --subdomains and --allow-host")
+            return OUTSIDE
         if kind_by_name(entry.url) != "page" and not self.scope.insists_on(entry.url):
             return Problem("document", "a file, not a page")
         return self.scope.objection(entry.url, depth)

@@ -5,11 +5,11 @@ from collections.abc import Container, Iterable
 
 from crawler import urls
 from crawler.model import Links, Result, link_kind
+from crawler.packing import fingerprint
 from crawler.policy import combinations, traps
 from crawler.store.entry import Entry
 from crawler.store.shapes import shape_id
 from crawler.store.workspace import Workspace
-from crawler.text import fingerprint
 
 _DULL = 20  # pages of a shape in a row that say nothing new
 _SAMPLES = 2  # of the links that resemble their page; one could be a combination by chance

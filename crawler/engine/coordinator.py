@@ -13,16 +13,15 @@ from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.scheduler import Arrived, PresumedDeadError, Scheduler, Turn
 from crawler.engine.troubles import LONG_WAIT
 from crawler.log import log, notice
-from crawler.stop import Stop
+from crawler.stop import LOOK_UP, Stop
 from crawler.store import machines
 from crawler.store.database import ConnectionLostError, Database
 from crawler.store.machines import Machine
 from crawler.store.robots_cache import RobotsCache
 from crawler.store.runs import Run
-from crawler.text import duration
+from crawler.times import duration
 
 _GRACE = 2.0  # for what is in flight at a stop
-_LOOK_UP = 0.1  # how soon a stop is noticed
 _LOOK_FOR_OTHERS_WORK = 0.1
 _REPORT_EVERY = 0.2
 _LONGEST_GATHERING = 0.006
@@ -91,7 +90,7 @@ class Coordinator:
         longest = _LOOK_FOR_OTHERS_WORK if self._database.is_shared else machines.HEARTBEAT
         while not turn.is_over and not self._stop.requests and time.monotonic() < self._out_of_time:
             due = self._turned_at + (longest if turn.wait is None else min(turn.wait, longest))
-            arrived = self._receive(pool, min(_LOOK_UP, due - time.monotonic()))
+            arrived = self._receive(pool, min(LOOK_UP, due - time.monotonic()))
             if arrived or time.monotonic() >= due or pool.room() > room:
                 self._turned_at = time.monotonic()
                 turn = scheduler.turn(arrived, 0 if self._stop.requests else pool.room(), pool.room_for_suspects())
@@ -115,7 +114,7 @@ class Coordinator:
     def _last_arrivals(self, pool: Pool) -> Iterator[Arrived]:
         end = time.monotonic() + _GRACE
         while pool.in_flight and self._stop.requests < 2 and time.monotonic() < end:
-            if arrived := pool.receive(min(_LOOK_UP / 2, max(0.0, end - time.monotonic()))):
+            if arrived := pool.receive(min(LOOK_UP / 2, max(0.0, end - time.monotonic()))):
                 yield arrived
 
     def _report_now_and_then(self) -> None:

@@ -13,6 +13,7 @@ from crawler.policy.retry import MAX_REDIRECTS
 from crawler.policy.shapes import shape
 from crawler.store import contents
 from crawler.store.entry import CLICK, UNREACHED, Entry
+from crawler.store.frontier import Route
 from crawler.store.shapes import shape_id
 from crawler.store.workspace import Workspace
 from crawler.text import clean
@@ -79,15 +80,15 @@ class Discovery:
     def settle(self) -> bool:
         """Follows the stored links of some pages that have come nearer or were not downloaded. False if none has."""
         entries = self._frontier.unsettled(_SETTLED_AT_ONCE)
-        stored = self._frontier.contents([entry.id for entry in entries if entry.id and entry.state == "ok"])
-        lists = contents.blobs_by_id(self._workspace.database, [each[0].links or 0 for each in stored.values()])
+        stored = self._frontier.visits([entry.id for entry in entries if entry.id and entry.state == "ok"])
+        lists = contents.blobs_by_id(self._workspace.database, [each.content.links or 0 for each in stored.values()])
         for entry in entries:
             if entry.depth > entries[0].depth and entries[0].state == "ok":
                 break  # the nearer ones may yet bring this one nearer
             entry.unsettled = False
             if entry.state == "redirect" and entry.redirect_to:
                 self.follow_redirect(entry, entry.redirect_to)
-            elif entry.id in stored and (blob := stored[entry.id][0].links):
+            elif entry.id in stored and (blob := stored[entry.id].content.links):
                 self.follow(entry, Links.unpacked(lists[blob]))
         self.apply()
         return bool(entries)
@@ -116,9 +117,7 @@ class Discovery:
     def _may_get_row(self, kind: LinkKind) -> bool:
         return self._settings.check or kind in ("page", "document", "sitemap", "malformed")
 
-    def _take(
-        self, offer: Offer, known: tuple[Role, int, int | None, int | None] | None, new: dict[int, tuple[Entry, Offer]]
-    ) -> int:
+    def _take(self, offer: Offer, known: Route | None, new: dict[int, tuple[Entry, Offer]]) -> int:
         """Returns the target's best route."""
         if known and not _matters(offer, *known):
             return route(*known[1:3])

@@ -44,14 +44,14 @@ class Dispatcher:
         heads = self._frontier.heads(wanted) if wanted else []
         self._admission.prepare(heads)
         workspace.jar.load(entry.url for entry in heads)
-        earlier = self._frontier.contents([entry.previous for entry in heads if entry.previous])
+        earlier = self._frontier.visits([entry.previous for entry in heads if entry.previous])
         tasks, self.has_more = [], False
         for entry in heads:
             wanted[entry.host] -= 1
             if entry.host in self._on_errand or (entry.crashes and not room_for_suspects):
                 continue
             host = workspace.hosts[entry.host]
-            if task := self._task(host, entry, earlier[entry.previous][0] if entry.previous else None):
+            if task := self._task(host, entry, earlier[entry.previous].content if entry.previous else None):
                 room_for_suspects -= task.suspect
                 entry.state, entry.lease = "leased", machine
                 host.pace.sent(self._troubles.limits(host), workspace.now)
@@ -87,7 +87,7 @@ class Dispatcher:
 
     def _task(self, host: Host, entry: Entry, earlier: Content | None) -> Task | None:
         """The entry's own task or an errand that must come first. None if the entry has left the queue instead."""
-        url, now = entry.spelling or entry.url, self._workspace.now
+        url, now = entry.address, self._workspace.now
         if problem := self._gate.trouble(url) or _written_off(host):
             entry.move("failed", problem)
             return None
@@ -115,7 +115,7 @@ class Dispatcher:
     def _validators(self, earlier: Content | None) -> dict[str, str] | None:
         if self._settings.check:  # stored links have no text to report
             return None
-        if earlier is None or earlier.reader != self._settings.reader or earlier.hook_error:
+        if earlier is None or not earlier.is_reusable(self._settings.reader):
             return None
         validators = {"If-None-Match": earlier.etag, "If-Modified-Since": earlier.last_modified}
         return {name: value for name, value in validators.items() if value} or None

@@ -2,14 +2,14 @@
 
 from crawler.engine.admission import Admission
 from crawler.engine.unchanged import take_over
-from crawler.model import Content
+from crawler.model import GONE_STATUSES
 from crawler.store import runs
 from crawler.store.entry import UNREACHED, Entry
+from crawler.store.frontier import Visit
 from crawler.store.lineage import ProductPages
 from crawler.store.runs import Run
 from crawler.store.workspace import Workspace
 
-_GONE = 404, 410
 _STATES = ["ok", "redirect", "failed", "skipped", "queued", "waiting"]
 
 
@@ -20,16 +20,16 @@ def queue_known_pages(workspace: Workspace, admission: Admission, before: Run) -
         # Whatever became of these pages, only another visit can settle what became of their products.
         awaited = product_pages.among([old.url_id for old in batch])
         pairs = [(old, _successor(old)) for old in batch if old.url_id in awaited or _is_worth_revisiting(old)]
-        earlier = workspace.frontier.contents([entry.previous for _, entry in pairs if entry.previous])
+        earlier = workspace.frontier.visits([entry.previous for _, entry in pairs if entry.previous])
         admission.prepare([entry for _, entry in pairs])
         for old, entry in pairs:
-            content, _, fetched_at = earlier.get(entry.previous or 0, (None, 0, 0))
-            has_products = bool(content and content.products)
+            visit = earlier.get(entry.previous or 0)
+            has_products = bool(visit and visit.content.products)
             entry.promising = has_products or entry.url_id in awaited
             is_in_doubt = old.state == "failed" or (entry.promising and not has_products)
             workspace.frontier.add(entry)
             admission.judge(entry, old.depth if old.distance < UNREACHED else 1)
-            if entry.state == "queued" and not is_in_doubt and _is_fresh(workspace, content, fetched_at):
+            if entry.state == "queued" and not is_in_doubt and _is_fresh(workspace, visit):
                 entry.move("ok")
                 entry.kept = True
         take_over(workspace, [entry for _, entry in pairs if entry.kept])
@@ -38,21 +38,21 @@ def queue_known_pages(workspace: Workspace, admission: Admission, before: Run) -
 def _is_worth_revisiting(old: Entry) -> bool:
     if old.role != "page" or old.state == "redirect":
         return False
-    if old.state == "ok" or (old.previous and old.status not in _GONE):
+    if old.state == "ok" or (old.previous and old.status not in GONE_STATUSES):
         return True
     return old.state != "skipped" and old.found_on is not None
 
 
 def _successor(old: Entry) -> Entry:
-    is_superseded = old.status in _GONE or old.state == "redirect"
+    is_superseded = old.status in GONE_STATUSES or old.state == "redirect"
     previous = old.id if old.state == "ok" else None if is_superseded else old.previous
     entry = Entry(old.url, old.url_id, old.host, shape=old.shape, trap=old.trap, boost=old.boost, previous=previous)
     entry.text, entry.text_on = old.text, old.text_on
     return entry
 
 
-def _is_fresh(workspace: Workspace, content: Content | None, fetched_at: int) -> bool:
+def _is_fresh(workspace: Workspace, visit: Visit | None) -> bool:
     settings = workspace.run.settings
-    if not content or content.reader != settings.reader or content.hook_error:
+    if not visit or not visit.content.is_reusable(settings.reader):
         return False
-    return settings.stale_after is not None and workspace.now - fetched_at < settings.stale_after
+    return settings.stale_after is not None and workspace.now - visit.fetched_at < settings.stale_after

@@ -134,8 +134,8 @@ def _queue_start_urls(workspace: Workspace, admission: Admission) -> None:
     known = workspace.frontier.load(spellings)
     for url_id, url in reversed(spellings.items()):
         entry = known.get(url_id) or Entry(url, url_id, urls.site(url), shape=shape_id(shape(url)))
-        entry.url, entry.distance = urls.without_tracking(url), 0
-        entry.spelling = url if url != entry.url else None
+        entry.spell(url)
+        entry.distance = 0
         workspace.frontier.add(entry)
         contents.add_urls(workspace.database, {url_id: entry.url}, respell=True)
         if not entry.kept:

@@ -8,17 +8,16 @@ from dataclasses import replace
 
 from crawler.config.settings import LOCAL, Settings
 from crawler.errors import CrawlError, StateError
-from crawler.stop import Stop
+from crawler.stop import LOOK_UP, Stop
 from crawler.store import runs
 from crawler.store.database import ConnectionLostError, Database
 from crawler.store.runs import Run
-from crawler.text import duration
+from crawler.times import duration
 
 PATIENCE = 300.0
 
 _RETRY_EVERY = 1.0
 _PATIENCE_AT_STOP = 5.0
-_LOOK_UP = 0.1
 
 
 def outlast(database: Database, stop: Stop, out_of_time: float, then: Callable[[], None]) -> bool:
@@ -38,7 +37,7 @@ def outlast(database: Database, stop: Stop, out_of_time: float, then: Callable[[
                     " Nothing is lost; run crawl join once the database is back."
                 ) from None
         while time.monotonic() < retry_at and not stop.requests:
-            time.sleep(_LOOK_UP)
+            time.sleep(LOOK_UP)
     return False
 
 
@@ -59,8 +58,8 @@ def stoppable(database: Database, stop: Stop) -> Iterator[None]:
 
     def watch() -> None:
         waited = 0.0
-        while not is_done.wait(_LOOK_UP):
-            waited += _LOOK_UP * stop.requests
+        while not is_done.wait(LOOK_UP):
+            waited += LOOK_UP * stop.requests
             if waited >= _PATIENCE_AT_STOP:
                 database.hang_up()
 

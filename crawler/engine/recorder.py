@@ -11,7 +11,7 @@ from crawler.log import log
 from crawler.model import Result, Task
 from crawler.policy import priority
 from crawler.store import catalogue, contents
-from crawler.store.catalogue import Shelf
+from crawler.store.catalogue import PageProducts
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
 from crawler.store.workspace import Workspace
@@ -51,7 +51,7 @@ class Recorder:
             workspace.database, {key: blob for _, _, result in ours for key, blob in result.blobs.items()}
         )
         take_over(workspace, unchanged)
-        fruitful = catalogue.add(workspace.database, workspace.run, [_shelf(*page) for page in read])
+        fruitful = catalogue.add(workspace.database, workspace.run, [_page_products(*page) for page in read])
         fruitful |= self._discovery.apply()
         self._learn(read)
         self._admission.budgets.charge(read, fruitful)
@@ -117,14 +117,14 @@ class Recorder:
             shape.fetched += 1
             shape.with_products += bool(result.sightings)
             shape.with_tiles += bool(result.links and result.links.tiles)
-            verdict = priority.verdict(shape.fetched, shape.with_products, shape.with_tiles)
+            earned = priority.earned(shape.fetched, shape.with_products, shape.with_tiles)
             # Reranking touches every queued URL of the shape, so a shape on the edge may flip only ever more rarely.
-            if verdict != shape.rank and shape.fetched.bit_count() == 1:
-                shape.rank, ranks[shape.id] = verdict, priority.rank("products", "", 0, False, verdict)
+            if earned != shape.rank and shape.fetched.bit_count() == 1:
+                shape.rank, ranks[shape.id] = earned, priority.of_shape(earned)
         if ranks and self._settings.order == "products":
             self._frontier.rerank(ranks)
 
 
-def _shelf(entry: Entry, result: Result) -> Shelf:
+def _page_products(entry: Entry, result: Result) -> PageProducts:
     canonical = result.content.canonical if result.content else None
-    return Shelf(entry.url_id, entry.url, canonical, entry.fetched_at or 0, result.sightings)
+    return PageProducts(entry.url_id, entry.url, canonical, entry.fetched_at or 0, result.sightings)

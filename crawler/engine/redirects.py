@@ -52,8 +52,7 @@ class Redirects:
             entry.move("failed", _LOOP)
 
     def _spell(self, entry: Entry, url: str) -> None:
-        entry.url = urls.without_tracking(url)
-        entry.spelling = url if url != entry.url else None
+        entry.spell(url)
         contents.add_urls(self._workspace.database, {entry.url_id: entry.url}, respell=True)
 
     def _move_site(self, entry: Entry, target: str) -> None:

@@ -1,6 +1,5 @@
 """Reads the stored pages of a run again, with its present settings. Works within the caller's transaction."""
 
-import zlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,14 +7,14 @@ from dataclasses import replace
 from crawler.engine.unchanged import list_stored_products
 from crawler.log import log
 from crawler.model import Content, Result
+from crawler.packing import unpack_html
 from crawler.store import catalogue, contents, runs
-from crawler.store.catalogue import Shelf
+from crawler.store.catalogue import PageProducts
 from crawler.store.entry import Entry
 from crawler.store.workspace import Workspace
 from crawler.worker.reading import PageReader
 from crawler.worker.user_code import UserCode
 
-_HEADERS = {"content-type": "text/html; charset=utf-8"}  # pages are stored decoded
 _AT_ONCE = 20
 
 
@@ -40,23 +39,24 @@ class Rereader:
 
     def _read(self, entries: list[Entry]) -> None:
         workspace = self._workspace
-        stored = workspace.frontier.contents([entry.id or 0 for entry in entries])
-        bodies = contents.blobs_by_id(workspace.database, [content.body or 0 for content, _, _ in stored.values()])
-        shelves, left = [], []
+        stored = workspace.frontier.visits([entry.id or 0 for entry in entries])
+        bodies = contents.blobs_by_id(workspace.database, [visit.content.body or 0 for visit in stored.values()])
+        read, left = [], []
         for entry in entries:
-            content = stored[entry.id or 0][0]
-            if content.body and (shelf := self._shelf(entry, content, bodies[content.body])):
-                shelves.append(shelf)
+            content = stored[entry.id or 0].content
+            if content.body and (page := self._page_products(entry, content, bodies[content.body])):
+                read.append(page)
             elif content.text_hash is not None:  # else it is no HTML
                 left.append((entry, content))
-        catalogue.add(workspace.database, workspace.run, shelves)
+        catalogue.add(workspace.database, workspace.run, read)
         list_stored_products(workspace, left)
-        self._counts.update(read=len(shelves), left=len(left))
+        self._counts.update(read=len(read), left=len(left))
 
-    def _shelf(self, entry: Entry, content: Content, body: bytes) -> Shelf | None:
+    def _page_products(self, entry: Entry, content: Content, body: bytes) -> PageProducts | None:
         settings, result = self._workspace.run.settings, Result(entry.url_id, entry.status)
         try:
-            fresh = self._reader.read(result, entry.url, _HEADERS, zlib.decompress(body))
+            html, content_type = unpack_html(body)
+            fresh = self._reader.read(result, entry.url, {"content-type": content_type}, html)
         except Exception as error:
             log.warning("%s could not be read again: %s: %s", entry.url, type(error).__name__, error)
             return None
@@ -67,4 +67,4 @@ class Rereader:
         is_as_if_fetched = content.reader == self._former_reader and not settings.hooks
         content.reader = settings.reader if is_as_if_fetched else None
         self._workspace.frontier.set_content(entry, content)
-        return Shelf(entry.url_id, entry.url, content.canonical, entry.fetched_at or 0, result.sightings)
+        return PageProducts(entry.url_id, entry.url, content.canonical, entry.fetched_at or 0, result.sightings)

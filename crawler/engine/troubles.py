@@ -9,7 +9,7 @@ from crawler.policy.pace import Limits, limits
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
 from crawler.store.workspace import Workspace
-from crawler.text import duration
+from crawler.times import duration
 
 LONG_WAIT = 5.0
 
@@ -108,7 +108,7 @@ class Troubles:
         host.pace.pauses = 0
 
     def robots_arrived(self, host: Host, entry: Entry, result: Result) -> None:
-        url, now, problem = entry.spelling or entry.url, self._workspace.now, result.problem
+        url, now, problem = entry.address, self._workspace.now, result.problem
         if result.redirect:
             self._gate.redirected(url, result.redirect, now)
         elif problem is None or problem.cause == "redirect" or not _is_unreadable(result):
@@ -123,7 +123,7 @@ class Troubles:
                 self._gate.give_up(url, problem)
 
     def _obey_crawl_delay(self, host: Host, entry: Entry) -> None:
-        rules, before = self._gate.rules(entry.spelling or entry.url), self.limits(host)
+        rules, before = self._gate.rules(entry.address), self.limits(host)
         # A host's origins share its pace, so one that has no say must not lift the delay of another.
         is_main = urls.origin(host.health.last_good or entry.url) == urls.origin(entry.url)
         asked = rules.crawl_delay if rules else 0.0

@@ -1,15 +1,16 @@
 """Gives pages that were not downloaded again their content, products and links from the run before."""
 
 from crawler.extract.products.identity import sightings
-from crawler.model import Content, unpack_ids
+from crawler.model import Content
+from crawler.packing import unpack_ids
 from crawler.store import catalogue
-from crawler.store.catalogue import Shelf
+from crawler.store.catalogue import PageProducts
 from crawler.store.entry import Entry
 from crawler.store.workspace import Workspace
 
 
 def take_over(workspace: Workspace, entries: list[Entry]) -> None:
-    earlier = workspace.frontier.contents([entry.previous for entry in entries if entry.previous])
+    earlier = workspace.frontier.visits([entry.previous for entry in entries if entry.previous])
     pages = []
     for entry in entries:
         content, entry.status, fetched_at = earlier[entry.previous or 0]
@@ -24,8 +25,8 @@ def list_stored_products(workspace: Workspace, pages: list[tuple[Entry, Content]
     """Enters in the run's catalogue the products that these contents name."""
     ids = [unpack_ids(content.products or b"") for _, content in pages]
     products = catalogue.products_by_id(workspace.database, {each for page in ids for each in page})
-    shelves = []
+    listed = []
     for (entry, content), page in zip(pages, ids, strict=True):
         seen = sightings([products[each] for each in page], entry.url, content.canonical)
-        shelves.append(Shelf(entry.url_id, entry.url, content.canonical, entry.fetched_at or 0, seen))
-    catalogue.add(workspace.database, workspace.run, shelves)
+        listed.append(PageProducts(entry.url_id, entry.url, content.canonical, entry.fetched_at or 0, seen))
+    catalogue.add(workspace.database, workspace.run, listed)

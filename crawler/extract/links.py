@@ -11,8 +11,9 @@ from crawler import urls
 from crawler.extract.boilerplate import MARKER_ATTRIBUTE
 from crawler.extract.document import Document
 from crawler.model import KIND_CODES, NOFOLLOW, Links
+from crawler.packing import fingerprint
 from crawler.policy.file_kinds import kind_by_name
-from crawler.text import clean, fingerprint
+from crawler.text import clean
 
 MAX_LINKS = 50_000
 
@@ -175,7 +176,7 @@ def _resolve(base: str, href: str, home: str) -> Target | None:
         return fingerprint(f"malformed {href}"), _MALFORMED, clean(href, 300)
     if joined is None:
         return None
-    url = urls.spelt_like(urls.without_tracking(joined), home)[: urls.MAX_LENGTH + 1]  # still too long to be fetched
+    url = urls.as_linked(joined, home)
     return urls.url_id(url), KIND_CODES[kind_by_name(url)], url
 
 

@@ -7,7 +7,8 @@ from urllib.parse import unquote
 from crawler import urls
 from crawler.extract.document import Document
 from crawler.extract.links import PageLinks, link_text
-from crawler.text import clean, fingerprint
+from crawler.packing import fingerprint
+from crawler.text import clean
 
 _FOR_ANOTHER_AGENT = re.compile(r"^\s*(?!crawl\s*:|max-|unavailable_after)[\w-]+\s*:", re.IGNORECASE)
 _VARIES = re.compile(

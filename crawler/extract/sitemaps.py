@@ -45,7 +45,7 @@ def read_sitemap(url: str, body: bytes, content_type: str = "") -> Links | None:
     for href in dict.fromkeys(filter(None, map(str.strip, hrefs[:MAX_ENTRIES]))):
         with suppress(ValueError):
             if target := urls.join(url, href):
-                target = urls.spelt_like(urls.without_tracking(target), url)[: urls.MAX_LENGTH + 1]
+                target = urls.as_linked(target, url)
                 # Some sites list their other sitemaps as if they were pages.
                 if is_index or (".xml" in target and _SITEMAP_NAME.search(target)):
                     links.add(urls.sitemap_id(target), KIND_CODES["sitemap"], target)

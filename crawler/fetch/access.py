@@ -23,8 +23,8 @@ class Access:
 
     def is_trusted(self, origin: str) -> bool:
         site = urls.site(origin + "/")
-        if site not in self._named and urls.host_name(site) in self._settings.allow_host:
-            site = urls.host_name(site)
+        if site not in self._named and urls.without_port(site) in self._settings.allow_host:
+            site = urls.without_port(site)
         return site in self._named and (origin.startswith("https:") or not self._named[site])
 
     def _headers(self, origin: str) -> dict[str, str]:

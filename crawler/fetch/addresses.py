@@ -29,12 +29,12 @@ def public_addresses(host: str) -> list[str]:
 
 class AddressGuard:
     def __init__(self, settings: Settings) -> None:
-        self._starts = {urls.host_name(urls.split(url)[1]) for url in settings.url}
+        self._starts = {urls.host_name(url) for url in settings.url}
         self._named = {*map(urls.site, settings.url), *settings.allow_host}
 
     def must_be_public(self, url: str) -> bool:
         site = urls.site(url)
-        return site not in self._named and urls.host_name(site) not in self._named and self._site_is_public
+        return site not in self._named and urls.without_port(site) not in self._named and self._site_is_public
 
     @cached_property
     def _site_is_public(self) -> bool:

@@ -31,8 +31,7 @@ def header_value(cookies: Iterable[Cookie], url: str) -> str:
 
 def received(set_cookie_headers: Iterable[str], url: str) -> list[Cookie]:
     """By RFC 6265. One that has expired is a request to forget it."""
-    _, host, rest = urls.split(url)
-    host = urls.host_name(host)
+    host, rest = urls.host_name(url), urls.split(url)[2]
     lines = [
         _LONG_AGO.sub("expires=Thu, 01 Jan 1970 ", line)
         for line in set_cookie_headers

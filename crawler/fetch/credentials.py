@@ -7,7 +7,7 @@ from pathlib import Path
 from crawler import urls
 from crawler.config.files import read_cookie_file
 from crawler.config.settings import Settings
-from crawler.model import Cookie
+from crawler.model import Cookie, cookie_domains
 
 
 def named_sites(settings: Settings) -> dict[str, bool]:
@@ -29,7 +29,7 @@ def given_by_user(settings: Settings) -> list[Cookie]:
         pair.strip().partition("=")[::2] for option in settings.cookie for pair in option.split(";") if "=" in pair
     ]
     for site, secure in named.items():
-        for host in urls.host_name(site), f"www.{urls.host_name(site)}":
+        for host in urls.without_port(site), f"www.{urls.without_port(site)}":
             cookies += [Cookie(host, "/", name, value, secure) for name, value in pairs]
     return [cookie._replace(name=on_the_wire(cookie.name), value=on_the_wire(cookie.value)) for cookie in cookies]
 
@@ -50,10 +50,8 @@ def _is_for_https(cookie: Cookie, named: dict[str, bool]) -> bool:
 
 
 def _covers(cookie: Cookie, site: str) -> bool:
-    host = urls.host_name(site)
-    return cookie.domain in (host, f"www.{host}") or (
-        cookie.domain[0] == "." and f".www.{host}".endswith(cookie.domain)
-    )
+    host = urls.without_port(site)
+    return cookie.domain in (host, *cookie_domains(f"www.{host}"))
 
 
 def on_the_wire(value: str) -> str:

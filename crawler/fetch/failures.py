@@ -7,7 +7,6 @@ import socket
 import ssl
 import time
 from collections.abc import Iterator, Mapping
-from email.utils import mktime_tz, parsedate_tz
 
 from requests.exceptions import InvalidProxyURL, InvalidSchema
 from urllib3 import exceptions
@@ -15,6 +14,7 @@ from urllib3 import exceptions
 from crawler.fetch.addresses import PrivateAddressError
 from crawler.model import Problem
 from crawler.text import clean, without_password
+from crawler.times import from_http_date
 
 _CHALLENGE = re.compile(
     rb"<title[^>]*>\s*(?:just a moment\.\.\.|attention required! \||checking your browser|pardon our interruption"
@@ -89,14 +89,6 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     value = headers.get("retry-after", "").strip()
     if re.fullmatch(r"[0-9]{1,12}(?:\.[0-9]+)?", value):
         return float(value)
-    until = _timestamp(value)
+    until = from_http_date(value)
     # The server's own clock is the one that its date refers to.
-    return None if until is None else max(0.0, until - (_timestamp(headers.get("date", "")) or time.time()))
-
-
-def _timestamp(http_date: str) -> float | None:
-    try:
-        parts = parsedate_tz(http_date)
-        return mktime_tz(parts) if parts else None
-    except (ValueError, OverflowError, IndexError):
-        return None
+    return None if until is None else max(0.0, until - (from_http_date(headers.get("date", "")) or time.time()))

@@ -98,7 +98,7 @@ class Http:
         """For a request that someone else connects, and who may know names that we cannot look up."""
         if self.guard.must_be_public(url):
             with suppress(OSError):
-                public_addresses(urls.host_name(urls.split(url)[1]))
+                public_addresses(urls.host_name(url))
 
     def _send(self, task: Task, reply: Reply) -> BaseHTTPResponse:
         if proxy := self.access.proxy(urls.origin(task.url)):

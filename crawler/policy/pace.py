@@ -25,7 +25,7 @@ class Limits:
 
 
 def limits(settings: Settings, site: str, crawl_delay: float = 0.0) -> Limits:
-    own = settings.hosts.get(site) or settings.hosts.get(urls.host_name(site))
+    own = settings.hosts.get(site) or settings.hosts.get(urls.without_port(site))
     delay, rate = (own.get("delay"), own.get("rate")) if own else (settings.delay, settings.rate)
     interval = 1 / rate if rate else 0.0
     delay = 0.0 if rate else DEFAULT_DELAY if delay is None else delay

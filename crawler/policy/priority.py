@@ -10,7 +10,7 @@ _PRODUCT_WORD = re.compile(r"/(?:produ[ck]t[oeis]*|produits?|items?|artikel|dp|p
 _ENOUGH_TO_JUDGE = 4
 
 
-def verdict(fetched: int, with_products: int, with_tiles: int) -> int | None:
+def earned(fetched: int, with_products: int, with_tiles: int) -> int | None:
     """The rank that a URL shape has earned, or None while its pages say nothing clear."""
     if with_products * 2 > fetched:
         return _PRODUCT
@@ -29,6 +29,11 @@ def rank(order: str, url: str, depth: int, promising: bool, learnt: int | None) 
     if promising:
         return _PRODUCT
     return _LIKELY if _PRODUCT_WORD.search(url) else _UNKNOWN
+
+
+def of_shape(learnt: int | None) -> int:
+    """For all queued URLs of a shape that has been judged anew."""
+    return _UNKNOWN if learnt is None else learnt
 
 
 def is_productive(learnt: int | None) -> bool:

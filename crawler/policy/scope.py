@@ -27,6 +27,8 @@ _ACTION = re.compile(
     re.IGNORECASE,
 )
 
+OUTSIDE = Problem("scope", "outside the site; see --subdomains and --allow-host")
+
 
 class Patterns:
     """Regular expressions, each searched in the whole URL."""
@@ -55,7 +57,9 @@ class Scope:
     def holds(self, url: str) -> bool:
         site = urls.site(url)
         # An allowed host that names no port is allowed on any.
-        return site in self._sites or site.endswith(self._parents) or urls.host_name(site) in self._settings.allow_host
+        return (
+            site in self._sites or site.endswith(self._parents) or urls.without_port(site) in self._settings.allow_host
+        )
 
     def insists_on(self, url: str) -> bool:
         return self._follow.match(url) is not None

@@ -8,6 +8,7 @@ from collections import Counter
 
 from crawler import urls
 from crawler.model import Problem
+from crawler.text import as_pattern
 
 BUDGETS = {"path": 30, "pager": 100, "calendar": 200, "filters": 500, "sequence": 500, "copies": 10_000}
 MOST_WITHOUT_A_FIND = 10_000  # random teasers make every page look new
@@ -131,5 +132,5 @@ def objection(name: str, barren: float, url: str) -> Problem | None:
 def _pattern(url: str) -> str:
     """A --follow for the URL's part of the site. Never just "/", which would also follow every link that acts."""
     found = re.match(r"(?:/[a-z]{2}(?:-\w\w)?(?=/[^?]))?/[^/?]*[/?]?", urls.split(url)[2])
-    literal = re.escape(found[0] if found else url).replace("\\-", "-").replace("'", ".")
+    literal = as_pattern(found[0] if found else url)
     return re.sub(r"(%..)|\d+", lambda part: part[1] or r"\d+", literal)

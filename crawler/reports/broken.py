@@ -7,7 +7,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
-from crawler.model import Cause, Links, Role
+from crawler.model import GONE_STATUSES, Cause, Links, Role
 from crawler.policy.scope import Patterns
 from crawler.reports.fragments import missing_anchors
 from crawler.reports.table import Table
@@ -44,7 +44,7 @@ def findings(database: Database, run: Run) -> Iterator[Finding]:
 
 def is_broken(role: Role, cause: Cause, status: int | None) -> bool:
     """Would a visitor meet the same failure? If that is not certain, the link is only unverified."""
-    if cause in ("dns", "malformed") or (cause == "status" and status in (404, 410)):
+    if cause in ("dns", "malformed") or (cause == "status" and status in GONE_STATUSES):
         return True
     if role == "external":
         return False

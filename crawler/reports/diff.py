@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from crawler.reports.changes import Change
 from crawler.reports.table import Table
 from crawler.store.runs import Run
-from crawler.text import iso_time
+from crawler.times import iso_time
 
 # Each kind's heading, and the most lines that it gets.
 _KINDS = {

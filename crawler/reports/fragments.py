@@ -1,14 +1,13 @@
 """Finds links to a place in a page that the page does not have."""
 
-import json
-import zlib
 from collections.abc import Iterator
-from typing import Any
 from urllib.parse import quote, unquote
 
+from crawler.packing import unpack_fragments
 from crawler.store import contents
 from crawler.store.database import Database, Row
 from crawler.store.queries import dead_ends
+from crawler.store.queries.landing import landing
 from crawler.store.runs import Run
 
 _MOST_ANCHORS_REMEMBERED = 200_000
@@ -20,7 +19,7 @@ def missing_anchors(database: Database, run: Run) -> Iterator[Row]:
     anchors = _Anchors(database, run)
     for source, distance, data in dead_ends.fragment_lists(database, run.id):
         missed: dict[tuple[int, str], tuple[int, str]] = {}
-        for target, fragment, text in _unpacked(data)["links"]:
+        for target, fragment, text in unpack_fragments(data).links:
             if (name := _anchor_named(fragment)) and (page := anchors.of(target)) and name not in page[1]:
                 missed.setdefault((target, name[:_LONGEST_SHOWN]), (page[0], text))
         names = contents.urls_by_id(database, {target for target, _ in missed})
@@ -46,13 +45,9 @@ class _Anchors:
         if url_id not in self._known:
             if self._size > _MOST_ANCHORS_REMEMBERED:
                 self._known, self._size = {}, 0
-            page = dead_ends.landing(self._database, self._run.id, url_id)
-            names = _unpacked(page[1])["anchors"] if page else []
+            page = landing(self._database, self._run.id, url_id, "fragments")
+            names = unpack_fragments(page.blob).anchors if page else []
             # A link's fragment is stored decoded, and a browser tries it both ways.
-            self._known[url_id] = (page[0], {*names, *map(unquote, names)}) if page else None
+            self._known[url_id] = (page.status, {*names, *map(unquote, names)}) if page else None
             self._size += len(names) + 4
         return self._known[url_id]
-
-
-def _unpacked(data: bytes) -> Any:
-    return json.loads(zlib.decompress(data))

@@ -13,9 +13,9 @@ from crawler.reports.table import as_decimal
 from crawler.store import lineage
 from crawler.store.database import Database
 from crawler.store.queries import history
-from crawler.store.queries.history import Record
+from crawler.store.queries.history import Appearance
 from crawler.store.runs import Run
-from crawler.text import iso_time
+from crawler.times import iso_time
 
 _MOST_PRODUCTS = 200
 _OUTCOMES = {
@@ -65,33 +65,35 @@ def histories(database: Database, runs: list[Run], wanted: str) -> list[History]
     lineages = history.lineages_by_identifier(database, list(by_id), wanted, _MOST_PRODUCTS + 1)
     if not lineages:
         with suppress(UsageError):  # it is no address either
-            page = urls.url_id(runs[-1].address(wanted))
+            page = urls.url_id(runs[-1].meant_url(wanted))
             lineages = history.lineages_by_page(database, list(by_id), page, _MOST_PRODUCTS + 1)
     if not lineages:
         raise UsageError(f"No product in {database.name} has had the SKU, GTIN, MPN or URL {wanted!r}.")
     if len(lineages) > _MOST_PRODUCTS:
         log.warning("More than %d products match, and the rest are not shown.", _MOST_PRODUCTS)
-    grouped: dict[int, list[Record]] = {}
-    for record in history.records(database, list(by_id), lineages[:_MOST_PRODUCTS]):
-        grouped.setdefault(record.lineage, []).append(record)
-    return [_history(records, by_id) for records in grouped.values()]
+    grouped: dict[int, list[Appearance]] = {}
+    for appearance in history.appearances(database, list(by_id), lineages[:_MOST_PRODUCTS]):
+        grouped.setdefault(appearance.lineage, []).append(appearance)
+    return [_history(appearances, by_id) for appearances in grouped.values()]
 
 
-def _history(records: list[Record], runs: dict[int, Run]) -> History:
-    points = [_point(record, runs[record.run]) for record in records]
+def _history(appearances: list[Appearance], runs: dict[int, Run]) -> History:
+    points = [_point(appearance, runs[appearance.run]) for appearance in appearances]
     priced = [point for point in points if as_decimal(point.price) is not None]
     currency = next((point.currency for point in reversed(priced) if point.currency), None)
     comparable = [point for point in priced if point.currency in (currency, None)]
     lowest, highest = min(comparable, key=_amount, default=None), max(comparable, key=_amount, default=None)
-    last = records[-1]
+    last = appearances[-1]
     return History(last.url, last.name, last.variant, last.sku, points, lowest, highest)
 
 
-def _point(record: Record, run: Run) -> Point:
-    if record.carried != lineage.SEEN:
-        return Point(run.id, iso_time(run.started_at), _OUTCOMES[record.carried])
-    time = iso_time(record.fetched_at)
-    return Point(run.id, time, _OUTCOMES[record.carried], record.price, record.currency, record.availability)
+def _point(appearance: Appearance, run: Run) -> Point:
+    if appearance.carried != lineage.SEEN:
+        return Point(run.id, iso_time(run.started_at), _OUTCOMES[appearance.carried])
+    time = iso_time(appearance.fetched_at)
+    return Point(
+        run.id, time, _OUTCOMES[appearance.carried], appearance.price, appearance.currency, appearance.availability
+    )
 
 
 def _amount(point: Point) -> Decimal:

@@ -5,12 +5,13 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from crawler.errors import CrawlError, UsageError
+from crawler.text import printable
 
 STANDARD_OUTPUT = "-"
 
@@ -55,6 +56,12 @@ def writing_to(target: str) -> Iterator[None]:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not has_left:
             raise _explained(target, error) from None
+
+
+def write_lines(file: IO[bytes], lines: Iterable[str]) -> None:
+    """For text of any length that is on its way to standard output, so in that one's encoding."""
+    encoding = sys.stdout.encoding or "utf-8"
+    file.writelines(f"{printable(line)}\n".encode(encoding, "replace") for line in lines)
 
 
 def _pass_on(spool: IO[bytes], target: str) -> None:

@@ -8,12 +8,12 @@ from crawler.model import Status
 from crawler.reports.aligned import aligned
 from crawler.reports.summary import overview
 from crawler.store.machines import Listed
-from crawler.text import iso_time
+from crawler.times import iso_time
 
 _RUNS_SHOWN = 20
 
 
-class Standing(NamedTuple):
+class StatusReport(NamedTuple):
     runs: list[Status]  # oldest first
     machines: list[Listed] | None  # None unless the state is shared
 

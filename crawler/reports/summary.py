@@ -8,7 +8,8 @@ from crawler.store.database import Database
 from crawler.store.queries import outcomes
 from crawler.store.queries.outcomes import Remarks
 from crawler.store.runs import Run
-from crawler.text import counted, iso_time
+from crawler.text import counted
+from crawler.times import iso_time
 
 _REASONS_SHOWN = 6
 
@@ -37,6 +38,11 @@ def status_of(run: Run, is_running: bool) -> Status:
         started_at=iso_time(run.started_at),
         ended_at=iso_time(run.ended_at),
     )
+
+
+def current_status(database: Database, run: Run) -> Status:
+    """For an onlooker, who must ask whether anyone is running it."""
+    return status_of(run, is_running=run.state == "open" and database.is_occupied())
 
 
 def overview(status: Status) -> list[str]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from crawler.model import CATEGORY_SEPARATOR, PRODUCT_FIELDS
+from crawler.model import CATEGORY_COLUMNS, CATEGORY_SEPARATOR, PRODUCT_FIELDS
 from crawler.reports.broken import broken
 from crawler.reports.changes import changes
 from crawler.reports.links import links
@@ -12,13 +12,13 @@ from crawler.reports.table import Table
 from crawler.store.database import Database
 from crawler.store.queries import listings
 from crawler.store.runs import Run
-from crawler.text import iso_time
+from crawler.times import iso_time
 
-_LEVELS = 6
+_LEVELS = len(CATEGORY_COLUMNS)
 _AFTER_CATEGORY = PRODUCT_FIELDS.index("category") + 2
 
 PRODUCT_COLUMNS = ["url", *PRODUCT_FIELDS, "fetched_at"]
-PRODUCT_COLUMNS[_AFTER_CATEGORY:_AFTER_CATEGORY] = [f"category_{level + 1}" for level in range(_LEVELS)]
+PRODUCT_COLUMNS[_AFTER_CATEGORY:_AFTER_CATEGORY] = CATEGORY_COLUMNS
 PAGE_COLUMNS = [
     "url", "outcome", "status", "reason", "depth", "title", "content_type", "redirect_to", "canonical", "found_on",
     "fetched_at",

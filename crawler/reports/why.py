@@ -1,15 +1,16 @@
 """What became of one URL."""
 
 from crawler import urls
-from crawler.model import unpack_ids
-from crawler.policy.scope import Scope
+from crawler.packing import unpack_ids
+from crawler.policy.scope import OUTSIDE, Scope
 from crawler.store import contents
 from crawler.store.database import Database
 from crawler.store.entry import UNREACHED, Entry
 from crawler.store.frontier import Frontier
 from crawler.store.queries import outcomes
 from crawler.store.runs import Run
-from crawler.text import counted, iso_time
+from crawler.text import counted
+from crawler.times import iso_time
 
 
 def explain(database: Database, run: Run, url: str) -> list[str]:
@@ -20,7 +21,7 @@ def explain(database: Database, run: Run, url: str) -> list[str]:
     names = contents.urls_by_id(database, filter(None, [entry.found_on, entry.redirect_to]))
     lines = [entry.url, f"  Found:    {_origin(entry, names)}", f"  Outcome:  {_outcome(entry, names)}"]
     if entry.state == "ok" and entry.id and entry.role == "page":
-        content = frontier.contents([entry.id])[entry.id][0]
+        content = frontier.visits([entry.id])[entry.id].content
         lines.append(f"  Products: {len(unpack_ids(content.products or b''))}")
         notes = {
             "Title": content.title,
@@ -61,7 +62,7 @@ def _outcome(entry: Entry, names: dict[int, str]) -> str:
 
 def _without_entry(database: Database, run: Run, url: str) -> list[str]:
     is_inside = Scope(run.settings, run.moved_to).holds(url)
-    outside = "not followed: outside the site; see --subdomains and --allow-host"
+    outside = f"not followed: {OUTSIDE.reason}"
     target = urls.url_id(url)
     link = outcomes.first_link_to(database, run.id, target) if contents.urls_by_id(database, [target]) else None
     if link is None:

@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from email.utils import mktime_tz, parsedate_tz
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -21,7 +20,7 @@ from crawler.store.database import Database, Row
 from crawler.store.queries import graph
 from crawler.store.queries.graph import Candidate
 from crawler.store.runs import Run
-from crawler.text import iso_time
+from crawler.times import from_http_date, iso_time
 
 MOST_URLS = 50_000
 MOST_BYTES = 50_000_000
@@ -91,11 +90,7 @@ def _as_uri(url: str) -> str:
 
 
 def _modified(page: Candidate) -> str | None:
-    try:
-        parts = parsedate_tz(page.last_modified or "")
-        seconds = mktime_tz(parts) if parts else 0
-    except (ValueError, OverflowError, IndexError):
-        return None
+    seconds = from_http_date(page.last_modified or "") or 0
     return iso_time(seconds) if 1 < seconds < (page.fetched_at or 0) - _STAMPED_ON_REQUEST else None
 
 

@@ -8,15 +8,13 @@ from typing import NamedTuple
 from crawler import urls
 from crawler.model import PRODUCT_FIELDS, Product, Sighting
 from crawler.store.database import Database
-from crawler.store.runs import Run
+from crawler.store.runs import PRODUCT_COUNTS, Run
 
 _COLUMNS = ["run", "identity", "url_id", "product_id", "position", "standing", "fetched_at"]
 _values_of = attrgetter(*PRODUCT_FIELDS)
 
 
-class Shelf(NamedTuple):
-    """The products of one page."""
-
+class PageProducts(NamedTuple):
     url_id: int
     url: str
     canonical: str | None
@@ -34,29 +32,29 @@ class _Holder(NamedTuple):
     features: tuple[bool, bool, bool]
 
 
-def add(database: Database, run: Run, shelves: list[Shelf]) -> set[int]:
+def add(database: Database, run: Run, pages: list[PageProducts]) -> set[int]:
     """Returns the pages that gave a product new to the run. The outcome does not depend on the order of arrival."""
-    sightings = [each for shelf in shelves for each in shelf.sightings]
+    sightings = [each for page in pages for each in page.sightings]
     if not sightings:
         return set()
     _store_values(database, run, sightings)
     holders = _holders(database, run, [each.identity for each in sightings])
     rows, fruitful = {}, set()
-    for shelf in shelves:
-        claim = shelf.standing, len(shelf.url), shelf.url
-        for position, (product_id, identity, product) in enumerate(shelf.sightings):
+    for page in pages:
+        claim = page.standing, len(page.url), page.url
+        for position, (product_id, identity, product) in enumerate(page.sightings):
             holder = holders.get(identity)
             if holder and holder.claim <= claim:
                 continue
             if holder:
                 _count(run, holder.features, -1)
             else:
-                fruitful.add(shelf.url_id)
+                fruitful.add(page.url_id)
             holders[identity] = _Holder(
                 claim, _features(product.price, product.sku, product.gtin, product.mpn, product.category)
             )
             _count(run, holders[identity].features, 1)
-            rows[identity] = run.id, identity, shelf.url_id, product_id, position, claim[0], shelf.fetched_at
+            rows[identity] = run.id, identity, page.url_id, product_id, position, claim[0], page.fetched_at
     database.insert("catalogue", _COLUMNS, list(rows.values()), replace_on=_COLUMNS[:2])
     return fruitful
 
@@ -96,6 +94,5 @@ def _features(
 
 
 def _count(run: Run, features: tuple[bool, bool, bool], change: int) -> None:
-    run.tally["products"] += change
-    for name, is_there in zip(("with price", "with identifier", "with category"), features, strict=True):
+    for name, is_there in zip(PRODUCT_COUNTS, (True, *features), strict=True):
         run.tally[name] += change * is_there

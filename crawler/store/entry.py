@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+from crawler import urls
 from crawler.model import Cause, Problem, Role
 
-State = Literal["queued", "leased", "waiting", "ok", "redirect", "failed", "skipped"]
+EntryState = Literal["queued", "leased", "waiting", "ok", "redirect", "failed", "skipped"]
 
 # A distance counts clicks in steps of CLICK and the redirects since the last click in ones.
 CLICK = 64
@@ -19,7 +20,7 @@ class Entry:
     url_id: int
     host: str
     role: Role = "page"
-    state: State = "queued"
+    state: EntryState = "queued"
     lease: int | None = None  # the machine that is fetching it
     due: float | None = None  # when a waiting one is queued again
     boost: float = 0.0  # from the user's hook; beats the rank
@@ -58,11 +59,20 @@ class Entry:
         """A start URL, or where one redirects."""
         return self.distance < CLICK and self.role == "page"
 
-    def move(self, state: State, problem: Problem | None = None) -> None:
+    @property
+    def address(self) -> str:
+        """What to request."""
+        return self.spelling or self.url
+
+    def spell(self, address: str) -> None:
+        self.url = urls.without_tracking(address)
+        self.spelling = address if address != self.url else None
+
+    def move(self, state: EntryState, problem: Problem | None = None) -> None:
         self.state, self.lease, self.due = state, None, None
         self.cause, self.reason = problem or (None, None)
 
 
 @cache
-def tally_name(role: Role, state: State, kept: bool) -> str:
+def tally_name(role: Role, state: EntryState, kept: bool) -> str:
     return f"{role} {'queued' if state in ('leased', 'waiting') else 'kept' if kept else state}"

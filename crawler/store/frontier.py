@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from operator import attrgetter, itemgetter
+from typing import NamedTuple
 
 from crawler.model import Content, Role
 from crawler.store.database import Database, Row
@@ -17,6 +18,14 @@ _row_of, _content_row_of = attrgetter(*_FIELDS), attrgetter(*_CONTENT)
 _tallied = itemgetter(*map(_FIELDS.index, ["role", "state", "kept"]))
 _AFTER_LEASE = _FIELDS.index("lease") + 1
 _BATCH = 1000
+
+Route = tuple[Role, int, int | None, int | None]  # an entry's role, distance, found_on and text_on
+
+
+class Visit(NamedTuple):
+    content: Content
+    status: int
+    fetched_at: int
 
 
 class Frontier:
@@ -41,8 +50,8 @@ class Frontier:
             self._select("run = ? AND url_id IN (?)", self._run.id, missing)
         return {url_id: self._held[url_id] for url_id in wanted if url_id in self._held}
 
-    def routes(self, url_ids: set[int]) -> dict[int, tuple[Role, int, int | None, int | None]]:
-        """The role, distance, source and `text_on` of those that are known. Far cheaper than `load`."""
+    def routes(self, url_ids: set[int]) -> dict[int, Route]:
+        """Of those that are known. Far cheaper than `load`."""
         held = [self._held[url_id] for url_id in url_ids if url_id in self._held]
         found = {entry.url_id: (entry.role, entry.distance, entry.found_on, entry.text_on) for entry in held}
         if missing := list(url_ids - found.keys()):
@@ -108,11 +117,11 @@ class Frontier:
             self.flush()
             self.forget()
 
-    def contents(self, row_ids: list[int]) -> dict[int, tuple[Content, int, int]]:
-        """The content, status and time of fetching of rows of any run."""
+    def visits(self, row_ids: list[int]) -> dict[int, Visit]:
+        """What was got for these rows, of any run."""
         sql = f"SELECT id, status, fetched_at, {', '.join(_CONTENT)} FROM pages WHERE id IN (?)"
         rows = self._database.query(sql, row_ids) if row_ids else []
-        return {row[0]: (Content(*row[3:]), row[1], row[2]) for row in rows}
+        return {row[0]: Visit(Content(*row[3:]), row[1], row[2]) for row in rows}
 
     def set_content(self, entry: Entry, content: Content) -> None:
         self._contents[entry.url_id] = content

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 
 from crawler import urls
-from crawler.model import Cookie
+from crawler.model import Cookie, cookie_domains
 from crawler.store.database import Database
 from crawler.store.runs import Run
 
 _MOST_FOR_A_DOMAIN = 100
 _MOST_HOSTS_CACHED = 5000
+_FIRST_VERSION = 2  # of a run's jar once it is emptied and filled, so that of the user's cookies
 
 
 class Jar:
@@ -21,7 +22,7 @@ class Jar:
     def load(self, for_urls: Iterable[str]) -> None:
         if self._cached_version != self._run.jar_version or len(self._cache) > _MOST_HOSTS_CACHED:
             self._cache, self._cached_version = {}, self._run.jar_version
-        if missing := {host: _domains(host) for host in map(_host, for_urls) if host not in self._cache}:
+        if missing := {host: cookie_domains(host) for host in map(urls.host_name, for_urls) if host not in self._cache}:
             by_domain: dict[str, list[Cookie]] = {}
             sql = f"SELECT {', '.join(Cookie._fields)} FROM cookies WHERE domain IN (?)"
             for row in self._database.query(sql, [domain for domains in missing.values() for domain in domains]):
@@ -32,10 +33,10 @@ class Jar:
     def cookies(self, url: str) -> list[Cookie]:
         """Those that the URL's host may get."""
         self.load([url])
-        return self._cache[_host(url)]
+        return self._cache[urls.host_name(url)]
 
     def put(self, cookies: Iterable[Cookie]) -> None:
-        latest = {cookie[:3]: cookie for cookie in cookies}
+        latest = {cookie.key: cookie for cookie in cookies}
         if not latest:
             return
         self._run.jar_version += 1
@@ -44,20 +45,14 @@ class Jar:
         # Sites that name a new cookie on every page would outgrow any header. The oldest that the site set go first.
         self._database.query(
             """DELETE FROM cookies WHERE (domain, path, name) IN (SELECT domain, path, name FROM (
-                SELECT *, row_number() OVER (PARTITION BY domain ORDER BY version <= 2 DESC, version DESC) AS place
+                SELECT *, row_number() OVER (PARTITION BY domain ORDER BY version <= ? DESC, version DESC) AS place
                 FROM cookies WHERE domain IN (?)) AS ranked WHERE place > ? OR expires < ?)""",
-            *(list({cookie.domain for cookie in latest.values()}), _MOST_FOR_A_DOMAIN, int(self._database.now())),
+            _FIRST_VERSION,
+            list({cookie.domain for cookie in latest.values()}),
+            _MOST_FOR_A_DOMAIN,
+            int(self._database.now()),
         )
 
     def empty(self) -> None:
         self._database.query("DELETE FROM cookies")
         self._run.jar_version += 1
-
-
-def _host(url: str) -> str:
-    return urls.host_name(url.split("/", 3)[2])
-
-
-def _domains(host: str) -> list[str]:
-    labels = host.split(".")
-    return [host, *("." + ".".join(labels[start:]) for start in range(len(labels)))]

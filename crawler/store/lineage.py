@@ -5,6 +5,7 @@ The catalogue of an ended run also has a row for each product that it expected a
 
 from typing import NamedTuple
 
+from crawler.model import GONE_STATUSES
 from crawler.policy.retry import MAX_REDIRECTS
 from crawler.policy.scope import Patterns
 from crawler.store import runs
@@ -171,7 +172,7 @@ def _weigh_evidence(database: Database, run: Run) -> None:
             if unread := [lineage for lineage, url in rows if not collect.match(url)]:
                 database.query("UPDATE sought SET gone = 0 WHERE lineage IN (?)", unread)
     database.query(
-        f"UPDATE sought SET gone = 1 WHERE EXISTS ({page} AND state = 'failed' AND status IN (404, 410))", run.id
+        f"UPDATE sought SET gone = 1 WHERE EXISTS ({page} AND state = 'failed' AND status IN {GONE_STATUSES})", run.id
     )
 
 

@@ -11,6 +11,8 @@ from crawler.errors import StateError, UsageError
 from crawler.store.database import Database, Row
 from crawler.store.schema import no_crawl
 
+PRODUCT_COUNTS = "products", "with price", "with identifier", "with category"  # in a run's tally
+
 _SELECT = "SELECT id, state, options, moved_to, tally, jar_version, started_at, ended_at FROM runs"
 
 
@@ -49,7 +51,7 @@ class Run:
     def got_a_page(self) -> bool:
         return self.tally["page ok"] + self.tally["page kept"] > 0
 
-    def address(self, typed: str) -> str:
+    def meant_url(self, typed: str) -> str:
         """The URL that someone means, who may give just a path on the run's site."""
         is_path = typed.startswith("/") and not typed.startswith("//")
         return urls.from_user(urls.origin(self.settings.url[0]) + typed if is_path else typed)
@@ -125,7 +127,7 @@ def has_stored_pages(database: Database, run: Run) -> bool:
 def drop_products(database: Database, run: Run) -> None:
     for table in "catalogue", "extra_columns":
         database.query(f"DELETE FROM {table} WHERE run = ?", run.id)
-    for name in "products", "with price", "with identifier", "with category":
+    for name in PRODUCT_COUNTS:
         del run.tally[name]
 
 

@@ -24,7 +24,7 @@ class OnePage:
         watchdog = _watchdog()
         self._http = Http(settings, watchdog)
         self._renderer = Renderer(settings, watchdog, has_own_reader=False)
-        self._jar = {cookie[:3]: cookie for cookie in credentials.given_by_user(settings)}
+        self._jar = {cookie.key: cookie for cookie in credentials.given_by_user(settings)}
         self._robots: dict[str, Robots] = {}
 
     def fetch(self, url: str) -> tuple[str, Reply]:
@@ -35,7 +35,7 @@ class OnePage:
             if (plan := self._renderer.plan(task, reply)) is None:
                 return url, reply
             rendering = self._renderer.render(task, reply, plan)
-            self._jar.update((cookie[:3], cookie) for cookie in rendering.cookies)
+            self._jar.update((cookie.key, cookie) for cookie in rendering.cookies)
             if rendering.problem:
                 raise CrawlError(f"Cannot render {url}: {rendering.problem.reason}.")
             if not rendering.redirect:
@@ -56,7 +56,7 @@ class OnePage:
         return url, reply
 
     def _cookies(self, url: str) -> list[Cookie]:
-        host = urls.host_name(urls.split(url)[1])
+        host = urls.host_name(url)
         return [
             cookie
             for cookie in self._jar.values()
@@ -68,7 +68,7 @@ class OnePage:
             if role == "page" and not self._settings.ignore_robots and not self._rules(url).allows(url):
                 raise CrawlError(f"robots.txt disallows {url}. For a site that you may, add --ignore-robots.")
             reply = self._http.fetch(Task(0, url, role, self._cookies(url)))
-            self._jar.update((cookie[:3], cookie) for cookie in reply.cookies)
+            self._jar.update((cookie.key, cookie) for cookie in reply.cookies)
             result = Result(0, problem=reply.problem)
             if not result.problem and reply.status in REDIRECTS:
                 read_location(url, reply, result)

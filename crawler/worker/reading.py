@@ -1,7 +1,5 @@
 """Turns a page's bytes into all that is stored of it."""
 
-import json
-import zlib
 from collections.abc import Mapping
 
 from crawler import urls
@@ -12,9 +10,10 @@ from crawler.extract.links import MAX_LINKS, PageLinks, refresh
 from crawler.extract.products.identity import sightings
 from crawler.extract.products.reader import find_products
 from crawler.extract.tiles import tile_hrefs
-from crawler.model import KIND_CODES, Content, Product, Result, pack_ids
+from crawler.model import KIND_CODES, Content, Product, Result
+from crawler.packing import Fragments, fingerprint, pack_fragments, pack_html, pack_ids
 from crawler.policy.scope import Patterns
-from crawler.text import clean, fingerprint
+from crawler.text import clean
 from crawler.worker.user_code import UserCode
 
 _REDIRECTS_WITHIN = 1.0  # a later refresh is just a link
@@ -44,7 +43,7 @@ class PageReader:
         if self._settings.fragments:
             content.fragments = _fragments(result, document, page.fragment_links(document, found))
         if self._settings.keep_html:
-            content.body = _blob(result, zlib.compress(document.text.encode()))
+            content.body = _blob(result, pack_html(document.text))
         if products:
             content.products = pack_ids(each.id for each in result.sightings)
             content.text_hash = result.gist = fingerprint(content.products)
@@ -63,7 +62,7 @@ class PageReader:
 
     def attach_links(self, result: Result, content: Content) -> None:
         if result.links and result.links.ids:
-            self._user_code.judge_links(result.links, content)
+            self._user_code.judge_links(result.links)
             content.links = _blob(result, result.links.packed())
 
     def _products(
@@ -92,7 +91,7 @@ class PageReader:
 
 
 def _fragments(result: Result, document: Document, links: list[tuple[int, str, str]]) -> int:
-    return _blob(result, zlib.compress(json.dumps({"anchors": page.anchors(document), "links": links}).encode()))
+    return _blob(result, pack_fragments(Fragments(page.anchors(document), links)))
 
 
 def _blob(result: Result, data: bytes) -> int:

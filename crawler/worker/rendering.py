@@ -113,4 +113,4 @@ class Renderer:
 
 
 def _domain(host: str) -> list[str]:
-    return urls.host_name(host).split(".")[-2:]
+    return urls.without_port(host).split(".")[-2:]

@@ -1,7 +1,6 @@
 """Calls the user's hooks. What they raise or wrongly return is recorded against the page and stops nothing."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, SupportsFloat
@@ -11,15 +10,14 @@ from requests.structures import CaseInsensitiveDict
 from crawler import hooks
 from crawler.config.settings import Settings
 from crawler.extract.document import Document
-from crawler.extract.products.reader import from_user_values
-from crawler.model import PRODUCT_FIELDS, Content, Links, Product, link_kind
+from crawler.extract.products.user_values import from_user_values
+from crawler.model import DERIVED_COLUMNS, PRODUCT_FIELDS, Content, Links, Product, link_kind
 from crawler.text import clean
 
 _MOST_ROWS = 100_000  # of one page; a generator may have no end
-_FILLED_BY_US = re.compile("url|fetched_at|category_[1-6]")
 
 
-class Verdict(NamedTuple):
+class Ruling(NamedTuple):
     is_allowed: bool = True
     boost: float = 0.0
     error: str | None = None
@@ -33,17 +31,17 @@ class UserCode:
         self.reads_pages = bool(self.hooks.should_collect or self.hooks.collect)
         self.judge = lru_cache(maxsize=8192)(self._judge)
 
-    def judge_links(self, links: Links, content: Content) -> None:
+    def judge_links(self, links: Links) -> None:
         """A link that the hooks fail on is followed, and the failure is recorded against the page it leads to."""
         if not self.judges_urls:
             return
         for target, code, url in zip(links.ids, links.codes, links.urls, strict=True):
             if link_kind(code) == "page":
-                verdict = self.judge(url)
-                if not verdict.is_allowed:
+                ruling = self.judge(url)
+                if not ruling.is_allowed:
                     links.vetoed.add(target)
-                if verdict.boost:
-                    links.boosts[target] = verdict.boost
+                if ruling.boost:
+                    links.boosts[target] = ruling.boost
 
     def collect(
         self, document: Document, status: int, headers: Mapping[str, str], products: list[Product], content: Content
@@ -62,13 +60,13 @@ class UserCode:
             content.hook_error = hooks.describe(error, self._path)
             return []
 
-    def _judge(self, url: str) -> Verdict:
+    def _judge(self, url: str) -> Ruling:
         try:
             if self.hooks.should_visit and not self.hooks.should_visit(url):
-                return Verdict(is_allowed=False)
-            return Verdict(boost=_boost(self.hooks.priority(url)) if self.hooks.priority else 0.0)
+                return Ruling(is_allowed=False)
+            return Ruling(boost=_boost(self.hooks.priority(url)) if self.hooks.priority else 0.0)
         except BaseException as error:
-            return Verdict(error=hooks.describe(error, self._path))
+            return Ruling(error=hooks.describe(error, self._path))
 
 
 def _boost(value: object) -> float:
@@ -98,6 +96,6 @@ def _product(row: Mapping[Any, Any], url: str) -> Product:
         del values["url"]  # which is what the column will say
     if "" in values:
         raise ValueError("collect: a column needs a name")
-    if reserved := next(filter(_FILLED_BY_US.fullmatch, values), None):
+    if reserved := next((name for name in values if name in DERIVED_COLUMNS), None):
         raise ValueError(f"collect: the crawler fills the column {reserved!r} itself; choose another name")
     return from_user_values(values | {"source": values.get("source") or "hook"})

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 import crawler
-from crawler.api.crawling import occupied
+from crawler.api.opening import occupied
 from tests.support.simulator import SHOP
 from tests.support.site import Reply, shop
 

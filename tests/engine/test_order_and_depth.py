@@ -3,7 +3,8 @@
 import pytest
 
 import crawler
-from crawler.api.crawling import given_options, start_with
+from crawler.api.crawling import start_with
+from crawler.config.options import run_options
 from tests.support.simulator import SHOP
 from tests.support.site import links, product, text
 
@@ -128,6 +129,6 @@ def test_a_resume_does_not_take_a_known_page_of_unknown_depth_for_too_deep(web):
 def test_an_image_that_turns_out_to_be_a_page_while_it_is_checked_is_downloaded_once(web):
     web.serve({"/": '<img src="/mug">' + links("/tea"), "/tea": links("/mug"), "/mug": product("Mug")})
     web.latency = lambda: 1.0 if web.log[-1].path == "/mug" else 0.05
-    start_with(given_options({"url": SHOP, "delay": 0}) | {"check": True}, web.state, False, False, None, None)
+    start_with(run_options({"url": SHOP, "delay": 0}) | {"check": True}, web.state, False, False, None, None)
     head, get = (request for request in web.requests() if request.path == "/mug")
     assert get.time >= head.time + 1

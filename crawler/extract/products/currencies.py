@@ -77,7 +77,7 @@ def code_on_page(sign: str, document: Document) -> str | None:
     root = document.tree.root
     locale = (root and root.attributes.get("lang")) or next(iter(document.meta.get("og:locale", ())), "")
     language, _, region = locale.lower().replace("_", "-").partition("-")
-    ending = urls.host_name(urls.site(document.url)).rpartition(".")[2]
+    ending = urls.without_port(urls.site(document.url)).rpartition(".")[2]
     # .co is sold worldwide, and en-US is what every theme says until someone changes it.
     by_host = None if ending == "co" and language != "es" else _OF_COUNTRY.get(ending)
     by_region = None if region == "us" else _OF_COUNTRY.get(region)

@@ -5,7 +5,7 @@ from collections import Counter
 
 from crawler import urls
 from crawler.model import Product, Sighting
-from crawler.text import fingerprint
+from crawler.packing import fingerprint
 
 _PLACEHOLDER = re.compile(
     r"\W*|(.)\1*|0*1|1234?5?6?7?8?9?0?|(?:product[ _-]?)?(?:sku|id|code)|n/?a|none|null|default|test|tb[acd]|sample",

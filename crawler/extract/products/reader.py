@@ -20,11 +20,8 @@ from crawler.extract.products import (
 from crawler.extract.products.draft import Draft, Drafts
 from crawler.extract.products.facts import Facts, Variants, inherited
 from crawler.extract.products.items import Item, types
-from crawler.extract.products.user_values import check_selectors, from_user_values
 from crawler.extract.products.visible import VisiblePage
 from crawler.model import Product
-
-__all__ = ["check_selectors", "doubts", "find_products", "from_user_values", "read_drafts"]
 
 _ESSENTIAL = frozenset({"name", "price", "currency", "availability"})
 _IDENTIFIERS = frozenset({"sku", "gtin"})

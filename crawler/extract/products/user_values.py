@@ -11,12 +11,11 @@ from crawler.extract.document import Document
 from crawler.extract.products import amounts
 from crawler.extract.products.facts import LONGEST_TEXT, Facts, category_path, facts, plain_facts
 from crawler.extract.products.nodes import UNSEEN, price_text, shown_text
-from crawler.model import PRODUCT_FIELDS, Product
+from crawler.model import DERIVED_COLUMNS, PRODUCT_FIELDS, Product
 from crawler.text import clean
 
 _PRICES = ("price", "regular_price", "unit_price")
 _ATTRIBUTE = re.compile(r"(?<!\\)@\s*([\w:.-]+)\s*$")
-_NOT_THE_USERS = re.compile(r"url|source|fetched_at|category_[1-6]")
 
 
 def from_user_values(row: Mapping[str, object]) -> Product:
@@ -32,7 +31,7 @@ def from_user_values(row: Mapping[str, object]) -> Product:
 def check_selectors(selectors: dict[str, str]) -> None:
     """Raises UsageError for a --field that cannot work."""
     for name, selector in selectors.items():
-        if _NOT_THE_USERS.fullmatch(name):
+        if name in (*DERIVED_COLUMNS, "source"):
             advice = "Select the levels as category." if name.startswith("category") else "Choose another name."
             raise UsageError(f"--field {name}: the crawler fills that column itself. {advice}")
         try:

@@ -33,8 +33,8 @@ async def held(session: CDPSession) -> list[Cookie]:
 
 def changes(before: list[Cookie], after: list[Cookie]) -> list[Cookie]:
     """Those that are new or different, and an expired one for each that is gone."""
-    kept = {cookie[:3] for cookie in after}
-    gone = [cookie._replace(value="", expires=0) for cookie in before if cookie[:3] not in kept]
+    kept = {cookie.key for cookie in after}
+    gone = [cookie._replace(value="", expires=0) for cookie in before if cookie.key not in kept]
     return gone + [cookie for cookie in after if cookie not in before]
 
 

@@ -9,7 +9,6 @@ from typing import IO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from crawler import urls
 from crawler.reports.report import charts, sections
 from crawler.reports.report.outline import outline
 from crawler.reports.site_map import was_requested
@@ -30,7 +29,7 @@ _STATUS_WORDS = {
 def write_report(database: Database, run: Run, file: IO[bytes]) -> None:
     script = (files(_PACKAGE) / "report.js").read_text("utf-8")
     categories = charts.category_chart(figures.categories(database, run.id))
-    page = _environment(urls.origin(graph.home(database, run.id) or run.settings.url[0])).get_template("report.html")
+    page = _environment(graph.home_origin(database, run)).get_template("report.html")
     pieces = page.generate(
         run=run,
         status=status_of(run, is_running=False),

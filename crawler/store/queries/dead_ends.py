@@ -7,7 +7,7 @@ from crawler.model import Cause, Role
 from crawler.policy.retry import MAX_REDIRECTS
 from crawler.store.database import Database, Row
 from crawler.store.queries.listings import url_of
-from crawler.store.spill import spill
+from crawler.store.scratch import spill
 
 
 class DeadEnd(NamedTuple):
@@ -65,19 +65,6 @@ def fragment_lists(database: Database, run: int) -> Iterator[Row]:
     sql = """SELECT url_id, distance, data FROM pages JOIN blobs ON blobs.id = fragments
         WHERE run = ? AND role = 'page' AND state = 'ok'"""
     return database.stream(sql, run)
-
-
-def landing(database: Database, run: int, url_id: int) -> tuple[int, bytes] | None:
-    """The status and fragments blob of the page that a URL ends at, if that was read."""
-    sql = """SELECT state, redirect_to, status, (SELECT data FROM blobs WHERE blobs.id = fragments) FROM pages
-        WHERE run = ? AND url_id = ?"""
-    for _ in range(MAX_REDIRECTS + 1):
-        if not (rows := database.query(sql, run, url_id)):
-            break
-        state, url_id, status, data = rows[0]
-        if state != "redirect":
-            return (status, data) if state == "ok" and data else None
-    return None
 
 
 def sorted_misses(database: Database, misses: Iterable[Row]) -> Iterator[Row]:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from crawler import urls
 from crawler.store.database import Database, Row
 from crawler.store.entry import CLICK
 from crawler.store.queries.listings import url_of
-from crawler.store.spill import spill
+from crawler.store.runs import Run
+from crawler.store.scratch import spill
 
 
 class Node(NamedTuple):
@@ -43,11 +45,11 @@ def nodes(database: Database, run: int, depth: int | None = None, as_tree: bool 
     return map(Node._make, database.stream(sql, run, limit, *(("https:%", "?") if as_tree else ())))
 
 
-def home(database: Database, run: int) -> str | None:
-    """The first page that answered: a start URL, as the site itself spells it."""
+def home_origin(database: Database, run: Run) -> str:
+    """That of the first page that answered: a start URL, as the site itself spells it."""
     sql = f"""SELECT {url_of("url_id")} FROM pages WHERE run = ? AND role = 'page' AND state = 'ok'
         ORDER BY distance, id LIMIT 1"""
-    return next((url for (url,) in database.query(sql, run)), None)
+    return urls.origin(next((url for (url,) in database.query(sql, run.id)), run.settings.url[0]))
 
 
 def link_lists(database: Database, run: int) -> Iterator[Row]:

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from crawler.model import unpack_ids
+from crawler.packing import unpack_ids
 from crawler.policy.retry import MAX_REDIRECTS
 from crawler.store.database import Database
 from crawler.store.lineage import LINEAGE, SEEN
 
 
-class Record(NamedTuple):
+class Appearance(NamedTuple):
     """A product in one run."""
 
     lineage: int
@@ -43,12 +43,12 @@ def lineages_by_page(database: Database, runs: list[int], url_id: int, most: int
     return []
 
 
-def records(database: Database, runs: list[int], lineages: list[int]) -> list[Record]:
+def appearances(database: Database, runs: list[int], lineages: list[int]) -> list[Appearance]:
     """Oldest first."""
     sql = f"""SELECT {LINEAGE}, run, carried, fetched_at, url, name, variant, sku, price, currency, availability
         FROM catalogue JOIN urls ON urls.id = url_id JOIN products ON products.id = product_id
         WHERE run IN (?) AND {LINEAGE} IN (?) ORDER BY run, url, position"""
-    return [Record(*row) for row in database.query(sql, runs, lineages)]
+    return [Appearance(*row) for row in database.query(sql, runs, lineages)]
 
 
 def _lineages(database: Database, runs: list[int], most: int, condition: str, *parameters: object) -> list[int]:

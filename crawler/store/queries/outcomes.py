@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from crawler.model import Links, link_kind, pack_ids
+from crawler.model import Links, link_kind
+from crawler.packing import pack_ids
 from crawler.store.database import Database
 from crawler.store.entry import CLICK
 

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from crawler.errors import UsageError
-from crawler.extract.products.reader import check_selectors, from_user_values
+from crawler.extract.products.user_values import check_selectors, from_user_values
 from crawler.model import Product
 from tests.support.products import kettle, offer, read, script, tiles
 
