@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from crawler.cli import options, slips
+from crawler.cli import options
+from crawler.config.file_names import options_for
 from crawler.errors import UsageError
 
 files = options.group(
@@ -42,8 +43,8 @@ def export(table: str, state: str | None, run: int | None, **values: Any) -> Non
     """
     from crawler.api import tables
 
-    if (option := slips.option_for(table)) in ("--csv", "--xlsx", "--jsonl"):
-        raise UsageError(f"A file's name follows its format: crawl export {option} {table}")
+    if formats := [each for each in options_for(table) if each in ("--csv", "--xlsx", "--jsonl")]:
+        raise UsageError(f"A file's name follows its format: crawl export {formats[0]} {table}")
     tables.export(table, state=state, run=run, **options.given(values))
 
 

@@ -4,42 +4,27 @@ import re
 
 import click
 
+from crawler.config.file_names import options_for
 from crawler.errors import UsageError
-
-_FILE_OPTIONS = {  # none of these endings is a top-level domain
-    "csv": "--csv",
-    "xlsx": "--xlsx",
-    "jsonl": "--jsonl",
-    "xml": "--xml",
-    "txt": "--input",
-    "toml": "--config",
-    "json": "--config",
-}
-
-
-def option_for(word: str) -> str | None:
-    """The option that takes such a file, if the word is a file's name and cannot be a web address."""
-    found = re.fullmatch(r"(?:[.~]*/.*|[A-Za-z]:\\.*|[^/:]+)\.(\w+)", word)
-    return _FILE_OPTIONS.get(found[1].lower()) if found else None
 
 
 def is_address(word: str) -> bool:
-    return not option_for(word) and bool(re.match(r"https?://|[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", word, re.IGNORECASE))
+    return not options_for(word) and bool(re.match(r"https?://|[\w-]+(\.[\w-]+)+(:\d+)?(/|$)", word, re.IGNORECASE))
 
 
 def refuse_files(context: click.Context, _: click.Parameter, words: tuple[str, ...]) -> tuple[str, ...]:
     """A file whose option was forgotten must not be crawled as a host."""
     for word in words:
-        if option_for(word):
+        if options_for(word):
             raise UsageError(f"{word} is a file's name, not a web address. {for_word(context, word)}".strip())
     return words
 
 
 def for_word(context: click.Context, word: str) -> str:
     """For an argument that the command has no use for."""
-    if option := option_for(word):
-        is_taken = any(option in parameter.opts for parameter in context.command.params)
-        return f"Did you mean: {option} {word}" if is_taken else for_option(option)
+    if options := options_for(word):
+        taken = [each for each in options if any(each in parameter.opts for parameter in context.command.params)]
+        return "Did you mean: " + " or ".join(f"{each} {word}" for each in taken) if taken else for_option(options[0])
     if is_address(word):
         return "This command takes no URL: it works on the crawl that crawl start URL has made."
     return ""

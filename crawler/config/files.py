@@ -1,6 +1,5 @@
 """Reads the files that users bring, as their editors save them."""
 
-import codecs
 import csv
 import json
 import re
@@ -12,12 +11,6 @@ from crawler import urls
 from crawler.errors import UsageError
 from crawler.model import Cookie
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"%PDF")
 _ODD_MARGIN = re.compile(r"^[ \t\xa0\u200b]++|(?<![ \t\xa0\u200b])[ \t\xa0\u200b]++$", re.MULTILINE)
 _SLIPS = {
@@ -52,11 +45,8 @@ def read_text(path: Path) -> str:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
     if raw.startswith(_NOT_TEXT):
         raise UsageError(f"{path} is a spreadsheet or a document. Save it as plain text.")
-    encoding = next((name for mark, name in _MARKS if raw.startswith(mark)), None)
-    if encoding is None and b"\0" in raw[:2]:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
     try:
-        text = raw.decode(encoding or "utf-8")
+        text = raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{path}, line {line}: this is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None

@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from crawler import urls
+from crawler.config.file_names import options_for
 from crawler.config.files import read_config, read_url_list
 from crawler.config.settings import LOGGING, Options, flag, merged
 from crawler.errors import UsageError
@@ -22,7 +23,6 @@ _BYTES = {
     prefix + suffix: 1024**power for power, prefix in enumerate(["", "k", "m", "g"]) for suffix in ("", "b", "ib")
 }
 _NOT_OF_A_RUN = ("state", "config", "resume", "restart", "retry_failed")
-_OPTION_FOR_FILE = {".txt": "--input", ".csv": "--input", ".toml": "--config", ".json": "--config"}
 _LOGIN = re.compile(r"[^/]*//([^/?#]*)@")
 _TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 
@@ -99,9 +99,8 @@ def _text(value: Any) -> str:
 
 
 def _start_url(value: Any) -> str:
-    option = _OPTION_FOR_FILE.get(os.path.splitext(text := _text(value))[1].lower())
-    if option and os.path.isfile(text):
-        raise ValueError(f"{text} is a file; name it with {option}")
+    if options := options_for(text := _text(value)):
+        raise ValueError(f"{text} is a file; name it with {' or '.join(options)}")
     return text
 
 

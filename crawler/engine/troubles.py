@@ -4,7 +4,7 @@ from crawler import urls
 from crawler.engine.robots_gate import RobotsGate
 from crawler.log import log, notice
 from crawler.model import Problem, Result, Task
-from crawler.policy import retry
+from crawler.policy import retry, robots
 from crawler.policy.pace import Limits, limits
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
@@ -111,7 +111,7 @@ class Troubles:
         url, now, problem = entry.address, self._workspace.now, result.problem
         if result.redirect:
             self._gate.redirected(url, result.redirect, now)
-        elif problem is None or problem.cause == "redirect" or not _is_unreadable(result):
+        elif problem is None or robots.is_missing(result):
             self._gate.learn(url, result.robots or "", now)
             host.health.failures, host.health.down_since = 0, None
             self._obey_crawl_delay(host, entry)
@@ -184,8 +184,3 @@ class Troubles:
 
     def _give_up(self, host: Host, reason: str) -> None:
         host.health.given_up, host.ready = reason, False
-
-
-def _is_unreadable(result: Result) -> bool:
-    """RFC 9309: a robots.txt that is missing allows all, and one that cannot be reached allows nothing."""
-    return result.status is None or result.status == 429 or not 300 <= result.status < 500

@@ -6,7 +6,7 @@ from urllib3 import BaseHTTPResponse
 
 from crawler.model import Problem
 
-GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_MAGIC = b"\x1f\x8b"
 _CHUNK = 2**18
 
 
@@ -28,12 +28,22 @@ def read(raw: BaseHTTPResponse, most: int) -> bytes:
     return b"".join(chunks)
 
 
+def unpacked(sent: bytes, content_encoding: str, limit: int, may_be_gzip_file: bool = False) -> bytes:
+    """All of the content, unless it is over the limit at any stage. A gzip file is known by its bytes, not its name."""
+    for coding in content_encoding, "gzip" if may_be_gzip_file else "":
+        if coding and len(sent) <= limit:
+            sent = decoded(sent, coding, limit + 1)
+    if len(sent) > limit:
+        raise too_large(limit)
+    return sent
+
+
 def decoded(body: bytes, content_encoding: str, most: int, whole: bool = True) -> bytes:
     """Up to `most` bytes of the content. urllib3 would pass half a gzip stream off as all of it."""
     for coding in reversed(content_encoding.lower().replace(" ", "").split(",")):
         if coding in ("br", "zstd", "compress"):
             raise BodyError(Problem("unreadable", f"compressed with {coding}, which was not asked for"))
-        if coding in ("gzip", "x-gzip") and body.startswith(GZIP_MAGIC):
+        if coding in ("gzip", "x-gzip") and body.startswith(_GZIP_MAGIC):
             body = _inflated(body, 16 + zlib.MAX_WBITS, most, whole)
         elif coding == "deflate" and body:
             has_header = body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
@@ -52,5 +62,5 @@ def _inflated(data: bytes, window: int, most: int, whole: bool) -> bytes:
         most, data = most - len(members[-1]), stream.unused_data
         if whole and most and not stream.eof:
             raise BodyError(Problem("connection", "the answer was cut short"))
-        if not most or not data.startswith(GZIP_MAGIC):
+        if not most or not data.startswith(_GZIP_MAGIC):
             return b"".join(members)

@@ -85,7 +85,9 @@ def challenge(status: int, headers: Mapping[str, str], body: bytes) -> Problem |
     return None
 
 
-def retry_after(headers: Mapping[str, str]) -> float | None:
+def retry_after(status: int | None, headers: Mapping[str, str]) -> float | None:
+    if status not in (429, 503):
+        return None
     value = headers.get("retry-after", "").strip()
     if re.fullmatch(r"[0-9]{1,12}(?:\.[0-9]+)?", value):
         return float(value)

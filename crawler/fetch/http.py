@@ -18,8 +18,7 @@ from crawler.fetch.addresses import AddressGuard, public_addresses
 from crawler.fetch.deadline import Watchdog
 from crawler.model import Cookie, Problem, Task
 
-REDIRECTS = (301, 302, 303, 307, 308)
-HTML_TYPES = ("text/html", "application/xhtml+xml")
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
 
 _ROBOTS_SIZE = 512 * 1024  # RFC 9309 asks for 500 KiB; the rest is ignored
 MAX_SITEMAP_SIZE = 64 * 2**20  # sitemaps.org allows 50 MiB
@@ -42,13 +41,17 @@ class Reply:
     problem: Problem | None = None  # there was no whole answer
 
     @property
+    def is_success(self) -> bool:
+        return self.problem is None and 200 <= (self.status or 0) < 300
+
+    @property
     def media_type(self) -> str:
         return re.split("[;,]", self.headers.get("content-type", ""), maxsplit=1)[0].strip().lower()
 
     @property
     def is_html(self) -> bool:
         kind = self.media_type
-        return kind in HTML_TYPES or (kind in _NO_TYPE and bool(_LOOKS_LIKE_HTML.match(self.body or b"")))
+        return kind in _HTML_TYPES or (kind in _NO_TYPE and bool(_LOOKS_LIKE_HTML.match(self.body or b"")))
 
 
 class Http:
@@ -121,13 +124,13 @@ class Http:
         return raw
 
     def _wants_body(self, task: Task, reply: Reply) -> bool:
-        if task.method == "HEAD" or not 200 <= (reply.status or 0) < 300:
+        if task.method == "HEAD" or not reply.is_success:
             return False
         kind = reply.media_type
         if task.role == "page":
-            return kind in HTML_TYPES or kind in _NO_TYPE or (task.start and bool(_SITEMAP_TYPE.fullmatch(kind)))
+            return kind in _HTML_TYPES or kind in _NO_TYPE or (task.start and bool(_SITEMAP_TYPE.fullmatch(kind)))
         if task.role == "external":
-            return self._settings.fragments and kind in HTML_TYPES
+            return self._settings.fragments and kind in _HTML_TYPES
         return task.role in ("robots", "sitemap")
 
     def _read(self, task: Task, reply: Reply, raw: BaseHTTPResponse) -> None:
@@ -138,7 +141,7 @@ class Http:
             reply.body = body if len(body) < _ROBOTS_SIZE else body.rpartition(b"\n")[0]
             return
         sent, may_be_sitemap = b"", task.role == "sitemap"
-        if reply.media_type not in HTML_TYPES and not may_be_sitemap:
+        if reply.media_type not in _HTML_TYPES and not may_be_sitemap:
             sent = bodies.read(raw, _GLIMPSE)
             opening = bodies.decoded(sent, coding, _GLIMPSE, whole=False)
             may_be_sitemap = task.start and bool(_LOOKS_LIKE_SITEMAP.match(opening))
@@ -148,12 +151,7 @@ class Http:
         if (_length(reply) or 0) > limit:
             raise bodies.too_large(limit)
         sent += bodies.read(raw, limit + 1 - len(sent))
-        body = bodies.decoded(sent, coding, limit + 1) if coding and len(sent) <= limit else sent
-        if may_be_sitemap and len(body) <= limit:
-            body = bodies.decoded(body, "gzip", limit + 1)  # by content, whatever the name and type say
-        if len(body) > limit:
-            raise bodies.too_large(limit)
-        reply.body = body
+        reply.body = bodies.unpacked(sent, coding, limit, may_be_sitemap)
 
     def _glimpse(self, task: Task, reply: Reply, raw: BaseHTTPResponse) -> None:
         """Reads a short body to keep the connection, and the start of a refusal to see whether it is a challenge."""

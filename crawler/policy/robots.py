@@ -6,6 +6,7 @@ from contextlib import suppress
 from protego import Protego
 
 from crawler import urls
+from crawler.model import Result
 
 MAX_AGE = 86400.0
 MAX_REDIRECTS = 10
@@ -35,6 +36,12 @@ class Robots:
 
     def allows(self, url: str) -> bool:
         return self._rules is None or self._rules.can_fetch(_kept_apart(url), _OUR_TOKEN)
+
+
+def is_missing(failure: Result) -> bool:
+    """A robots.txt that is missing allows all, and one that fails in any other way allows nothing."""
+    leads_nowhere = failure.problem is not None and failure.problem.cause == "redirect"
+    return leads_nowhere or (failure.status != 429 and 300 <= (failure.status or 0) < 500)
 
 
 def _token(agent: str) -> str:

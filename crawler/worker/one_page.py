@@ -1,41 +1,42 @@
 """Fetches a single page as a crawl would, with no state: robots.txt first, then each redirect with its cookies."""
 
-from functools import cache
+from collections.abc import Iterable
 
 from crawler import urls
 from crawler.config.settings import Settings
 from crawler.errors import CrawlError
-from crawler.extract.encoding import decode
-from crawler.fetch import credentials, failures
+from crawler.fetch import credentials
 from crawler.fetch.deadline import Watchdog
-from crawler.fetch.http import REDIRECTS, Http, Reply
-from crawler.model import Cookie, Result, Role, Task
+from crawler.fetch.http import Http, Reply
+from crawler.model import Cookie, Problem, Result, Role, Task, cookie_domains
+from crawler.policy import retry, robots
 from crawler.policy.robots import Robots
+from crawler.worker import answers
 from crawler.worker.rendering import Renderer
-from crawler.worker.visit import read_location
 
-_MOST_HOPS = 20
-_watchdog = cache(Watchdog)  # its thread never ends, so all pages share one
+_ENDLESS = Problem("redirect", "it redirects without end")
+_WAY_OUT = "For a site that you may, add --ignore-robots."
 
 
 class OnePage:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        watchdog = _watchdog()
+        watchdog = Watchdog()
         self._http = Http(settings, watchdog)
         self._renderer = Renderer(settings, watchdog, has_own_reader=False)
-        self._jar = {cookie.key: cookie for cookie in credentials.given_by_user(settings)}
+        self._jar: dict[tuple[str, str, str], Cookie] = {}
+        self._keep(credentials.given_by_user(settings))
         self._robots: dict[str, Robots] = {}
 
     def fetch(self, url: str) -> tuple[str, Reply]:
         """The address that the redirects end at, and its HTML. Raises CrawlError if there is none."""
-        for _ in range(_MOST_HOPS):
+        for _ in range(retry.MAX_REDIRECTS + 1):
             url, reply = self._download(url)
-            task = Task(0, url, "page", self._cookies(url))
+            task = self._task(url, "page")
             if (plan := self._renderer.plan(task, reply)) is None:
                 return url, reply
             rendering = self._renderer.render(task, reply, plan)
-            self._jar.update((cookie.key, cookie) for cookie in rendering.cookies)
+            self._keep(rendering.cookies)
             if rendering.problem:
                 raise CrawlError(f"Cannot render {url}: {rendering.problem.reason}.")
             if not rendering.redirect:
@@ -44,51 +45,39 @@ class OnePage:
         raise CrawlError(f"Cannot fetch {url}: its scripts redirect without end.")
 
     def _download(self, url: str) -> tuple[str, Reply]:
-        url, reply = self._follow(url, "page")
-        status = reply.status or 0
-        if status in REDIRECTS:
-            raise CrawlError(f"Cannot fetch {url}: it redirects without end.")
-        if not 200 <= status < 300:
-            problem = failures.challenge(status, reply.headers, reply.body or b"") or failures.from_status(status)
-            raise CrawlError(f"Cannot fetch {url}: {problem.reason}.")
+        url, reply, result = self._follow(url, "page", retry.MAX_REDIRECTS)
+        if result.problem:
+            raise CrawlError(f"Cannot fetch {url}: {result.problem.reason}.")
         if reply.body is None or not reply.is_html:
             raise CrawlError(f"{url} is {reply.media_type or 'of no known type'}, not a web page.")
         return url, reply
 
-    def _cookies(self, url: str) -> list[Cookie]:
-        host = urls.host_name(url)
-        return [
-            cookie
-            for cookie in self._jar.values()
-            if cookie.domain == host or (cookie.domain[0] == "." and f".{host}".endswith(cookie.domain))
-        ]
-
-    def _follow(self, url: str, role: Role) -> tuple[str, Reply]:
-        for _ in range(_MOST_HOPS):
+    def _follow(self, url: str, role: Role, most_redirects: int) -> tuple[str, Reply, Result]:
+        for _ in range(most_redirects + 1):
             if role == "page" and not self._settings.ignore_robots and not self._rules(url).allows(url):
-                raise CrawlError(f"robots.txt disallows {url}. For a site that you may, add --ignore-robots.")
-            reply = self._http.fetch(Task(0, url, role, self._cookies(url)))
-            self._jar.update((cookie.key, cookie) for cookie in reply.cookies)
-            result = Result(0, problem=reply.problem)
-            if not result.problem and reply.status in REDIRECTS:
-                read_location(url, reply, result)
-            if result.problem:
-                raise CrawlError(f"Cannot fetch {url}: {result.problem.reason}.")
+                raise CrawlError(f"robots.txt disallows {url}. {_WAY_OUT}")
+            task = self._task(url, role)
+            reply = self._http.fetch(task)
+            self._keep(reply.cookies)
+            result = answers.result_of(task, reply)
             if not result.redirect:
-                break
+                return url, reply, result
             url = result.redirect
-        return url, reply
+        return url, reply, Result(0, problem=_ENDLESS)
 
     def _rules(self, url: str) -> Robots:
         origin = urls.origin(url)
         if origin not in self._robots:
-            _, reply = self._follow(f"{origin}/robots.txt", "robots")
-            status = reply.status or 0
-            if status >= 500 or status == 429:
-                raise CrawlError(
-                    f"Cannot fetch {origin}/robots.txt ({failures.from_status(status).reason}), and without it no page"
-                    " may be fetched. For a site that you may, add --ignore-robots."
-                )
-            text = decode(reply.body or b"", "charset=utf-8")[0] if status < 300 else ""
-            self._robots[origin] = Robots(text, origin, self._settings.user_agent)
+            _, _, result = self._follow(address := f"{origin}/robots.txt", "robots", robots.MAX_REDIRECTS)
+            if result.problem and not robots.is_missing(result):
+                advice = f" Without it no page may be fetched. {_WAY_OUT}" if result.status else ""
+                raise CrawlError(f"Cannot fetch {address}: {result.problem.reason}.{advice}")
+            self._robots[origin] = Robots(result.robots or "", origin, self._settings.user_agent)
         return self._robots[origin]
+
+    def _task(self, url: str, role: Role) -> Task:
+        domains = cookie_domains(urls.host_name(url))
+        return Task(0, url, role, [cookie for cookie in self._jar.values() if cookie.domain in domains])
+
+    def _keep(self, cookies: Iterable[Cookie]) -> None:
+        self._jar.update((cookie.key, cookie) for cookie in cookies)

@@ -50,7 +50,7 @@ class Renderer:
         """None if the page is to be read as it came."""
         if self._settings.render == "never" or task.role != "page":
             return None
-        if not reply.body or not reply.is_html or not 200 <= (reply.status or 0) < 300:
+        if not reply.body or not reply.is_html or not reply.is_success:
             return None
         kind = reply.headers.get("content-type", "")
         if task.start and opens_as_sitemap(reply.body):
@@ -89,7 +89,7 @@ class Renderer:
             # One more landmark may be the heading of an error message.
             if plan.bare is not None and not result.sightings and rendering.landmarks <= plan.bare + 1:
                 result.problem, result.status = problem, result.status if reply.problem else reply.status
-                result.retry_after = failures.retry_after(reply.headers) if reply.status in (429, 503) else None
+                result.retry_after = failures.retry_after(reply.status, reply.headers)
             remark = problem.reason
         elif rendering.missed_selector:
             remark = f"nothing matched --wait-for {clean(self._settings.wait_for or '', 100)}"

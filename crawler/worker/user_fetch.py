@@ -42,10 +42,7 @@ class UserFetch:
             return None
         reply = _reply(_as_response(answer, task.url), task.url)
         limit = max(self._settings.max_size, MAX_SITEMAP_SIZE if task.role == "sitemap" else 0)
-        if task.role == "sitemap" or task.start:
-            reply.body = bodies.decoded(reply.body or b"", "gzip", limit + 1)
-        if len(reply.body or b"") > limit:
-            raise bodies.too_large(limit)
+        reply.body = bodies.unpacked(reply.body or b"", "", limit, task.role == "sitemap" or task.start)
         return reply
 
     def _problem(self, error: BaseException) -> Problem:

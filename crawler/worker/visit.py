@@ -1,18 +1,16 @@
 """One task from request to result. Runs on a worker's threads."""
 
 from collections.abc import Callable
-from urllib.parse import quote
 
-from crawler import urls
 from crawler.config.settings import Settings
 from crawler.extract.document import TooDeepError
-from crawler.extract.encoding import decode
 from crawler.extract.sitemaps import opens_as_sitemap, read_sitemap
 from crawler.fetch import failures
 from crawler.fetch.deadline import Deadline, Watchdog
-from crawler.fetch.http import REDIRECTS, Http, Reply
+from crawler.fetch.http import Http, Reply
 from crawler.model import VETO, Content, Problem, Result, Task
 from crawler.text import clean
+from crawler.worker import answers
 from crawler.worker.reading import PageReader
 from crawler.worker.rendering import Plan, Renderer
 from crawler.worker.user_code import UserCode
@@ -38,7 +36,7 @@ class Visitor:
     def visit(self, task: Task) -> Result:
         hook_error = None
         if self._user_code.judges_urls and task.role == "page" and not task.start:
-            with self._reading(Result(task.url_id)):
+            with self._time_limit(Result(task.url_id)):
                 is_allowed, _, hook_error = self._user_code.judge(task.url)
             if not is_allowed:
                 return Result(task.url_id, problem=VETO, requested=False)
@@ -49,53 +47,44 @@ class Visitor:
 
     def read(self, task: Task, reply: Reply) -> Result:
         try:
-            return self._read(task, reply) if reply.problem is None else _result(task, reply)
+            result = answers.result_of(task, reply)
+            return self._read(task, reply, result) if reply.is_success and task.role != "robots" else result
         except Exception as error:
             why = str(error) if isinstance(error, TooDeepError) else f"{type(error).__name__}: {error}"
-            return _unreadable(_result(task, reply), f"could not be read: {clean(why, 200)}")
+            return _unreadable(
+                Result(task.url_id, reply.status, cookies=reply.cookies), f"could not be read: {clean(why, 200)}"
+            )
 
-    def _reading(self, result: Result) -> Deadline:
+    def _time_limit(self, result: Result) -> Deadline:
         return self._watchdog.deadline(MAX_READING_TIME, lambda: self._give_up(_too_slow(result)))
 
-    def _read(self, task: Task, reply: Reply) -> Result:
-        result, renderer = _result(task, reply), self._renderer
-        with self._reading(result):
+    def _read(self, task: Task, reply: Reply, result: Result) -> Result:
+        renderer = self._renderer
+        with self._time_limit(result):
             plan = renderer.plan(task, reply) if renderer.plans_first else None
             if plan is None:
-                self._interpret(task, reply, result)
+                self._add_content(task, reply, result)
                 plan = renderer.plan(task, reply) if renderer.wants_a_look(result) else None
         return self._render(task, reply, plan) if plan else result
 
     def _render(self, task: Task, reply: Reply, plan: Plan) -> Result:
         rendering = self._renderer.render(task, reply, plan)  # on a clock of its own
-        result = _result(task, reply)
+        result = answers.result_of(task, reply)
         result.problem, result.cookies = rendering.problem, reply.cookies + rendering.cookies
         if rendering.redirect:
-            _redirect(task.url, rendering.redirect, result)
+            answers.redirect(result, task.url, rendering.redirect)
         elif rendering.problem is None:
-            with self._reading(result):
-                self._interpret(task, rendering.in_place_of(reply), result)
+            with self._time_limit(result):
+                self._add_content(task, rendering.in_place_of(reply), result)
             self._renderer.review(task, plan, rendering, result)
         return result
 
-    def _interpret(self, task: Task, reply: Reply, result: Result) -> None:
-        status = reply.status or 0
-        if status in REDIRECTS:
-            read_location(task.url, reply, result)
-        elif status == 304 and task.validators:
-            return
-        elif not 200 <= status < 300:
-            challenge = failures.challenge(status, reply.headers, reply.body or b"")
-            result.problem = challenge or failures.from_status(status)
-            result.retry_after = failures.retry_after(reply.headers) if status in (429, 503) else None
-        elif task.role == "robots":
-            result.robots = decode(reply.body or b"", "charset=utf-8")[0]
-        else:
-            result.content = content = self._content(task, reply, result)
-            content.content_type = clean(reply.media_type, 100) or None
-            content.etag = _validator(reply.headers.get("etag"))
-            content.last_modified = _validator(reply.headers.get("last-modified"))
-            content.reader = self._settings.reader
+    def _add_content(self, task: Task, reply: Reply, result: Result) -> None:
+        result.content = content = self._content(task, reply, result)
+        content.content_type = clean(reply.media_type, 100) or None
+        content.etag = _validator(reply.headers.get("etag"))
+        content.last_modified = _validator(reply.headers.get("last-modified"))
+        content.reader = self._settings.reader
 
     def _content(self, task: Task, reply: Reply, result: Result) -> Content:
         content = Content()
@@ -114,26 +103,6 @@ class Visitor:
         elif task.role == "sitemap" and not result.is_sitemap:
             result.problem = Problem("unreadable", "not a sitemap")
         return content
-
-
-def _result(task: Task, reply: Reply) -> Result:
-    return Result(task.url_id, reply.status, reply.problem, latency=reply.latency, cookies=reply.cookies)
-
-
-def read_location(url: str, reply: Reply, result: Result) -> None:
-    # The header's characters are its bytes. str.strip() would take the last byte of "à" for a space.
-    location = quote(reply.headers.get("location", "").strip(" \t").encode("latin-1"), safe=bytes(range(128)))
-    _redirect(url, location, result)
-
-
-def _redirect(url: str, location: str, result: Result) -> None:
-    try:
-        result.redirect = urls.join(url, location) if location else None
-    except ValueError:
-        result.redirect = None
-    if result.redirect is None or len(result.redirect) > urls.MAX_LENGTH:
-        where = f"to {clean(location, 100)}, which cannot be requested" if location else "that names no address"
-        result.redirect, result.problem = None, Problem("redirect", f"a redirect {where}")
 
 
 def _validator(value: str | None) -> str | None:

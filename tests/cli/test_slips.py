@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import crawler
-from crawler.cli import slips
 from crawler.cli.running import next_steps
+from crawler.config.file_names import options_for
 from tests.support.site import product, shop
 
 URL = "http://127.0.0.1:1/"
@@ -19,6 +19,7 @@ URL = "http://127.0.0.1:1/"
     [
         ([URL], f"crawl start {URL}"),
         (["start", URL, "./products.csv"], "--csv ./products.csv"),
+        (["start", "urls.csv"], "--input urls.csv"),
         (["start", URL, "--xlsx", "p.xlsx"], "crawl export takes --xlsx"),
         (["resume", URL], "takes no URL"),
         (["sitemap", "map.xml"], "--xml map.xml"),
@@ -32,8 +33,8 @@ def test_a_slip_is_answered_with_what_to_type(crawl, words, advice):
 
 
 def test_files_are_told_from_addresses():
-    assert all(map(slips.option_for, ["urls.txt", "P.CSV", "../a/p.csv", "/a/shop.toml", r"C:\a\p.xlsx"]))
-    assert not any(map(slips.option_for, ["shop.example", "shop.example/sitemap.xml", "https://shop.example/a.txt"]))
+    assert all(map(options_for, ["urls.txt", "P.CSV", "../a/p.csv", "/a/shop.toml", r"C:\a\p.xlsx"]))
+    assert not any(map(options_for, ["shop.example", "shop.example/sitemap.xml", "https://shop.example/a.txt"]))
 
 
 def test_help_is_also_a_command(crawl):

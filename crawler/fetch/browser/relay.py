@@ -76,11 +76,7 @@ class Relay(Http):
         if "set-cookie" in reply.headers:
             reply.headers["set-cookie"] = "\n".join(raw.headers.getlist("set-cookie"))
         limit = self._settings.max_size
-        sent = bodies.read(raw, limit + 1)
-        coding = reply.headers.get("content-encoding", "")
-        if len(sent) > limit or len(body := bodies.decoded(sent, coding, limit + 1)) > limit:
-            raise bodies.too_large(limit)
-        reply.body = body
+        reply.body = bodies.unpacked(bodies.read(raw, limit + 1), reply.headers.get("content-encoding", ""), limit)
 
 
 class _Cache:
