@@ -13,6 +13,7 @@ from tests.support.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of the hundreds of processes compiles the package again
 
 
 @pytest.fixture

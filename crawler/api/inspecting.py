@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from crawler import urls
 from crawler.api.opening import State, chosen_run, reading
+from crawler.config.file_names import options_for
 from crawler.config.options import resolve
 from crawler.config.settings import Options, Settings
 from crawler.errors import CrawlError, UsageError
@@ -70,6 +71,8 @@ def _names_a_file(page: str) -> bool:
     with suppress(OSError, ValueError):
         if Path(page).exists():
             return True
+    if options_for(page):
+        return True
     first, slash, _ = page.replace("\\", "/").partition("/")
     return first in ("", ".", "..", "~") or (
         page.lower().endswith(_SAVED_PAGE) and not (slash and set(".:") & set(first))

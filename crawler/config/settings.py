@@ -2,7 +2,8 @@
 
 import dataclasses
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 from crawler import __version__
@@ -74,8 +75,15 @@ class Settings:
     @cached_property
     def reader(self) -> int:
         """Stands for all that decides what a page yields. A page read by another reader must be read again."""
-        parts = __version__, self.field, self.collect, self.hooks_digest, self.render, self.wait_for
+        parts = _code(), self.field, self.collect, self.hooks_digest, self.render, self.wait_for
         return fingerprint(repr((*parts, self.keep_html, self.fragments))) >> 32
+
+
+@cache
+def _code() -> int:
+    """Stands for this installation. One from a clone may read pages differently under the same version number."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return fingerprint(b"".join([__version__.encode(), *map(Path.read_bytes, sources)]))
 
 
 def merged(saved: Options, given: Options) -> Options:

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from multiprocessing.queues import Queue
 from types import ModuleType
 from typing import Any
@@ -99,7 +99,7 @@ class Pool:
             timeout = 0
             for worker in [worker for worker in self._workers if worker.results in readable]:
                 try:
-                    self._accept(worker, worker.results, arrived)
+                    self._accept(worker, arrived)
                 except (EOFError, OSError):
                     self._replace(worker, arrived)
         overdue = time.monotonic() - 2 * self._settings.timeout - _STUCK_AFTER
@@ -112,8 +112,8 @@ class Pool:
         for worker in self._workers:
             worker.end()
 
-    def _accept(self, worker: _Process, results: "Connection[Any, Any]", arrived: list[tuple[Task, Result]]) -> None:
-        message = results.recv()
+    def _accept(self, worker: _Process, arrived: list[tuple[Task, Result]]) -> None:
+        message = worker.results.recv()
         if isinstance(message, CrawlError):
             raise message
         if message is None:
@@ -141,7 +141,7 @@ def _cpu_count() -> int:
 @contextmanager
 def _stop_signals_held() -> Iterator[None]:
     """A child inherits the mask, so Ctrl-C cannot hit it while it imports, and we still get ours afterwards."""
-    if not hasattr(signal, "pthread_sigmask"):
+    if sys.platform == "win32":
         yield
         return
     before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)

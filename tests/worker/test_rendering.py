@@ -95,6 +95,7 @@ def shop(tmp_path_factory):
 
 
 @needs_chromium
+@pytest.mark.xdist_group("one crawl")
 class TestAShopDrawnByScripts:
     def test_every_product_is_found(self, shop):
         names = {row["name"] for row in crawler.rows(state=shop.state)}

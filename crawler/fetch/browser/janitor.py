@@ -27,7 +27,7 @@ def main() -> None:
         users = _users(folder)
         for pid in users:
             with suppress(OSError):
-                os.kill(pid, signal.SIGKILL)
+                os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
         shutil.rmtree(folder, ignore_errors=True)
         if not users and not os.path.exists(folder):
             return

@@ -22,7 +22,7 @@ from crawler.fetch.browser.relay import PageRequest, Relay
 from crawler.fetch.http import Reply
 from crawler.model import Task
 
-_SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text()
+_SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text("utf-8")
 _PROGRESS = """(landmarks) => [
     document.readyState === "complete", document.getElementsByTagName("*").length, document.body?.textContent.length,
     document.querySelectorAll(landmarks).length,
