@@ -1,14 +1,12 @@
 """The `crawl` command. Commands import the library only when they run, so that --help is quick."""
 
 import signal
-import sys
-from contextlib import suppress
 
 import click
 
 from crawler import __version__
 from crawler.cli import comparing, crawling, exporting, inspecting, joining, mapping, slips, watching
-from crawler.cli.terminal import say, set_up_logging
+from crawler.cli.terminal import say, set_up_logging, set_up_streams
 from crawler.errors import CrawlError
 from crawler.log import log
 from crawler.text import without_password
@@ -65,7 +63,5 @@ for module in crawling, watching, exporting, inspecting, mapping, comparing, joi
 
 
 def main() -> None:
-    for stream in sys.stdout, sys.stderr:
-        with suppress(AttributeError):
-            stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # a console may lack a page's letters
+    set_up_streams()
     cli(prog_name="crawl")

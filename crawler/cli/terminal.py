@@ -1,9 +1,11 @@
 """Results go to standard output and messages to standard error, with nothing in them that a terminal would obey."""
 
+import io
 import logging
 import os
 import re
 import shlex
+import subprocess
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -22,6 +24,14 @@ _LEVELS = {
     "warning": logging.WARNING,
     "error": logging.ERROR,
 }
+
+
+def set_up_streams() -> None:
+    """A console may lack a page's letters. A file or a pipe gets them all, whatever the system's default."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            is_chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=stream.encoding if is_chosen else "utf-8", errors="replace")
 
 
 def show(lines: Iterable[str]) -> None:
@@ -47,12 +57,16 @@ def with_state(message: str) -> str:
     state = context.meta.get("state") if context else None
     if not state:
         return message
-    option = f" --state {shlex.quote(without_password(state))}"
+    option = f" --state {_as_argument(without_password(state))}"
     return re.sub(
         r"\bcrawl (?:resume|recrawl|export|status|join|diff|why|report|sitemap|history)\b",
         lambda found: found[0] + option,
         message,
     )
+
+
+def _as_argument(text: str) -> str:
+    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
 
 
 class _Console(logging.Handler):

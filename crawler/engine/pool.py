@@ -55,7 +55,7 @@ class _Process:
     def end(self) -> None:
         self.process.kill()
         self.process.join()
-        wait([self.process.sentinel], 5)  # a browser's janitor holds it open until Chromium and its files are gone
+        _readable([self.process.sentinel], 5)  # a browser's janitor holds it open until Chromium and its files are gone
         self.results.close()
         self.batches.cancel_join_thread()
         self.batches.close()
@@ -95,7 +95,7 @@ class Pool:
     def receive(self, timeout: float) -> list[tuple[Task, Result]]:
         """What has arrived, or arrives first within the timeout. A dead worker's tasks come back as crashes."""
         arrived: list[tuple[Task, Result]] = []
-        while readable := wait([worker.results for worker in self._workers], timeout):
+        while readable := _readable([worker.results for worker in self._workers], timeout):
             timeout = 0
             for worker in [worker for worker in self._workers if worker.results in readable]:
                 try:
@@ -132,6 +132,13 @@ class Pool:
         if self._failed_starts > _FAILED_STARTS + len(self._workers):
             raise CrawlError(f"The worker processes die as they start (exit code {worker.process.exitcode}).")
         self._workers.append(_Process(self._settings))
+
+
+def _readable(channels: list[Any], timeout: float) -> list[Any]:
+    try:
+        return wait(channels, timeout)
+    except InterruptedError:  # how Ctrl-C ends a wait on Windows, whatever its handler does
+        return []
 
 
 def _cpu_count() -> int:

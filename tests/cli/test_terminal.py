@@ -53,3 +53,13 @@ def test_the_sample_shop_can_be_run_twice(crawl):
     for _ in range(2):
         subprocess.run([sys.executable, ROOT / "examples/sample_shop.py"], cwd=crawl.folder, env=crawl.env, check=True)
         assert (crawl.folder / "products.csv").read_text().count("EUR") == 12
+
+
+def test_a_pipe_gets_utf_8_in_any_locale_unless_another_encoding_is_asked_for(crawl, serve):
+    site = serve({"/": "<title>Blåbær 茶</title>"})
+    crawl.start(site.url)
+    crawl.env |= {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    for command in ["sitemap"], ["why", "/"]:
+        assert "Blåbær 茶" in crawl.stdout(*command)
+    crawl.env["PYTHONIOENCODING"] = "ascii"
+    assert "Bl?b?r ?" in crawl.stdout("sitemap")

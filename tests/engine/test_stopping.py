@@ -6,9 +6,11 @@ import signal
 import threading
 import time
 from collections import Counter
+from multiprocessing.connection import wait
 
 import pytest
 
+import crawler
 from tests.support.command import FAST, wait_for
 from tests.support.site import links, product, shop
 
@@ -98,3 +100,17 @@ def test_a_page_that_keeps_killing_its_worker_fails_alone(crawl, serve):
     crawl.start(site.url, "--hooks", "fatal.py")
     assert crawl.names() == [name for name in whole(20) if name != "P7"]
     assert "died" in crawl.run("why", site.url + "/item/7")
+
+
+def test_a_wait_that_ctrl_c_interrupts_as_on_windows_is_a_stop_like_any_other(serve, tmp_path, monkeypatch):
+    site, stop = serve(shop(5)), crawler.Stop()
+
+    def interrupted(channels, timeout):
+        if site.pages() and not stop.requests:
+            stop.request()
+            raise InterruptedError
+        return wait(channels, timeout)
+
+    monkeypatch.setattr("crawler.engine.pool.wait", interrupted)
+    assert crawler.start(site.url, state=tmp_path, delay=0, workers=1, stop=stop).state == "paused"
+    assert crawler.resume(state=tmp_path).products == 5
