@@ -2,7 +2,9 @@ import re
 
 import pytest
 
-from crawler.config.options import resolve
+from crawler.cli.main import cli
+from crawler.config.options import _PARSERS, resolve
+from crawler.config.settings import LOGGING, Settings
 from crawler.errors import UsageError
 
 
@@ -50,3 +52,10 @@ def test_a_login_in_the_start_url_becomes_auth(login, auth):
         "url": ["https://shop.example/"],
         "auth": auth,
     }
+
+
+def test_each_option_of_a_run_has_a_setting_and_a_flag():
+    flags = {parameter.name for command in cli.commands.values() for parameter in command.params}
+    settings = Settings.__dataclass_fields__.keys() - {"hooks_digest", "check"}  # the crawler sets these
+    assert _PARSERS.keys() == settings | LOGGING | {"input"}
+    assert settings - flags == {"hosts"}  # a table, so only in a config file

@@ -1,0 +1,52 @@
+"""What a release offered stays. Add to interface.json with each release, and never take from it."""
+
+import dataclasses
+import inspect
+import json
+from pathlib import Path
+
+import click
+import pytest
+
+import crawler
+from crawler.cli.main import cli
+from crawler.hooks import Hooks
+from tests.support.site import Reply, links, product
+
+RELEASED = json.loads(Path(__file__).with_name("interface.json").read_text(encoding="utf-8"))
+
+
+def lost(released, present):
+    return [name for name in released.split() if name not in present]
+
+
+@pytest.mark.parametrize(("command", "flags"), RELEASED["commands"].items())
+def test_a_command_keeps_its_options(command, flags):
+    options = [each for each in cli.commands[command].params if isinstance(each, click.Option)]
+    assert lost(flags, {flag for option in options for flag in option.opts}) == []
+
+
+@pytest.mark.parametrize(("name", "parameters"), RELEASED["functions"].items())
+def test_a_function_keeps_its_parameters(name, parameters):
+    assert lost(parameters, inspect.signature(getattr(crawler, name)).parameters) == []
+
+
+@pytest.mark.parametrize(("name", "members"), RELEASED["classes"].items())
+def test_a_class_keeps_its_members(name, members):
+    kind = getattr(crawler, name)
+    present = [*dir(kind), *kind.__dataclass_fields__] if dataclasses.is_dataclass(kind) else dir(kind())
+    assert lost(members, present) == []
+
+
+def test_the_hooks_stay():
+    assert lost(RELEASED["hooks"], Hooks.__dataclass_fields__) == []
+
+
+def test_a_table_begins_with_the_columns_that_it_had(web):
+    routes = web.serve({"/": links("/a", "/gone"), "/a": product("A"), "/gone": Reply("", 404)})
+    web.start()
+    routes["/a"] = product("A", "12.00")
+    web.start()
+    for table, columns in RELEASED["tables"].items():
+        row = next(crawler.rows(table, state=web.state))
+        assert list(row)[: len(columns.split())] == columns.split()
