@@ -91,7 +91,7 @@ def sitemap(
     ("--ignore RE...", "Neither request nor list targets that match. Repeatable."),
 )
 @exporting.files
-@options.together(options.pace, options.scope, options.requests, options.rendering)
+@options.together(options.pace, options.scope, options.retries, options.requests, options.rendering)
 @options.group("Reading pages", ("--hooks FILE.py", "Your own should_visit, priority or fetch."))
 @options.logging
 @click.pass_context

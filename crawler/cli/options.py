@@ -121,7 +121,6 @@ scope = group(
 requests = group(
     "Requests",
     ("--timeout S", "Most seconds for a whole request, to its last byte. Default: 30."),
-    ("--retries N", "Further tries after a passing failure. Default: 3."),
     ("--max-size N", "Largest page to read, once decompressed. Default: 20M."),
     ("--user-agent TEXT", "How the crawler names itself."),
     ("-H --header TEXT...", "A header, as 'Name: value'. Repeatable."),
@@ -132,6 +131,7 @@ requests = group(
     ("--cacert FILE", "Trust these certificates."),
     ("-k --insecure", "Do not verify certificates."),
 )
+retries = group("Requests", ("--retries N", "Further tries after a passing failure. Default: 3."))
 fields = group(
     "Reading pages", ("--field NAME=CSS...", "Fill or add a column; CSS@attr reads an attribute. Repeatable.")
 )
@@ -159,4 +159,6 @@ revisiting = group(
     ("--stale-after T", "Keep pages visited more recently than this, such as 7d, without a request."),
     ("--products-only", "Revisit just the known product pages."),
 )
-of_a_run = together(state, config, final_csv, pace, scope, requests, fields, collect, reading, rendering, logging)
+of_a_run = together(
+    state, config, final_csv, pace, scope, retries, requests, fields, collect, reading, rendering, logging
+)
