@@ -38,7 +38,9 @@ class Sqlite(Database):
             if not (folder / FILE_NAME).exists():
                 # It holds passwords and cookies. SQLite gives its other files the same mode.
                 os.close(os.open(folder / FILE_NAME, os.O_CREAT, 0o600))
-            self._connection = sqlite3.connect(folder / FILE_NAME, 30, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                folder / FILE_NAME, timeout=30, isolation_level=None, check_same_thread=False
+            )
         except (OSError, sqlite3.Error) as error:
             cause = "it is a file" if folder.is_file() else getattr(error, "strerror", error)
             raise StateError(f"Cannot use {folder} as a state folder: {cause}.") from None

@@ -73,7 +73,6 @@ def test_a_url_list_may_come_from_a_spreadsheet(saved, content):
         ("config", "state = 'here'", "Give --state on the command line"),
         ("config", "max-pages = 1\nmax_pages = 2", "is given twice"),
         ("config", '{"delay": 1, "delay": 2}', "is given twice"),
-        ("config", '{"delay": 1,\n}', "line 2 column 1 (char 13). Is there a comma too many"),
         ("config", "\nurl = “shop.example”\n", "line 2, column 7). Use straight quotes"),
         ("config", "url = shop.example", "Text goes in quotes"),
         ("config", "delay = 0,5", "decimal point"),
@@ -85,13 +84,19 @@ def test_a_url_list_may_come_from_a_spreadsheet(saved, content):
         ("config", r'{"exclude": "\bsale"}', "each backslash twice"),
         ("config", "[hosts.shop.example]\ndelay = 5", "goes in quotes"),
         ("config", '[hosts."shop.example"]\nrate = 0', "for 'shop.example', expected a number above 0"),
-        ("config", '{"a":' * 5000, "expected options by name"),
+        ("config", '{"a":' * 500_000, "expected options by name"),
     ],
     ids=lambda value: ascii(value[:20]),
 )
 def test_a_file_that_cannot_be_read_names_itself_and_the_cause(saved, option, content, message):
     with pytest.raises(UsageError, match=rf"file\.txt.*{re.escape(message)}"):
         resolve({option: saved(content)})
+
+
+def test_a_comma_too_many_is_named(saved):
+    """By the parser itself from Python 3.13 on."""
+    with pytest.raises(UsageError, match=r"line 2 column 1 .*a comma too many|trailing comma .*line 1 column 12"):
+        resolve({"config": saved('{"delay": 1,\n}')})
 
 
 @pytest.mark.parametrize(
