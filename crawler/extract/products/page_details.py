@@ -129,10 +129,11 @@ def _buy_buttons(layout: Layout) -> list[int]:
 
 
 def _is_a_spare(layout: Layout, index: int) -> bool:
-    """Themes keep a sold-out notice ready below a working buy button, and only a style sheet hides it."""
-    if _STOCK_LABEL.search(layout.place(index).labels(2)):
+    """Themes keep a sold-out badge, or a notice below a working buy button, that only a style sheet hides."""
+    label = layout.place(index).labels(2)
+    if _STOCK_LABEL.search(label):
         return False
-    buttons = [layout.place(button) for button in _buy_buttons(layout) if button < index]
+    buttons = [layout.place(button) for button in _buy_buttons(layout) if button < index or " badge " in label]
     return any(all("disabled" not in each.node.attributes for each in button.path[-3:]) for button in buttons)
 
 

@@ -26,6 +26,7 @@ _FORMER_LABEL = re.compile(
     r" (?:old|was|before|previous|prev|former|original|compare|crossed|list|rrp|msrp|uvp|market"
     r"|oldprice|priceold|listprice) "
 )
+_REMARK_ON_FORMER = re.compile(r"(?<= )(?:with|has|no|without) \w+ ")  # "with-list-price" marks the price beside one
 _OTHER_LABEL = re.compile(
     r" (?:shipping|delivery|saving|savings|save|saved|installments?|instalments?|monthly|financ\w+|klarna|afterpay"
     r"|affirm|member|members|club|loyalty|points|deposit|coupon|voucher|subtotal|excl|excluding|ex vat|net|tier) "
@@ -46,12 +47,14 @@ _OTHER_BEFORE = re.compile(
     r"|orders? of|shipping|delivery|postage|versand\w*|frakt|livraison|env[ií]o|frete|spedizione|доставка|deposit|pant"
     r"|pfand|members?(?: price)?|club price|medlemspris|(?:payments?|instal+ments?|cuotas) (?:of|de)|as low as"
     r"|\d+ (?:for|für|pour|days|tagen?|dager|dagar|dni|jours|días|giorni)"
+    r"|\d+ (?:or more|ou plus|o más)|ab \d+ (?:stück|stk)|税[抜別]\w{0,3}"
     r"|\d+ ?x(?: de)?|subtotal|worth|value|ex(?:cl)?\.? (?:vat|tax))\W{0,4}$"
     r"|[+−]\s?\Z|(?:^|\n|\()-\Z|\d\D{0,4}\s[-–—]\s\Z"
 )
 _OTHER_AFTER = re.compile(
     r"[ \n]?(?:(?:/|per|a|pr\.?|pro|par|al) ?(?:mo|mth|month|mnd|md|mån\w*|monat|mois|mes|mese|week|wk|мес)\b"
-    r"|\(?(?:ex|excl|exkl|eks|ekskl|excluding|zzgl|ohne|bez)\.? ?(?:vat|tax|gst|mwst|mva|moms|btw|dph)|ht\b)"
+    r"|\(?(?:ex|excl|exkl|eks|ekskl|excluding|zzgl|ohne|bez)\.? ?(?:vat|tax|gst|mwst|mva|moms|btw|dph)(?!\.?:)"
+    r"|ht\b|\(税込\D{0,5}\d[\d,]++(?!%))"
     r"| (?:off|discount|rabatt|shipping|delivery|postage|deposit|or more|and (?:up|over)|monthly|for members|cashback"
     r"|million|billion|gift card|credit|with (?:code|\w* ?card)|versand|frakt|pant|pfand)\b"
 )
@@ -61,6 +64,7 @@ _PER_UNIT = re.compile(
 )
 _UNIT_FIRST = re.compile(r"(?:\bper |\bpr\.? |/|\(|\b(?=1))((?:1 ?|100 ?)?(?:kg|g|l|ml|m2))\s?[=:]\s?$")
 _BARE = re.compile(r"^\d[\d .,'’]{0,14}$", re.MULTILINE)
+_CENTS_APART = re.compile(r"(?<![.,]\d\d)\n(?:[.,]\n?)?\d\d$", re.MULTILINE)
 _MOST_AMOUNTS = 60
 _BESIDE = 120  # characters between a price and its former or unit price
 _SURE = 2.5
@@ -120,7 +124,7 @@ class Prices:
         found = {"price": best.money.amount} | ({"sign": best.money.sign} if best.money.sign else {})
         for other in reversed(self._beside(best)):
             is_more = Decimal(other.money.amount) > Decimal(best.money.amount)
-            if is_more and (other.role == "former" or other.is_regular):
+            if is_more and (other.role == "former" or other.is_regular) and not self._is_per_unit(other, best):
                 found["regular_price"] = other.money.amount
             elif other.unit:
                 found |= {"unit_price": other.money.amount, "unit": other.unit}
@@ -143,6 +147,16 @@ class Prices:
         gaps = {id(each): abs(each.money.start - amount.money.start) for each in others}
         return sorted((each for each in others if gaps[id(each)] < _BESIDE), key=lambda each: gaps[id(each)])
 
+    def _is_per_unit(self, former: Amount, price: Amount) -> bool:
+        """Does it stand with a lower price per unit, more closely than with the price?"""
+        depth = self._layout.shared_depth
+        return any(
+            each.role == "unit"
+            and Decimal(each.money.amount) < Decimal(former.money.amount)
+            and depth(former.index, each.index) > depth(former.index, price.index)
+            for each in self.amounts
+        )
+
     def _chosen(self) -> Amount | None:
         sure = [amount for amount in self.amounts if amount.score >= _SURE]
         # What is sold by weight alone has no other price.
@@ -163,14 +177,17 @@ class Prices:
         layout = self._layout
         pieces = layout.near_heading(3000, 12000)
         start, end = layout.starts[pieces.start], layout.starts[pieces.stop]
-        found = list(amounts.find_money(layout.text, None, start, end, _PageBreaks(layout)))
+        breaks = _PageBreaks(layout)
+        found = list(amounts.find_money(layout.text, None, start, end, breaks))
         taken = {index for each in found for index in range(layout.index_at(each.start), layout.index_at(each.end) + 1)}
         for bare in _BARE.finditer(layout.text, start, end):
             index = layout.index_at(bare.start())
             if index not in taken and _PRICE_LABEL.search(layout.place(index).label):
-                raised = index + 1 < len(layout.pieces) and layout.place(index + 1).tag == "sup"
-                if amount := amounts.shown_amount("\n".join(layout.pieces[index : index + 1 + raised])):
-                    found.append(Money(amount, "", bare.start(), bare.end(), bare.start()))
+                cents = _CENTS_APART.match(layout.text, bare.end())
+                stop = cents.end() if cents and breaks.is_tight(bare.end()) else bare.end()
+                if amount := amounts.shown_amount(layout.text[bare.start() : stop]):
+                    found.append(Money(amount, "", bare.start(), stop, bare.start()))
+                    taken.add(layout.index_at(stop))
         found.sort(key=lambda money: abs(layout.distance(layout.index_at(money.digits_at))))
         indexes = [layout.index_at(money.digits_at) for money in found[:_MOST_AMOUNTS]]
         return [Amount(money, index, layout.place(index)) for money, index in zip(found, indexes, strict=False)]
@@ -248,6 +265,7 @@ class Prices:
 
 
 def _is_former(label: str) -> bool:
+    label = _REMARK_ON_FORMER.sub("", label)
     former, current = _FORMER_LABEL.search(label), _CURRENT_LABEL.search(label)
     if former and former[0] == " list ":  # also a list of things
         return " list price " in label or " price list " in label[: former.end()]

@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from crawler.extract.products.amounts import is_same
 from crawler.extract.products.facts import MOST_VARIANTS, Facts, Variants, facts, inherited
 from crawler.extract.products.items import Item, children, each, term, text, types
 from crawler.extract.products.stock import GONE
@@ -157,10 +158,14 @@ def _offer(offer: Item) -> Facts:
             "url": text(offer, "url"),
         }
     )
-    for specification in each(offer.get("pricespecification")):
-        if isinstance(specification, dict):
-            found = _specified(specification) | found
-    return found
+    by_tax: dict[str, Facts] = {}
+    for specification in children(offer, "pricespecification"):
+        specified = _specified(specification)
+        found = specified | found
+        if "price" in specified:
+            by_tax.setdefault(str(*each(specification.get("valueaddedtaxincluded"))[:1]).lower(), specified)
+    is_without_tax = "false" in by_tax and is_same(by_tax["false"]["price"], found["price"])
+    return found | by_tax.get("true", {}) if is_without_tax else found
 
 
 def _specified(specification: Item) -> Facts:

@@ -282,3 +282,10 @@ def test_data_of_any_shape_gives_text_or_nothing(data):
         assert all(
             isinstance(value, str | None) and value != "" for name, value in vars(product).items() if name != "extra"
         )
+
+
+@pytest.mark.parametrize(("stated", "paid"), [("40.00", "47.60"), (None, "47.60"), ("35.00", "35.00")])
+def test_of_a_price_stated_with_and_without_tax_the_buyer_pays_the_first(stated, paid):
+    both = [{"price": "40.00", "valueAddedTaxIncluded": False}, {"price": "47.60", "valueAddedTaxIncluded": "True"}]
+    page = shown(script(kettle(offers=offer(stated, priceSpecification=both))))
+    assert values(page, "price") == [paid]

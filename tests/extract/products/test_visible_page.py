@@ -32,6 +32,13 @@ PRICE = '<p class="price">€40.00</p>'
         '<p class="price">€40.00 – €60.00</p>',
         '<p class="price price--on-sale"><span class="price-item price-item--regular">€40.00</span></p>',
         f"<div>{tiles(3)}</div>{PRICE}",
+        '<p class="price with-list-price">€40.00</p><p class="list-price">€50.00</p><p>(€53.33 / 1 l)</p>',
+        '<p class="price has-compare-price">€40.00</p>',
+        "<ul><li><h2>€40.00</h2></li><li>Ex Tax: €33.33</li><li>10 or more €36.00</li></ul>",
+        '<p class="price">ab 5 Stück €36.00</p>' + PRICE,
+        '<p class="price"><i class="price-whole">40</i><i class="price-cents">00</i></p>',
+        '<p class="price"><i class="price-whole">40</i><i>,</i><i class="price-cents">00</i></p>',
+        '<p class="price">40<sup>00</sup></p>',
     ],
 )
 def test_the_price_is_told_from_other_amounts(html):
@@ -196,3 +203,23 @@ def test_hostile_repetition_is_read_to_the_end(piece):
     flood = piece * (3000 if piece == "<b>" else 30_000)
     scripts = f'<script type="application/ld+json">{{"a":{flood}</script><script>price={flood}</script>'
     assert values(shown(PRICE) + f"<p>{flood}</p>{scripts}", "price") == ["40.00"]
+
+
+@pytest.mark.parametrize("text", ["2,000円（税込2,160円）", "2,160円（税抜2,000円）", "2,160円（税込10%）"])
+def test_a_japanese_price_is_the_one_with_tax(text):
+    assert values(shown(f'<p class="price">{text}</p>', "ja"), "price") == ["2160"]
+
+
+def test_a_struck_price_per_unit_is_not_the_former_price():
+    per_kg = "<p><del>€500.00</del> <ins>€400.00</ins> / kg</p>"
+    for former in "", "<del>€50.00</del> and now, for as long as the season's stock lasts: ":
+        page = shown(f'<p class="price">{former}<ins>€40.00</ins></p>{per_kg}')
+        assert values(page, "price", "regular_price", "unit_price") == [
+            ("40.00", "50.00" if former else None, "400.00")
+        ]
+
+
+def test_a_sold_out_badge_counts_only_without_a_working_buy_button():
+    page = shown(PRICE + '<span class="badge badge-sold-out">Sold out</span>')
+    assert values(page, "availability") == [None]
+    assert values(page.replace("<button>", "<button disabled>"), "availability") == ["OutOfStock"]
