@@ -24,7 +24,7 @@ else
 endif
 
 test: .venv/installed
-	$(BIN)/pytest --numprocesses 4 -rfEs
+	$(BIN)/pytest --numprocesses 4
 
 # The same tests with a throwaway PostgreSQL server on loopback. It fails if any that need one are skipped.
 test-postgres: .venv/installed

@@ -6,8 +6,9 @@ import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from crawler.errors import UsageError
@@ -76,7 +77,8 @@ def load(path: str | None) -> Hooks:
     if path is None:
         return Hooks()
     source = _source(path)
-    module = sys.modules[_MODULE_NAME] = ModuleType(_MODULE_NAME)  # dataclasses look their module up
+    spec = ModuleSpec(_MODULE_NAME, SourceFileLoader(_MODULE_NAME, path))
+    module = sys.modules[_MODULE_NAME] = module_from_spec(spec)  # dataclasses look their module up
     module.__file__ = path
     if (folder := str(Path(path).parent)) not in sys.path:
         sys.path.append(folder)
@@ -115,6 +117,9 @@ def describe(error: BaseException, path: str | None) -> str:
 
 def _source(path: str) -> bytes:
     try:
-        return Path(path).read_bytes()
+        raw = Path(path).read_bytes()
     except OSError as error:
         raise UsageError(f"Cannot read the hooks in {path}: {error.strerror}.") from None
+    if b"\0" in raw:
+        raise UsageError(f"The hooks in {path} are not in an encoding that Python reads. Save the file as UTF-8.")
+    return raw

@@ -9,7 +9,7 @@ from crawler.api import preflight
 from crawler.api.opening import State, occupied
 from crawler.api.resources import saved_options
 from crawler.api.session import OnProgress, Session
-from crawler.config.files import read_cookie_file
+from crawler.config.cookie_file import read_cookie_file
 from crawler.config.options import run_options
 from crawler.config.settings import ONE_RUN, Options, Settings, flag, merged
 from crawler.engine import lifecycle
@@ -61,10 +61,14 @@ def recrawl(*, state: State = None, progress: OnProgress = None, stop: Stop | No
         if last.state == "open" and last.got_a_page:
             return session.crawl(_reopen(database, given), "Resuming")
         _insist_on_same_site(database, last, given)
-        inherited = {name: value for name, value in saved_options(database, last, given).items() if name not in ONE_RUN}
+        every = runs.every(database)
+        # A link check in between must not cost a weekly crawl its settings.
+        crawl = next((run for run in reversed(every) if not run.settings.check), last)
+        saved = saved_options(database, crawl, given)
+        inherited = {name: value for name, value in saved.items() if name not in ONE_RUN}
         settled = preflight.checked(merged(inherited, given))
         with database.transaction():
-            run = lifecycle.begin(database, settled, _make_way(database, runs.every(database), given, restart=False))
+            run = lifecycle.begin(database, settled, _make_way(database, every, given, restart=False))
         return session.crawl(run, "Recrawling")
 
 
@@ -86,7 +90,7 @@ def start_with(
             before = _make_way(database, every, given, restart)
             run = lifecycle.begin(database, settled, before)
         if before and (dropped := _dropped(before.options, settled)):
-            notice("Not carried over from run %d: %s. crawl recrawl keeps the settings.", before.id, ", ".join(dropped))
+            notice("Not carried over from run %d: %s. Give them again to have them.", before.id, ", ".join(dropped))
         return session.crawl(run, "Crawling")
 
 

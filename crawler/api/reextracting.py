@@ -33,9 +33,8 @@ def reextract(
     with occupied(state) as database, database.transaction():
         former = _chosen(database, run)
         chosen = _apply(database, former, given)
-        pages = chosen.tally["page ok"] + chosen.tally["page kept"]
         rereader = Rereader(Workspace(database, chosen), former.settings.reader)
-        counts = rereader.read_all(lambda done: progress and progress(done, pages))
+        counts = rereader.read_all(lambda done: progress and progress(done, chosen.pages_read))
         for later in runs.every(database):
             if later.id >= chosen.id and later.has_ended:
                 lineage.record(database, later)

@@ -13,7 +13,7 @@ from crawler.engine.coordinator import Coordinator
 from crawler.errors import CrawlError
 from crawler.log import notice
 from crawler.model import Status
-from crawler.policy.pace import limits
+from crawler.policy.pace import limits, own_pace
 from crawler.reports.summary import site_name, status_of
 from crawler.stop import Stop, on_signals
 from crawler.store import machines
@@ -64,7 +64,7 @@ class Session:
         if stop.signal and self.stop is None:
             signal.raise_signal(stop.signal)  # the caller's own handler has its turn now that all is saved
         if run.state == "open" and not stop.requests:
-            self._raise_if_stuck(run)
+            self._raise_if_stuck(run, settings)
         if settings.csv and run.state != "open":
             export(state=self.state, run=run.id, csv=settings.csv)
         return status
@@ -73,9 +73,10 @@ class Session:
         if self.progress:
             self.progress(status_of(run, is_running=True))
 
-    def _raise_if_stuck(self, run: Run) -> None:
+    def _raise_if_stuck(self, run: Run, settings: Settings) -> None:
         if not run.got_a_page:
-            url, reason = outcomes.first_problem(self.database, run.id) or (run.settings.url[0], "no page was reached")
+            unexplained = "--max-time ran out first" if run.unfinished and settings.max_time else "no page was reached"
+            url, reason = outcomes.first_problem(self.database, run.id) or (settings.url[0], unexplained)
             raise CrawlError(f"Nothing could be fetched from {url}: {reason}.")
         for host in Hosts(self.database).every():
             if host.health.given_up:
@@ -86,9 +87,10 @@ class Session:
 
 def _introduce(run: Run, verb: Verb) -> None:
     settings, first = run.settings, run.settings.url[0]
-    pace = limits(settings, urls.site(first)).describe()
-    remark = ", for all machines together" if verb == "Joining" else ". --delay or --rate changes the pace"
-    notice("%s %s (run %d): %s%s.", verb, site_name(run), run.id, pace, remark)
+    site = urls.site(first)
+    control = "The hosts table of the config file" if own_pace(settings, site) else "--delay or --rate"
+    remark = ", for all machines together" if verb == "Joining" else f". {control} changes the pace"
+    notice("%s %s (run %d): %s%s.", verb, site_name(run), run.id, limits(settings, site).describe(), remark)
     path = urls.split(first)[2].partition("?")[0]
     folder = path.rpartition("/")[0] + "/" if "." in path.rpartition("/")[2] else path
     if verb == "Crawling" and folder != "/" and len(settings.url) == 1 and not settings.include:

@@ -153,7 +153,9 @@ logging = group(
     ("-q --quiet", "Errors only."),
     ("--log-file FILE", "Add a line for each page and message to this file."),
 )
-final_csv = group("Options", ("--csv FILE", "Export the products when the run ends."))
+final_csv = group(
+    "Options", ("--csv FILE", "Export the products when the run ends. A recrawl writes the same file again.")
+)
 revisiting = group(
     "Later runs",
     ("--stale-after T", "Keep pages visited more recently than this, such as 7d, without a request."),

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import time
 from collections import deque
 from typing import Any
@@ -14,6 +15,9 @@ from crawler.model import Status
 _LINE_EVERY = 15.0
 _RATE_OVER = 100  # reports, which come five a second
 _MARGIN = 5  # room for the terminal's ^C^C: a line that wraps cannot be wiped
+
+# tqdm's own lock is for several processes. Except under fork it starts a helper process, which a hang-up would kill.
+tqdm.set_lock(threading.RLock())
 
 
 def _columns() -> int:

@@ -44,16 +44,16 @@ def crawl_and_sum_up(job: Callable[..., "Status"], state: str | None, values: di
 
     status = attend(job, values, state=state, **arguments)
     if log.isEnabledFor(NOTICE):
-        notice("%s", "\n".join(closing_summary(state=state) + next_steps(status)))
+        notice("%s", "\n".join(closing_summary(state=state) + next_steps(status, bool(values.get("csv")))))
 
 
-def next_steps(status: "Status") -> list[str]:
+def next_steps(status: "Status", is_exported: bool = False) -> list[str]:
     is_at_page_limit = status.state == "limited" and not status.to_fetch
     steps = {
         "crawl resume": status.state in ("paused", "limited") and not is_at_page_limit,
         "crawl resume --max-pages N": is_at_page_limit,
-        "crawl export --csv products.csv": status.products,
+        "crawl export --csv products.csv": status.products and not is_exported,
         "crawl diff": status.run > 1 and status.state == "finished",
-        "crawl report report.html": not status.products and status.state in ("finished", "limited"),
+        "crawl report report.html": (is_exported or not status.products) and status.state in ("finished", "limited"),
     }
     return [f"Next: {step}" for step, applies in steps.items() if applies]

@@ -5,14 +5,16 @@ import math
 import os
 import re
 from collections.abc import Callable, Mapping
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from crawler import urls
+from crawler.config.config_file import read_config
 from crawler.config.file_names import options_for
-from crawler.config.files import read_config, read_url_list
 from crawler.config.settings import LOGGING, Options, flag, merged
+from crawler.config.url_list import read_url_list
 from crawler.errors import UsageError
 from crawler.text import without_password
 
@@ -154,8 +156,13 @@ def _each(parse: Parser) -> Parser:
 
 def _pairs(separator: str, parse: Parser) -> Parser:
     """A config file may give them as a table."""
-    each = _each(parse)
-    return lambda value: each([f"{k}{separator}{v}" for k, v in value.items()] if isinstance(value, dict) else value)
+
+    def line(name: str, value: Any) -> str:
+        if isinstance(value, bool) or not isinstance(value, str | int | float):
+            raise ValueError(f"the value of {name!r} must be text, in quotes")
+        return f"{name}{separator}{value}"
+
+    return lambda value: _each(parse)(list(starmap(line, value.items())) if isinstance(value, dict) else value)
 
 
 def _one_of(*choices: str) -> Parser:

@@ -72,11 +72,15 @@ class Settings:
     fragments: bool = False
     ignore: list[str] = dataclasses.field(default_factory=list)
 
+    @property
+    def reading(self) -> tuple[object, ...]:
+        """The settings that decide which products a page gives."""
+        return self.field, self.collect, self.hooks_digest, self.render, self.wait_for
+
     @cached_property
     def reader(self) -> int:
         """Stands for all that decides what a page yields. A page read by another reader must be read again."""
-        parts = _code(), self.field, self.collect, self.hooks_digest, self.render, self.wait_for
-        return fingerprint(repr((*parts, self.keep_html, self.fragments))) >> 32
+        return fingerprint(repr((_code(), self.reading, self.keep_html, self.fragments))) >> 32
 
 
 @cache

@@ -20,6 +20,7 @@ from crawler.store.entry import UNREACHED, Entry
 from crawler.store.runs import Run
 from crawler.store.shapes import shape_id
 from crawler.store.workspace import Workspace
+from crawler.text import counted
 
 _WIDENING = {"subdomains", "allow_host", "external"}
 _JUDGING = _WIDENING | {
@@ -59,6 +60,12 @@ def reopen(database: Database, run: Run, options: Options, retry_failed: bool, n
         host.ready = True
         host.health.given_up = host.health.written_off = host.health.down_since = None
         host.health.failures = 0
+    if run.got_a_page and run.settings.reading != before.reading:
+        run.tally[runs.READ_OTHERWISE] = run.pages_read
+        log.warning(
+            "This run has read %s with the earlier settings. Once it has ended, crawl recrawl reads all with these.",
+            counted(run.pages_read, "page"),
+        )
     if new_cookies:
         workspace.jar.put(given_by_user(run.settings))
     workspace.frontier.flush()

@@ -46,11 +46,12 @@ class RobotsGate:
         if len(hops) > MAX_REDIRECTS or hops.count(target) > 2:
             self.learn(url, "", now)  # RFC 9309 lets us take it as missing
 
-    def learn(self, url: str, text: str, now: float) -> None:
+    def learn(self, url: str, text: str, now: float, is_lasting: bool = True) -> None:
         origin = urls.origin(url)
         self._redirects.pop(origin, None)
         self._known[origin] = Robots(text, origin, self._settings.user_agent), now
-        self._cache.put(origin, text, now)
+        if is_lasting:
+            self._cache.put(origin, text, now)
 
     def keep_old_rules(self, url: str, now: float) -> bool:
         """After a failed refresh. False if there are none."""

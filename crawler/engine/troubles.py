@@ -112,7 +112,8 @@ class Troubles:
         if result.redirect:
             self._gate.redirected(url, result.redirect, now)
         elif problem is None or robots.is_missing(result):
-            self._gate.learn(url, result.robots or "", now)
+            # A refusal or a login page may give way to real rules once a resume brings credentials.
+            self._gate.learn(url, result.robots or "", now, is_lasting=not robots.may_need_login(result))
             host.health.failures, host.health.down_since = 0, None
             self._obey_crawl_delay(host, entry)
         elif problem.cause != "crash" and not self._gate.keep_old_rules(url, now):

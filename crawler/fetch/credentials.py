@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from crawler import urls
-from crawler.config.files import read_cookie_file
+from crawler.config.cookie_file import read_cookie_file
 from crawler.config.settings import Settings
 from crawler.model import Cookie, cookie_domains
 

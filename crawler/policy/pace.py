@@ -24,8 +24,12 @@ class Limits:
         return f"{1 / self.interval:g} requests a second, {overlap}" if self.interval else f"no pause, {overlap}"
 
 
+def own_pace(settings: Settings, site: str) -> dict[str, float] | None:
+    return settings.hosts.get(site) or settings.hosts.get(urls.without_port(site))
+
+
 def limits(settings: Settings, site: str, crawl_delay: float = 0.0) -> Limits:
-    own = settings.hosts.get(site) or settings.hosts.get(urls.without_port(site))
+    own = own_pace(settings, site)
     delay, rate = (own.get("delay"), own.get("rate")) if own else (settings.delay, settings.rate)
     interval = 1 / rate if rate else 0.0
     delay = 0.0 if rate else DEFAULT_DELAY if delay is None else delay

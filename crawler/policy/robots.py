@@ -44,6 +44,10 @@ def is_missing(failure: Result) -> bool:
     return leads_nowhere or (failure.status != 429 and 300 <= (failure.status or 0) < 500)
 
 
+def may_need_login(result: Result) -> bool:
+    return result.status in (401, 403, 407) or (result.robots or "").lstrip().startswith("<")
+
+
 def _token(agent: str) -> str:
     found = re.match(r"\*|[a-z0-9_-]*", agent.lower())
     return found[0] if found else ""

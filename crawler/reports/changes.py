@@ -15,7 +15,6 @@ from crawler.store.runs import Run
 from crawler.text import counted
 
 _DECIMALS = frozenset({"old", "new", "percent"})
-_READING_OPTIONS = "field", "collect", "hooks_digest", "render"
 
 
 class Change(NamedTuple):
@@ -111,7 +110,7 @@ def _warnings(differences: Differences, old: Run, new: Run) -> list[str]:
         )
     elif is_collapse(known, found) and new.state == "finished":
         warnings.append(f"{fall} crawl export pages --run {new.id} --csv - shows what became of their pages.")
-    if any(getattr(old.settings, name) != getattr(new.settings, name) for name in _READING_OPTIONS):
+    if old.settings.reading != new.settings.reading or any(run.tally[runs.READ_OTHERWISE] for run in (old, new)):
         warnings.append(
             f"Runs {old.id} and {new.id} were read with different settings (--field, --collect, --hooks or --render),"
             " which may account for some changes."

@@ -88,7 +88,9 @@ def details(database: Database, run: Run) -> list[str]:
     if remarks.cut_short:
         lines.append(f"  Limits:    {counted(remarks.cut_short, 'page')} read only in part; crawl why URL says how")
     if remarks.shells and run.settings.render == "never":
-        lines.append(f"{counted(remarks.shells, 'page')} came empty, to be drawn by scripts. Try --render auto.")
+        lines.append(
+            f"{counted(remarks.shells, 'page')} came empty, to be drawn by scripts. Try: crawl recrawl --render auto"
+        )
     elif not run.tally["products"] and not run.settings.check and run.state != "open":
         lines.append(f"No product was found. {_likely_reason(run, remarks, problems)}")
     return lines

@@ -12,6 +12,7 @@ from crawler.store.database import Database, Row
 from crawler.store.schema import no_crawl
 
 PRODUCT_COUNTS = "products", "with price", "with identifier", "with category"  # in a run's tally
+READ_OTHERWISE = "read otherwise"  # likewise: pages from before a resume changed how pages are read
 
 _SELECT = "SELECT id, state, options, moved_to, tally, jar_version, started_at, ended_at FROM runs"
 
@@ -48,8 +49,12 @@ class Run:
         return self.state in ("finished", "limited")
 
     @property
+    def pages_read(self) -> int:
+        return self.tally["page ok"] + self.tally["page kept"]
+
+    @property
     def got_a_page(self) -> bool:
-        return self.tally["page ok"] + self.tally["page kept"] > 0
+        return self.pages_read > 0
 
     def meant_url(self, typed: str) -> str:
         """The URL that someone means, who may give just a path on the run's site."""
@@ -127,7 +132,7 @@ def has_stored_pages(database: Database, run: Run) -> bool:
 def drop_products(database: Database, run: Run) -> None:
     for table in "catalogue", "extra_columns":
         database.query(f"DELETE FROM {table} WHERE run = ?", run.id)
-    for name in PRODUCT_COUNTS:
+    for name in *PRODUCT_COUNTS, READ_OTHERWISE:
         del run.tally[name]
 
 

@@ -83,7 +83,7 @@ CREATE TABLE settings_from (machine TEXT NOT NULL)
 
 
 def no_crawl(name: str) -> UsageError:
-    return UsageError(f"There is no crawl in {name}. Name its folder with --state, or begin one with: crawl start URL")
+    return UsageError(f"There is no crawl in {name}. Name another --state, or begin one with: crawl start URL")
 
 
 def open_database(state: str, create: bool = False) -> Database:
@@ -115,7 +115,7 @@ def _connect_to_server(url: str) -> Database:
     try:
         from crawler.store.postgres.database import Postgres
     except ImportError:
-        raise UsageError("A state in PostgreSQL needs the postgres extra: pip install 'crawl[postgres]'") from None
+        raise UsageError("PostgreSQL needs psycopg; in crawl's source folder, run: pip install '.[postgres]'") from None
     return Postgres(url)
 
 

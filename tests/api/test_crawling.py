@@ -9,9 +9,10 @@ from contextlib import closing
 import pytest
 
 import crawler
+from crawler.api import checking
 from crawler.api.opening import occupied
 from tests.support.simulator import SHOP
-from tests.support.site import Reply, shop
+from tests.support.site import Reply, links, product, shop, text
 
 OTHER = "http://other.test"
 
@@ -141,3 +142,37 @@ def test_the_state_is_for_its_owner_alone(web, exists):
     web.crawl(shop(1))
     assert {"crawl.db", "crawl.db-wal", "robots.db"} <= modes.keys() and set(modes.values()) == {0o600}
     assert exists or stat.S_IMODE(web.state.stat().st_mode) == 0o700
+
+
+def test_a_recrawl_passes_over_the_settings_of_a_check(web):
+    web.crawl(shop(5), exclude="/item/4")
+    checking.crawl(state=str(web.state), resume=False, restart=False, url=SHOP, delay=0)
+    assert crawler.recrawl(state=web.state).products == 4
+
+
+def test_a_resume_that_changes_how_pages_are_read_is_warned_of_then_and_in_the_next_diff(web, caplog):
+    web.crawl({"/": product("A") + "<b>€1.00</b>"})
+    web.resume(field={"price": "b"})
+    assert "has read 1 page with the earlier settings" in caplog.text
+    for expected in [("10.00", "1.00")], []:
+        caplog.clear()
+        crawler.recrawl(state=web.state)
+        assert [(row["old"], row["new"]) for row in crawler.rows("changes", state=web.state)] == expected
+        assert ("different settings" in caplog.text) == bool(expected)
+
+
+@pytest.mark.parametrize("refusal", [Reply("", 401), Reply("", 403), Reply("<html>Log in")])
+def test_a_robots_file_behind_a_login_is_obeyed_once_a_resume_has_the_password(web, refusal):
+    def guarded(reply, otherwise):
+        return lambda request: reply if "Authorization" in request.headers else otherwise
+
+    routes = {"/robots.txt": guarded(text("User-agent: *\nDisallow: /private"), refusal)}
+    with pytest.raises(crawler.CrawlError, match="401"):
+        web.crawl(routes | {"/": guarded(links("/private", "/public"), Reply("", 401))})
+    web.resume(auth="me:secret")
+    assert "/public" in web.paths() and "/private" not in web.paths()
+
+
+def test_a_time_limit_that_ends_before_the_first_page_is_named(serve, tmp_path):
+    with pytest.raises(crawler.CrawlError, match="--max-time ran out first"):
+        crawler.start(serve(shop(1)).url, state=tmp_path, delay=60, max_time="100ms", workers=1)

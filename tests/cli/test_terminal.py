@@ -63,3 +63,10 @@ def test_a_pipe_gets_utf_8_in_any_locale_unless_another_encoding_is_asked_for(cr
         assert "Blåbær 茶" in crawl.stdout(*command)
     crawl.env["PYTHONIOENCODING"] = "ascii"
     assert "Bl?b?r ?" in crawl.stdout("sitemap")
+
+
+def test_advice_follows_what_was_given(crawl, serve):
+    site = serve({"/": product("A")})
+    (crawl.folder / "shop.toml").write_text('[hosts."127.0.0.1"]\nrate = 50')
+    printed = crawl.start(site.url, "--config", "shop.toml", "--csv", "out.csv")
+    assert "50 requests a second, 8 at a time. The hosts table" in printed and "Next: crawl export" not in printed

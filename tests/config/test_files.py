@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from crawler.config.files import read_cookie_file
+from crawler.config.cookie_file import read_cookie_file
 from crawler.config.options import resolve
 from crawler.errors import UsageError
 from crawler.model import Cookie
@@ -52,6 +52,9 @@ def test_every_kind_of_file_reads_the_same_however_it_was_saved(saved, save):
         f'My list;;\nname;Product URL;price\nTea;{TEA};1,50\n;;\nNo page;;2\n"Jam; red";{JAM};3',
         f'name,link\nTea,"{TEA}"\n,{JAM}',
         f"name\tAddress\nTea\t{TEA}\n\t{JAM}",
+        f'text;url;more\n"Green,\n\nand ""good""";{TEA};"see\nleaflet.pdf"\n5" jar;{JAM};',
+        f"# mine\n#;url\n#1;{TEA}\n# left out\n#2;{JAM}",
+        f"Website;Product URL\nshop.example;{TEA}\nshop.example;{JAM}",
     ],
 )
 def test_a_url_list_may_come_from_a_spreadsheet(saved, content):
@@ -68,6 +71,10 @@ def test_a_url_list_may_come_from_a_spreadsheet(saved, content):
         ("input", f"{JAM}\n{JAM}/blå".encode("cp1252"), "line 2: this is not UTF-8"),
         ("input", b"PK\x03\x04\x14\0", "is a spreadsheet"),
         ("input", "# nothing\n", "holds no URL"),
+        ("input", f'name;url\n"a\nb";{TEA}\n"Jam;{JAM}\nTea;{TEA}', "line 4: a quoted cell does not end"),
+        ("input", f"Start URL;Product URL\n{TEA};{JAM}", "line 1: the URLs could be under 'Start URL' and 'Product"),
+        ("config", '{"header": {"Accept-Language": null}}', "'Accept-Language' must be text"),
+        ("config", "[cookie]\nconsent = true", "'consent' must be text"),
         ("config", "", "is empty"),
         ("config", "delay = 1\nmax_page = 5", "no option 'max_page'. Did you mean 'max-pages'?"),
         ("config", "state = 'here'", "Give --state on the command line"),

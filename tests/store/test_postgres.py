@@ -60,7 +60,7 @@ def test_a_missing_database_is_named(postgres):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "crawler.store.postgres.database", None)
-    with pytest.raises(UsageError, match=r"crawl\[postgres\]"):
+    with pytest.raises(UsageError, match=r"pip install '\.\[postgres\]'"):
         open_database("postgresql://")
 
 

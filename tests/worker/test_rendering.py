@@ -251,5 +251,5 @@ def test_what_cannot_render_is_refused_before_the_state_is_made(options, words, 
 
 def test_a_missing_extra_is_named(monkeypatch, serve, tmp_path):
     monkeypatch.setattr(chromium, "find_spec", lambda name: None)
-    with pytest.raises(crawler.UsageError, match=r"pip install 'crawl\[browser\]'"):
+    with pytest.raises(crawler.UsageError, match=r"pip install '\.\[browser\]'"):
         crawler.start(serve({}).url, state=tmp_path, render="always")

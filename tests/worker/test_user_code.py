@@ -124,6 +124,7 @@ def test_a_fetch_that_fails_says_why(visit, body, options, cause, words):
     ("source", "words"),
     [
         ("def collect(page:", "SyntaxError"),
+        ("def collect(page): pass".encode("utf-16-le").decode(), "Save the file as UTF-8"),
         ("import no_such_module", "ModuleNotFoundError"),
         ("def colect(page): pass", "none of the hooks"),
         ("collect = 1", "takes one argument"),

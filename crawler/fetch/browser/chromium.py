@@ -40,7 +40,7 @@ _INSTALL = "install it with: apt-get install chromium (or: playwright install ch
 def check_installed(settings: Settings) -> None:
     """Raises UsageError with what to install."""
     if not find_spec("playwright"):
-        raise UsageError("--render needs Playwright; install it with: pip install 'crawl[browser]'")
+        raise UsageError("--render needs Playwright; in crawl's source folder, run: pip install '.[browser]'")
     path = _executable(settings)
     if path is None:
         with ThreadPoolExecutor(1) as thread:  # the caller's own may be running an event loop
