@@ -4,6 +4,7 @@ from crawler.engine import sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.redirects import Redirects
+from crawler.engine.robots_answers import RobotsAnswers
 from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.troubles import Troubles
 from crawler.engine.unchanged import take_over
@@ -28,6 +29,7 @@ class Recorder:
         self._admission = admission
         self._discovery = discovery
         self._troubles = troubles
+        self._robots_answers = RobotsAnswers(workspace, gate, troubles)
         self._redirects = Redirects(workspace, admission, discovery)
 
     def record(self, arrived: list[tuple[Task, Result]], machine: int) -> None:
@@ -66,7 +68,7 @@ class Recorder:
         if task.role in ("robots", "probe"):  # the entry only lent its lease
             self._workspace.queue(entry)
             if task.role == "robots":
-                self._troubles.robots_arrived(host, entry, result)
+                self._robots_answers.record(host, entry, result)
             else:
                 self._troubles.probed(host, result)
             return

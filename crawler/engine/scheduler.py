@@ -39,7 +39,7 @@ class Scheduler:
     def __init__(self, database: Database, run: Run, gate: RobotsGate, machine: Machine) -> None:
         self.workspace = workspace = Workspace(database, run)
         self._machine = machine
-        admission, troubles = Admission(workspace, gate), Troubles(workspace, gate)
+        admission, troubles = Admission(workspace, gate), Troubles(workspace)
         self._discovery = Discovery(workspace, admission)
         self._recorder = Recorder(workspace, gate, admission, self._discovery, troubles)
         self._dispatcher = Dispatcher(workspace, gate, admission, troubles)

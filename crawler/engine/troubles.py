@@ -1,10 +1,8 @@
 """What answers say about a host: slows down, pauses, retries, or gives up."""
 
-from crawler import urls
-from crawler.engine.robots_gate import RobotsGate
 from crawler.log import log, notice
 from crawler.model import Problem, Result, Task
-from crawler.policy import retry, robots
+from crawler.policy import retry
 from crawler.policy.pace import Limits, limits
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
@@ -15,14 +13,13 @@ LONG_WAIT = 5.0
 
 _SECOND_CHANCE = 8.0
 _LONGEST_STORED_WAIT = 86400.0
-_WAIT_FOR_OTHER_SITES = 10.0
+WAIT_FOR_OTHER_SITES = 10.0
 
 
 class Troubles:
-    def __init__(self, workspace: Workspace, gate: RobotsGate) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._settings = workspace.run.settings
-        self._gate = gate
 
     def limits(self, host: Host) -> Limits:
         return limits(self._settings, host.name, 0.0 if self._settings.ignore_robots else host.pace.crawl_delay)
@@ -92,7 +89,7 @@ class Troubles:
             host.health.struck, host.health.acquittals = [], 0
             if host.health.good_before:
                 host.health.last_good, host.health.good_before = host.health.good_before, host.health.last_good
-            if not self._wait_for_host(host, result, result.problem, host.health.last_good is not None):
+            if not self.wait_for_host(host, result, result.problem, host.health.last_good is not None):
                 host.health.written_off = list(result.problem)
             return
         if host.health.down_since is not None:
@@ -107,38 +104,7 @@ class Troubles:
         host.pace.pause(self._workspace.now, 1.0)
         host.pace.pauses = 0
 
-    def robots_arrived(self, host: Host, entry: Entry, result: Result) -> None:
-        url, now, problem = entry.address, self._workspace.now, result.problem
-        if result.redirect:
-            self._gate.redirected(url, result.redirect, now)
-        elif problem is None or robots.is_missing(result):
-            # A refusal or a login page may give way to real rules once a resume brings credentials.
-            self._gate.learn(url, result.robots or "", now, is_lasting=not robots.may_need_login(result))
-            host.health.failures, host.health.down_since = 0, None
-            self._obey_crawl_delay(host, entry)
-        elif problem.cause != "crash" and not self._gate.keep_old_rules(url, now):
-            if result.status:
-                problem = Problem(problem.cause, f"robots.txt cannot be read: {problem.reason}")
-            has_worked = urls.origin(host.health.last_good or "https://-/") == urls.origin(url)
-            if not self._wait_for_host(host, result, problem, has_worked, entry.role == "external"):
-                self._gate.give_up(url, problem)
-
-    def _obey_crawl_delay(self, host: Host, entry: Entry) -> None:
-        rules, before = self._gate.rules(entry.address), self.limits(host)
-        # A host's origins share its pace, so one that has no say must not lift the delay of another.
-        is_main = urls.origin(host.health.last_good or entry.url) == urls.origin(entry.url)
-        asked = rules.crawl_delay if rules else 0.0
-        host.pace.crawl_delay = asked if is_main else max(asked, host.pace.crawl_delay)
-        if self.limits(host) != before:
-            notice("The robots.txt of %s sets the pace: %s.", host.name, self.limits(host).describe())
-        if asked > retry.MAX_RETRY_AFTER and entry.role != "external":
-            log.warning("At that pace the crawl will hardly move. Ask the site's owner for a shorter Crawl-delay.")
-        elif asked > _WAIT_FOR_OTHER_SITES and entry.role == "external":
-            host.health.written_off = ["robots", f"its robots.txt asks for {duration(asked)} between requests"]
-            host.pace.crawl_delay = 0.0
-        host.pace.heard(self.limits(host), self._workspace.now)
-
-    def _wait_for_host(
+    def wait_for_host(
         self, host: Host, result: Result, problem: Problem, has_worked: bool, is_external: bool = False
     ) -> bool:
         """False if the host never worked and has had its retries."""
@@ -146,7 +112,7 @@ class Troubles:
         health.failures += 1
         if not has_worked:
             retries = min(self._settings.retries, 1) if is_external else self._settings.retries
-            patience = _WAIT_FOR_OTHER_SITES if is_external else retry.MAX_OUTAGE
+            patience = WAIT_FOR_OTHER_SITES if is_external else retry.MAX_OUTAGE
             if health.failures > retries or not retry.is_passing(result) or (result.retry_after or 0) > patience:
                 health.recover()
                 return False
@@ -164,7 +130,7 @@ class Troubles:
 
     def _throttle(self, host: Host, entry: Entry, task: Task, result: Result, problem: Problem) -> None:
         pace, now = host.pace, self._workspace.now
-        if entry.role == "external" and (result.retry_after or 0) > _WAIT_FOR_OTHER_SITES:
+        if entry.role == "external" and (result.retry_after or 0) > WAIT_FOR_OTHER_SITES:
             host.health.written_off = list(problem)
         elif task.sent_at >= pace.paused_at:
             if not pace.pauses and not entry.attempts:

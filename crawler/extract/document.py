@@ -65,7 +65,7 @@ class Document:
                         found.setdefault(name.strip().lower(), []).append(content)
         return found
 
-    @property
+    @cached_property
     def title(self) -> str:
         node = self.outline.css_first("title")
         return node.text() if node and node.parent and node.parent.tag != "svg" else ""
