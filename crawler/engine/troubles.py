@@ -9,11 +9,11 @@ from crawler.store.hosts import Host
 from crawler.store.workspace import Workspace
 from crawler.times import duration
 
-LONG_WAIT = 5.0
+LONG_WAIT = 5.0  # is announced
 
 _SECOND_CHANCE = 8.0
 _LONGEST_STORED_WAIT = 86400.0
-WAIT_FOR_OTHER_SITES = 10.0
+WAIT_FOR_OTHER_SITES = 10.0  # at most, when a link to them is checked
 
 
 class Troubles:

@@ -37,6 +37,13 @@ def test_links_in_the_manual_lead_somewhere_and_the_readme_lists_every_page():
         assert path.name == "README.md" or f"docs/{path.name}" in PAGES[ROOT / "README.md"]
 
 
+@pytest.mark.parametrize("page", ["architecture.md", "contributing.md"])
+def test_the_source_files_that_a_page_names_exist(page):
+    sources = [path for folder in ("crawler", "tests") for path in (ROOT / folder).rglob("*.py")]
+    named = re.findall(r"`([\w/]+\.py)`", PAGES[ROOT / "docs" / page])
+    assert named and [name for name in named if not any(path.match(name) for path in sources)] == []
+
+
 def test_the_version_is_printed(crawl):
     assert __version__ in crawl.stdout("--version")
 
