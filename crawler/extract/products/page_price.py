@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from crawler.extract.products import amounts
+from crawler.extract.products import amounts, price_words
 from crawler.extract.products.amounts import Money
 from crawler.extract.products.facts import Facts
 from crawler.extract.products.layout import Layout, Place
@@ -16,53 +16,6 @@ from crawler.extract.products.page_details import BUY
 
 Role = Literal["price", "former", "unit", "other"]
 
-_PRICE_LABEL = re.compile(
-    r"price|preis|prix|precio|prezzo|pre[cç]o|prijs| pris|cena|fiyat|hinta| cost | amount | money "
-)
-_CURRENT_LABEL = re.compile(
-    r" (?:sale|special|current|now|final|actual|new|our|offer|deal|sell(?:ing)?|sales|reduced|pricenew) "
-)
-_FORMER_LABEL = re.compile(
-    r" (?:old|was|before|previous|prev|former|original|compare|crossed|list|rrp|msrp|uvp|market"
-    r"|oldprice|priceold|listprice) "
-)
-_REMARK_ON_FORMER = re.compile(r"(?<= )(?:with|has|no|without) \w+ ")  # "with-list-price" marks the price beside one
-_OTHER_LABEL = re.compile(
-    r" (?:shipping|delivery|saving|savings|save|saved|installments?|instalments?|monthly|financ\w+|klarna|afterpay"
-    r"|affirm|member|members|club|loyalty|points|deposit|coupon|voucher|subtotal|excl|excluding|ex vat|net|tier) "
-)
-_UNIT_LABEL = re.compile(r" (?:unit price|price unit|per unit|unitprice|grundpreis|ppu|price per) ")
-_FORMER_WORDS = re.compile(
-    r"\b(?:was|before|rrp|msrp|uvp|list price|compare at|originally|(?:old|original|previous|retail|market) price|statt"
-    r"|vorher|før|førpris|tidigare|ord\.? pris|avant|au lieu de|antes|prima|adviesprijs|m\.r\.p|старая цена)"
-    r"\W{0,4}$|(?:原价|原價|定価|정가)\W{0,4}$"
-)
-_REGULAR_WORDS = re.compile(r"(?:regular|normal|ordinær)\w* ?(?:price|preis|pris)?\W{0,3}$")
-_CURRENT_WORDS = re.compile(
-    r"\b(?:now|only|price|jetzt|nur|preis|prix|precio|prezzo|preço|por|prijs|pris|nå|nu|cena|cijena|цена)\W{0,3}\Z",
-    re.I,
-)
-_OTHER_BEFORE = re.compile(
-    r"\b(?:save|saving|savings|spar|sparen|économisez|ahorra\w*|risparmi\w*|экономия|over|above|under|spend|up to"
-    r"|orders? of|shipping|delivery|postage|versand\w*|frakt|livraison|env[ií]o|frete|spedizione|доставка|deposit|pant"
-    r"|pfand|members?(?: price)?|club price|medlemspris|(?:payments?|instal+ments?|cuotas) (?:of|de)|as low as"
-    r"|\d+ (?:for|für|pour|days|tagen?|dager|dagar|dni|jours|días|giorni)"
-    r"|\d+ (?:or more|ou plus|o más)|ab \d+ (?:stück|stk)|税[抜別]\w{0,3}"
-    r"|\d+ ?x(?: de)?|subtotal|worth|value|ex(?:cl)?\.? (?:vat|tax))\W{0,4}$"
-    r"|[+−]\s?\Z|(?:^|\n|\()-\Z|\d\D{0,4}\s[-–—]\s\Z"
-)
-_OTHER_AFTER = re.compile(
-    r"[ \n]?(?:(?:/|per|a|pr\.?|pro|par|al) ?(?:mo|mth|month|mnd|md|mån\w*|monat|mois|mes|mese|week|wk|мес)\b"
-    r"|\(?(?:ex|excl|exkl|eks|ekskl|excluding|zzgl|ohne|bez)\.? ?(?:vat|tax|gst|mwst|mva|moms|btw|dph)(?!\.?:)"
-    r"|ht\b|\(税込\D{0,5}\d[\d,]++(?!%))"
-    r"| (?:off|discount|rabatt|shipping|delivery|postage|deposit|or more|and (?:up|over)|monthly|for members|cashback"
-    r"|million|billion|gift card|credit|with (?:code|\w* ?card)|versand|frakt|pant|pfand)\b"
-)
-_PER_UNIT = re.compile(
-    r"[ \n*]{0,2}(?:/|per |pr\.? |pro |par |je |le |al |el |por |за )\s?"
-    r"((?:\d{1,4} ?)?(?:kg|kilo|g|l|ltr|lit(?:er|re|ro)|ml|cl|m[23]?|lb|(?:fl\.? )?oz|ounce|count|sq\.? ?ft|кг|л))\b"
-)
-_UNIT_FIRST = re.compile(r"(?:\bper |\bpr\.? |/|\(|\b(?=1))((?:1 ?|100 ?)?(?:kg|g|l|ml|m2))\s?[=:]\s?$")
 _BARE = re.compile(r"^\d[\d .,'’]{0,14}$", re.MULTILINE)
 _CENTS_APART = re.compile(r"(?<![.,]\d\d)\n(?:[.,]\n?)?\d\d$", re.MULTILINE)
 _MOST_AMOUNTS = 60
@@ -92,7 +45,7 @@ class _PageBreaks(amounts.Breaks):
         layout, index = self._layout, self._layout.index_at(offset)
         one, other = layout.place(index), layout.place(index + 1)
         around = one.path[layout.shared_depth(index, index + 1) - 1]
-        is_a_price = bool(_PRICE_LABEL.search(around.label)) and layout.size(around) < 25
+        is_a_price = bool(price_words.PRICE_LABEL.search(around.label)) and layout.size(around) < 25
         return one.is_struck == other.is_struck and (is_a_price or layout.are_inline(index, index + 1))
 
     def leaning(self, offset: int) -> int:
@@ -133,7 +86,9 @@ class Prices:
     def has_a_slot(self) -> bool:
         """Is there a place for a price right below the heading, if only to say "on request"?"""
         layout = self._layout
-        labelled = (index for index in layout.near_heading(0, 200) if _PRICE_LABEL.search(layout.place(index).label))
+        labelled = (
+            index for index in layout.near_heading(0, 200) if price_words.PRICE_LABEL.search(layout.place(index).label)
+        )
         return not all(map(layout.is_elsewhere, labelled))
 
     def rivals(self, amount: Amount) -> int:
@@ -182,7 +137,7 @@ class Prices:
         taken = {index for each in found for index in range(layout.index_at(each.start), layout.index_at(each.end) + 1)}
         for bare in _BARE.finditer(layout.text, start, end):
             index = layout.index_at(bare.start())
-            if index not in taken and _PRICE_LABEL.search(layout.place(index).label):
+            if index not in taken and price_words.PRICE_LABEL.search(layout.place(index).label):
                 cents = _CENTS_APART.match(layout.text, bare.end())
                 stop = cents.end() if cents and breaks.is_tight(bare.end()) else bare.end()
                 if amount := amounts.shown_amount(layout.text[bare.start() : stop]):
@@ -198,17 +153,21 @@ class Prices:
         after = layout.text[money.end : money.end + 30].lower()
         label = self._own_label(amount)
         amount.is_in_tile = layout.is_in_tile(amount.index)
-        amount.is_labelled = bool(_PRICE_LABEL.search(label + amount.place.labels(3)))
+        amount.is_labelled = bool(price_words.PRICE_LABEL.search(label + amount.place.labels(3)))
         if "\n" in before[-2:] and not self._shares_a_line(amount):
             before = ""
-        amount.is_regular = " regular " in label or bool(_REGULAR_WORDS.search(before))
-        if unit := _PER_UNIT.match(after) or _UNIT_FIRST.search(before):
+        amount.is_regular = " regular " in label or bool(price_words.REGULAR_WORDS.search(before))
+        if unit := price_words.PER_UNIT.match(after) or price_words.UNIT_FIRST.search(before):
             amount.role, amount.unit = "unit", re.sub(r"^1 ?(?=\D)", "", unit[1])
-        elif amount.place.is_struck or _FORMER_WORDS.search(before) or _is_former(label):
+        elif amount.place.is_struck or price_words.FORMER_WORDS.search(before) or price_words.is_former(label):
             amount.role = "former"
-        elif _OTHER_BEFORE.search(before) or _OTHER_AFTER.match(after) or _OTHER_LABEL.search(label):
+        elif (
+            price_words.OTHER_BEFORE.search(before)
+            or price_words.OTHER_AFTER.match(after)
+            or price_words.OTHER_LABEL.search(label)
+        ):
             amount.role = "other"
-        elif _UNIT_LABEL.search(label):
+        elif price_words.UNIT_LABEL.search(label):
             amount.role = "unit"
 
     def _own_label(self, amount: Amount) -> str:
@@ -243,7 +202,7 @@ class Prices:
         return (
             5.0
             + 2.0 * amount.is_labelled
-            + 0.7 * bool(_CURRENT_LABEL.search(place.labels(2)) or place.tag == "ins")
+            + 0.7 * bool(price_words.CURRENT_LABEL.search(place.labels(2)) or place.tag == "ins")
             - 0.6 * math.log2(1 + (distance if distance >= 0 else 100 - 3 * distance) / 150)
             - 0.3 * math.log2(1 + layout.size(shared) / 1000)
             - 5.0 * (amount.is_in_tile or layout.is_recommended(place))
@@ -257,16 +216,8 @@ class Prices:
             )
             + 1.0 * bool(BUY.search(layout.text, money.end, money.end + 150))
             - 1.0 * (not money.sign or (money.sign == "R" and not amount.is_labelled))
-            + 0.7 * bool(_CURRENT_WORDS.search(layout.text, max(0, money.start - 20), money.start))
+            + 0.7 * bool(price_words.CURRENT_WORDS.search(layout.text, max(0, money.start - 20), money.start))
             + 0.3 * min(2, len(echoes) - 1)
             - 1.0 * (repeats > 3)
             - min(4.0, max(0, prose - 12) / 10)
         )
-
-
-def _is_former(label: str) -> bool:
-    label = _REMARK_ON_FORMER.sub("", label)
-    former, current = _FORMER_LABEL.search(label), _CURRENT_LABEL.search(label)
-    if former and former[0] == " list ":  # also a list of things
-        return " list price " in label or " price list " in label[: former.end()]
-    return bool(former) and not (current and former and current.start() < former.start() - 20)
