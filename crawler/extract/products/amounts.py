@@ -12,12 +12,14 @@ from crawler.extract.products import currencies
 
 # In running text a line break stands for the edge of an element, so "32\n90" is a price with raised cents.
 _NUMBER = re.compile(
-    r"(?<![\d,])(?<!(?<![^\W\d])\.)(?:\d{1,3}(?:[ '’]\d{3}(?!\d)){1,4}|\d{1,12})(?:[.,]\d{1,20}){0,4}"
-    r"(?:\n?[.,](?:\n?\d\d(?![\d.,%])| \d\d(?= ?\S{0,3}(?:\n|$))))?"
+    r"(?<![\d,])(?<!(?<![^\W\d])\.)(?:\d{1,3}(?:(?:[ '’]|\n[.,]\n)\d{3}(?!\d)){1,4}|\d{1,12})(?:[.,]\d{1,20}){0,4}"
+    r"(?:\n?[.,](?:\n?\d\d(?![\d.,%])| \d\d(?= ?\S{0,3}(?:\n|$)))|:\n?\d\d(?=[ \n]?(?:kr|SEK)\b))?"
     r"|(?<![\w.,])[.,]\d\d(?!\d)"
 )
 _CENTS = re.compile(r"[\n ]?(\d\d)(?![\d%]|[.,]\d)")
 _RANGE = re.compile(r"[ \n]?(?:[-–—~]|to|bis|à)[ \n]?\d[\d.,]{0,14}(?: \d{3}[\d.,]{0,8})?")
+_PENCE = re.compile(r"(?<![^\s(])\d\d?(?:\.\d\d?)?(?:p\b|[ \n]?¢)")
+_CYRILLIC = re.compile("[Ѐ-ӿ]")  # there, a Latin p stands for roubles
 _GLUED = re.compile(r"(?!ea|per|inc|ex)[a-zA-Z]")  # a model's name, or $5M
 _MACHINE = re.compile(r"\d{1,12}(?:\.\d{1,40})?(?:[eE]\+?\d)?", re.ASCII)
 _NEGATIVE = re.compile(r"\s*[-−]\D{0,4}[\d.,]+[^%\d]*")
@@ -109,6 +111,12 @@ def find_money(
             continue
         written = number[0]
         leading = before.search(text, max(taken, start - 8), start)
+        pence = None if leading else _PENCE.match(text, start)
+        if pence and not _CYRILLIC.search(text, max(0, start - 200), end + 200):
+            taken = pence.end()
+            if whole := _plain(f"{Decimal(pence[0].rstrip('p¢')).scaleb(-2):f}"):
+                yield Money(whole, "£" if pence[0].endswith("p") else "$", start, taken, start)
+            continue
         stands_alone = leading or text[start - 1 : start] in ("", "\n")
         if stands_alone and (cents := _cents(text, written, end, breaks)):
             written, end = f"{written}\n{cents[1]}", cents.end()

@@ -169,6 +169,8 @@ class Prices:
             amount.role = "other"
         elif price_words.UNIT_LABEL.search(label):
             amount.role = "unit"
+        elif layout.text[money.end - 1] == "p" and money.sign == "£" and not amount.is_labelled:
+            amount.role = "other"  # a tent for two is 2p too
 
     def _own_label(self, amount: Amount) -> str:
         """Of the elements that hold this amount and no other, the innermost first."""

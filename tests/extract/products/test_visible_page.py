@@ -223,3 +223,9 @@ def test_a_sold_out_badge_counts_only_without_a_working_buy_button():
     page = shown(PRICE + '<span class="badge badge-sold-out">Sold out</span>')
     assert values(page, "availability") == [None]
     assert values(page.replace("<button>", "<button disabled>"), "availability") == ["OutOfStock"]
+
+
+def test_pence_count_only_where_a_price_is_expected():
+    page = shown('<p>2p</p><p class="price">95p</p><p>63.3p/100g</p><p>Was £1.25</p>')
+    assert values(page, "price", "currency", "regular_price", "unit_price") == [("0.95", "GBP", "1.25", "0.633")]
+    assert values(shown("<p>2p</p><p>£40</p>"), "price") == ["40"]
