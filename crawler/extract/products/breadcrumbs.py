@@ -17,10 +17,15 @@ _HOME = re.compile(
     r"|начало|首页|首頁|ホーム|トップ|홈|trang chủ|beranda|الرئيسية",
     re.IGNORECASE,
 )
-_NO_LEVEL = re.compile(r"\W*|(?:you are here|sie sind hier|du er her|(?:go )?back(?: to .*)?|zurück|retour)\W*", re.I)
+_NO_LEVEL = re.compile(
+    r"\W*|(?:you are here|sie sind hier|du er her|(?:go )?back(?: to .*)?|zurück|retour)\W*", re.IGNORECASE
+)
+# An icon font draws these names as arrows.
+_ARROW = re.compile(r"(?:chevron|(?:keyboard_)?arrow|navigate)_[a-z_]+")
 _FRONT_PAGE = re.compile(r"/(?:[a-z]{2}[-_][a-zA-Z]{2}/?)?(?:(?:index|default|home)\.\w{3,4})?")
 _TRAILS = (
-    ':is([class*="readcrumb" i], [id*="readcrumb" i], [aria-label*="readcrumb" i], .crumbs, [data-testid*="crumb"])'
+    ':is([class*="readcrumb" i], [id*="readcrumb" i], [aria-label*="readcrumb" i], .crumbs, [data-testid*="crumb"],'
+    ' [data-hook="breadcrumbs"])'
 )
 _MOST_LEVELS = 12
 
@@ -81,7 +86,7 @@ def _shown(trail: LexborNode) -> list[Crumb]:
     steps = [step.css_first("a") or step for step in steps] or trail.css("a")
     if not steps:
         return [Crumb(name.strip(), None) for name in category_levels(shown_text(trail))]
-    return [Crumb(shown_text(step).strip(" >/›»|"), step.attributes.get("href")) for step in steps[:50]]
+    return [Crumb(_ARROW.sub("", shown_text(step)).strip(" >/›»|"), step.attributes.get("href")) for step in steps[:50]]
 
 
 def _is_home(crumb: Crumb, document: Document) -> bool:

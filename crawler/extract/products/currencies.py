@@ -1,6 +1,7 @@
 """Currency signs, and the evidence that turns an ambiguous one into an ISO 4217 code."""
 
 import re
+from collections.abc import Collection
 
 from crawler import urls
 from crawler.extract.document import Document
@@ -9,7 +10,7 @@ from crawler.extract.document import Document
 _COUNTRIES = """
     AED:ae AFN:af ALL:al AMD:am AOA:ao ARS:ar AUD:au AWG:aw AZN:az BAM:ba BBD:bb BDT:bd BGN:bg BHD:bh BIF:bi BMD:bm
     BND:bn BOB:bo BRL:br BSD:bs BTN:bt BWP:bw BYN:by BZD:bz CAD:ca CDF:cd CHF:ch,li CLP:cl CNY:cn COP:co CRC:cr CUP:cu
-    CVE:cv CZK:cz DJF:dj DKK:dk,fo,gl DOP:do DZD:dz EGP:eg ERN:er ETB:et EUR:eu FJD:fj FKP:fk GBP:gb,uk GEL:ge GHS:gh
+    CVE:cv CZK:cz DJF:dj DKK:dk,fo,gl DOP:do DZD:dz EGP:eg ERN:er ETB:et FJD:fj FKP:fk GBP:gb,uk GEL:ge GHS:gh
     GIP:gi GMD:gm GNF:gn GTQ:gt GYD:gy HKD:hk HNL:hn HRK:hr HTG:ht HUF:hu IDR:id ILS:il INR:in IQD:iq IRR:ir ISK:is
     JMD:jm JOD:jo JPY:jp KES:ke KGS:kg KHR:kh KMF:km KPW:kp KRW:kr KWD:kw KYD:ky KZT:kz LAK:la LBP:lb LKR:lk LRD:lr
     LSL:ls LYD:ly MAD:ma MDL:md MGA:mg MKD:mk MMK:mm MNT:mn MOP:mo MRU:mr MUR:mu MVR:mv MWK:mw MXN:mx MYR:my MZN:mz
@@ -17,6 +18,7 @@ _COUNTRIES = """
     RSD:rs RUB:ru RWF:rw SAR:sa SBD:sb SCR:sc SDG:sd SEK:se SGD:sg SHP:sh SLE:sl SOS:so SRD:sr SSP:ss STN:st SYP:sy
     SZL:sz THB:th TJS:tj TMT:tm TND:tn TOP:to TRY:tr TTD:tt TWD:tw TZS:tz UAH:ua UGX:ug USD:us,ec UYU:uy UZS:uz VES:ve
     VND:vn VUV:vu WST:ws XAF:cm XCD:ag XCG:cw XOF:sn XPF:pf YER:ye ZAR:za ZMW:zm ZWG:zw
+    EUR:eu,at,be,cy,de,ee,es,fi,fr,gr,ie,it,lt,lu,lv,mt,nl,pt,si,sk
 """
 _OF_COUNTRY = {country: entry[:3] for entry in _COUNTRIES.split() for country in entry[4:].split(",")}
 CODES = frozenset(_OF_COUNTRY.values())
@@ -67,10 +69,14 @@ def plain_code(text: str) -> str | None:
 
 
 def code_on_page(sign: str, document: Document) -> str | None:
-    """What the sign means here, by the codes that the page's scripts declare, its host and its language."""
+    """What the sign means here."""
     if code := plain_code(sign):
         return code
-    possible = _CODES_OF_SIGN.get(sign.strip().rstrip(".").lower(), [])
+    return local_code(_CODES_OF_SIGN.get(sign.strip().rstrip(".").lower(), []), document)
+
+
+def local_code(possible: Collection[str], document: Document) -> str | None:
+    """The one that the page deals in, by the codes that its scripts declare, its host and its language."""
     declared = set(_DECLARED.findall(document.text)).intersection(possible)
     if len(declared) == 1:
         return str(declared.pop())

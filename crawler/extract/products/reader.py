@@ -97,7 +97,7 @@ class _Reading:
 
     def _add_items(self, source: str, items: list[Item]) -> None:
         self._items[source] = items
-        self._add(subject.chosen(schema.products(items), self._document), source)
+        self._add(subject.chosen(schema.products(items, self._document), self._document), source)
 
     def _add(self, variants: Variants, source: str) -> None:
         self._drafts.add(subject.shown_first(variants, self._document, self._tags.get("price")), source)

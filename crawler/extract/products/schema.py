@@ -2,6 +2,8 @@
 
 from decimal import Decimal
 
+from crawler.extract.document import Document
+from crawler.extract.products import currencies
 from crawler.extract.products.amounts import is_same
 from crawler.extract.products.facts import MOST_VARIANTS, Facts, Variants, facts, inherited
 from crawler.extract.products.items import Item, children, each, term, text, types
@@ -19,14 +21,14 @@ _GTINS = ("gtin", "gtin13", "gtin14", "gtin12", "gtin8", "isbn", "ean", "upc")
 _TRAITS = ("color", "size", "material", "pattern")
 
 
-def products(items: list[Item]) -> list[tuple[Item, Variants]]:
+def products(items: list[Item], document: Document) -> list[tuple[Item, Variants]]:
     """Each product that the items are about. Those that they merely list or recommend are left out."""
     found = []
     for item in items:
         if "mainentity" in item or "itemoffered" in item or "@node" in item:
-            found += [(each, _variants(each)) for each in _subjects(item)]
+            found += [(each, _variants(each, document)) for each in _subjects(item)]
         elif _is_product(item):
-            found.append((item, _variants(item)))
+            found.append((item, _variants(item, document)))
     return _grouped(found) if len(found) > 1 else found
 
 
@@ -68,29 +70,29 @@ def _grouped(found: list[tuple[Item, Variants]]) -> list[tuple[Item, Variants]]:
     return list(groups.values())
 
 
-def _variants(item: Item) -> Variants:
+def _variants(item: Item, document: Document) -> Variants:
     own = _own_facts(item)
     if "isvariantof" in item:
         own = next((inherited(_own_facts(group)) for group in children(item, "isvariantof")), {}) | own
     # A group may name variants by their address alone; those are read on their own pages.
     members = [each for each in children(item, "hasvariant") if each.keys() - {"@id", "@type", "url"}]
     if not members:
-        return _offered(item, own)
+        return _offered(item, own, document)
     shared = inherited(own)
-    return [_member(member, shared) for member in members[:MOST_VARIANTS]]
+    return [_member(member, shared, document) for member in members[:MOST_VARIANTS]]
 
 
-def _member(item: Item, shared: Facts) -> Facts:
+def _member(item: Item, shared: Facts, document: Document) -> Facts:
     own = _own_facts(item)
     label = _traits(item) or (own.get("name") if own.get("name") != shared.get("name") else None)
-    return shared | _offered(item, own)[0] | facts({"variant": label})
+    return shared | _offered(item, own, document)[0] | facts({"variant": label})
 
 
 def _traits(item: Item) -> str:
     return " / ".join(filter(None, (text(item, trait) for trait in _TRAITS)))
 
 
-def _offered(item: Item, own: Facts) -> Variants:
+def _offered(item: Item, own: Facts, document: Document) -> Variants:
     """Offers that name different things are variants. Others are sellers, currencies or quantities of one thing."""
     listed = []
     for offer in children(item, "offers") or children(item, "offerdetails") or [item]:
@@ -99,13 +101,14 @@ def _offered(item: Item, own: Facts) -> Variants:
         listed += [shared | each for each in inner if "price" in each or "pricespecification" in each] or [offer]
     if len(listed) == 1:
         return [_offer(listed[0]) | own]
-    by_variant: dict[str | None, list[Facts]] = {}
+    by_variant: dict[str, list[tuple[Item, Facts]]] = {}
     for offer in listed[:MOST_VARIANTS]:
         found = _offer(offer) | facts({"variant": _variant_name(offer, own)})
-        by_variant.setdefault(found.get("variant", "") + found.get("sku", found.get("gtin", "")), []).append(found)
+        key = found.get("variant", "") + found.get("sku", found.get("gtin", ""))
+        by_variant.setdefault(key, []).append((offer, found))
     if len(by_variant) > 1:
         by_variant.pop("", None)  # a summary of the others
-    best = [_best(offers) for offers in by_variant.values()]
+    best = [_best(offers, document) for offers in by_variant.values()]
     if len(best) == 1:
         return [{name: value for name, value in best[0].items() if name != "variant"} | own]
     return [inherited(own) | offer for offer in best]
@@ -120,8 +123,26 @@ def _variant_name(offer: Item, product: Facts) -> str | None:
     return None if has_code else (text(offer, "url") or "").partition("variant=")[2].partition("&")[0]
 
 
-def _best(offers: list[Facts]) -> Facts:
-    return min(offers, key=lambda offer: ("price" not in offer, offer.get("availability") in GONE))
+def _best(offers: list[tuple[Item, Facts]], document: Document) -> Facts:
+    """The one that any buyer gets, in the page's own currency, and new if it can be had new."""
+    if len(offers) == 1:
+        return offers[0][1]
+    codes = {found["currency"] for _, found in offers if "currency" in found}
+    local = currencies.local_code(codes, document) if len(codes) > 1 else None
+
+    def standing(pair: tuple[Item, Facts]) -> tuple[bool, ...]:
+        offer, found = pair
+        is_foreign, is_gone = bool(local and found.get("currency") != local), found.get("availability") in GONE
+        is_used = term((text(offer, "itemcondition") or "new")[:200]) not in ("new", "newcondition")
+        return "price" not in found, _is_restricted(offer), is_foreign, is_gone, is_used
+
+    return min(offers, key=standing)[1]
+
+
+def _is_restricted(offer: Item) -> bool:
+    """To members, instalments or a quantity."""
+    least = next((text(each, "minvalue") for each in children(offer, "eligiblequantity")), None)
+    return least not in (None, "0", "1") or any(key in offer for key in _NOT_FOR_EVERYONE)
 
 
 def _own_facts(item: Item) -> Facts:
@@ -159,7 +180,10 @@ def _offer(offer: Item) -> Facts:
         }
     )
     by_tax: dict[str, Facts] = {}
-    for specification in children(offer, "pricespecification"):
+    specifications = children(offer, "pricespecification")
+    if len(specifications) > 1:  # a sale price beats one of no stated kind
+        specifications.sort(key=lambda each: not (text(each, "pricetype") or "").endswith("SalePrice"))
+    for specification in specifications:
         specified = _specified(specification)
         found = specified | found
         if "price" in specified:
@@ -169,15 +193,10 @@ def _offer(offer: Item) -> Facts:
 
 
 def _specified(specification: Item) -> Facts:
-    if types(specification) & _OTHER_CHARGES or any(key in specification for key in _NOT_FOR_EVERYONE):
+    if types(specification) & _OTHER_CHARGES or _is_restricted(specification):
         return {}
     kind = term((text(specification, "pricetype") or "")[:200])
-    least = next((text(each, "minvalue") for each in children(specification, "eligiblequantity")), None)
-    if (
-        "pricecomponenttype" in specification
-        or kind not in (*_FORMER, "saleprice", "")
-        or least not in (None, "0", "1")
-    ):
+    if "pricecomponenttype" in specification or kind not in (*_FORMER, "saleprice", ""):
         return {}
     unit = _unit(next(iter(children(specification, "referencequantity")), specification))
     field = "regular_price" if kind in _FORMER else "unit_price" if unit else "price"

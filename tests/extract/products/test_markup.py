@@ -69,6 +69,9 @@ def test_price_specifications_are_told_apart():
     [
         ({"@type": "AggregateOffer", "lowPrice": "12", "highPrice": "20"}, "12"),
         ([offer("9", availability=SOLD), offer("11", availability=IN_STOCK)], "11"),
+        ([offer("9", validForMemberTier="Gold"), offer("8", eligibleQuantity={"minValue": 5}), offer("11")], "11"),
+        ([offer("9", itemCondition="https://schema.org/UsedCondition"), offer("11")], "11"),
+        ({"priceSpecification": [{"price": "11"}, {"price": "9", "priceType": "https://schema.org/SalePrice"}]}, "9"),
         (offer("0.00"), None),
         (offer("-3"), None),
         (offer("on request"), None),
@@ -222,6 +225,8 @@ def test_a_scripts_number_that_may_be_cents_is_no_price():
         (trail(("Home & garden", "/home-garden"), ("Kettles", "/kettles")), "Home & garden > Kettles"),
         (trail(("Pots", "/pots"), ("Over > 2 l", "/big")), "Pots > Over › 2 l"),
         ('<nav aria-label="Breadcrumb"><a href="/">⌂</a> / <a href="/pots">Pots</a> / Kettle</nav>', "Pots"),
+        ('<ol class="breadcrumb"><li>Home<li><i>chevron_right</i><li>Tea <i>navigate_next</i><li>Kettle</ol>', "Tea"),
+        ('<p data-hook="breadcrumbs"><a href="/">Home</a> / <a href="/t">Tea</a> / Kettle</p>', "Tea"),
         ('<p class="breadcrumbs">Home » Tea » Pots » Kettle</p>', "Tea > Pots"),
         ('<ul class="breadcrumb"><li><a href="/">Home</a><li><a href="/t">Tea</a><li>Kettle</ul>', "Tea"),
     ],
@@ -289,3 +294,9 @@ def test_of_a_price_stated_with_and_without_tax_the_buyer_pays_the_first(stated,
     both = [{"price": "40.00", "valueAddedTaxIncluded": False}, {"price": "47.60", "valueAddedTaxIncluded": "True"}]
     page = shown(script(kettle(offers=offer(stated, priceSpecification=both))))
     assert values(page, "price") == [paid]
+
+
+@pytest.mark.parametrize("host, paid", [("co.uk", ("35", "GBP")), ("de", ("40", "EUR")), ("test", ("45", "USD"))])
+def test_of_offers_in_several_currencies_the_pages_own_counts(host, paid):
+    offers = [offer("45", priceCurrency="USD"), offer("40"), offer("35", priceCurrency="GBP")]
+    assert values(script(kettle(offers=offers)), "price", "currency", url=f"http://shop.{host}/p") == [paid]
