@@ -33,6 +33,7 @@ _RECOMMENDED = re.compile(
 )
 _RECOMMENDING = re.compile(
     r"\n(?:You m(?:ay|ight) (?:also )?like|(?:Related|Similar|Recommended) (?:products|items)|Customers (?:also|who)"
+    r"|Complete (?:the|your) (?:look|set)|Pairs well with|Goes well with"
     r"|Frequently bought|Recently viewed|Ähnliche (?:Produkte|Artikel)|Kunden kauften|Produits similaires"
     r"|Vous aimerez|Productos relacionados|Prodotti correlati|Relaterte|Relaterade|Andre kjøpte|Похожие товары)",
     re.IGNORECASE,

@@ -46,6 +46,7 @@ _BUY_CONTROLS = (
 )
 _DESCRIPTIONS = ":is([id*=escription], [class*=roduct][class*=escription], .description)"
 _STOCK_LABEL = re.compile("stock|availab|inventory")
+_SWATCH = re.compile(" swatch(?:es)? ")
 _CONDITIONAL = re.compile(r"\b(?:if|sizes?|colou?rs?|items|some|stores?|pick ?up|collection|image|video)\b", re.I)
 
 
@@ -76,8 +77,8 @@ def availability(layout: Layout) -> Facts:
         piece = layout.pieces[index]
         if len(piece) < 90 and (state := stock.from_words(piece)) and not _CONDITIONAL.search(piece):
             place = layout.place(index)
-            is_choice = any(each.tag in ("option", "label") for each in place.path[-3:]) or " swatch " in place.labels(
-                4
+            is_choice = any(each.tag in ("option", "label") for each in place.path[-3:]) or _SWATCH.search(
+                place.labels(4)
             )
             is_name = layout.heading and layout.heading[0].holds(place)
             if not (

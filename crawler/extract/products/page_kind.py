@@ -6,7 +6,7 @@ from crawler.extract.document import Document
 from crawler.extract.products import open_graph, page_details
 from crawler.extract.products.facts import Facts
 from crawler.extract.products.layout import Layout
-from crawler.extract.products.page_price import Prices
+from crawler.extract.products.page_price import Amount, Prices
 
 _PRODUCT_PATH = re.compile(r"/(?:products?|produ[ck]t[oe]?s?|produits?|p|dp|ip|itm|item|pd)/[^/?]+|[?&]products?_?id=")
 _PRODUCT_LABEL = re.compile(
@@ -20,6 +20,8 @@ _ARTICLES = {"article", "newsarticle", "blogposting", "techarticle", "discussion
 _LISTINGS = {"collectionpage", "searchresultspage", "offercatalog"}
 _MARKS_OF_TRADE = (*"$€£¥₹₽₩₺円원", "rice", 'roduct"', "<form", "<button", "kr ", " kr")
 _DECIMALS = re.compile(r"[.,](?:\d\d\b|-)")
+_FROM = re.compile(r"\b(?:from|starting at|ab|vanaf|fra|från|dès|à partir de|desde|od)\W{0,3}\Z", re.IGNORECASE)
+_UP_TO = re.compile(r"\s(?:[-–—]|to)\s\D{0,4}\d")
 ENOUGH = 2.6
 
 
@@ -40,15 +42,7 @@ def is_declared(document: Document) -> bool:
 
 def is_listing(layout: Layout, prices: Prices) -> bool:
     """Tiles with prices follow the heading, and no price stands out as the page's own."""
-    tiles = [each for each in prices.amounts if each.is_in_tile and layout.distance(each.index) >= 0]
-    tiles = [each for each in tiles if not layout.is_recommended(each.place)]
-    is_grid = len(tiles) >= 4 and layout.distance(tiles[0].index) < 2000
-    return (
-        is_grid
-        and not prices.best
-        and not _PRODUCT_PATH.search(layout.document.url)
-        and not _is_framed_as_product(layout)
-    )
+    return not prices.best and _is_a_grid(layout, prices)
 
 
 def evidence(layout: Layout, prices: Prices, details: Facts, types: set[str], has_data: bool) -> float:
@@ -69,7 +63,26 @@ def evidence(layout: Layout, prices: Prices, details: Facts, types: set[str], ha
         - 1.5 * is_about_something_else(document, types)
         - 3.0 * bool(_CART.search(details.get("name", "")))
         - 2.5 * bool(best and prices.rivals(best) >= 2)
+        - 1.5 * bool(best and _sums_up_tiles(layout, best) and _is_a_grid(layout, prices))
     )
+
+
+def _is_a_grid(layout: Layout, prices: Prices) -> bool:
+    tiles = [each for each in prices.amounts if each.is_in_tile and layout.distance(each.index) >= 0]
+    tiles = [each for each in tiles if not layout.is_recommended(each.place)]
+    return (
+        len(tiles) >= 4
+        and layout.distance(tiles[0].index) < 2000
+        and not _PRODUCT_PATH.search(layout.document.url)
+        and not _is_framed_as_product(layout)
+    )
+
+
+def _sums_up_tiles(layout: Layout, amount: Amount) -> bool:
+    """A listing's banner or filter gives the range of its prices, but nothing to buy."""
+    text, money = layout.text, amount.money
+    is_range = _FROM.search(text, max(0, money.start - 20), money.start) or _UP_TO.match(text, money.end)
+    return bool(is_range) and not page_details.can_be_bought(layout)
 
 
 def _is_framed_as_product(layout: Layout) -> bool:

@@ -17,7 +17,9 @@ from crawler.extract.products.page_details import BUY
 Role = Literal["price", "former", "unit", "other"]
 
 _BARE = re.compile(r"^\d[\d .,'’]{0,14}$", re.MULTILINE)
+_BARE_FORMER = re.compile(r"^(?:was|rrp|uvp|statt|før):? (\d[\d .,]{0,10}[.,]\d\d)$", re.MULTILINE | re.IGNORECASE)
 _CENTS_APART = re.compile(r"(?<![.,]\d\d)\n(?:[.,]\n?)?\d\d$", re.MULTILINE)
+_DISCOUNT = re.compile(r"(?:[-–−]|save )(\d\d?) ?%|\b(\d\d?) ?% off", re.IGNORECASE)
 _MOST_AMOUNTS = 60
 _BESIDE = 120  # characters between a price and its former or unit price
 _SURE = 2.5
@@ -77,7 +79,7 @@ class Prices:
         found = {"price": best.money.amount} | ({"sign": best.money.sign} if best.money.sign else {})
         for other in reversed(self._beside(best)):
             is_more = Decimal(other.money.amount) > Decimal(best.money.amount)
-            if is_more and (other.role == "former" or other.is_regular) and not self._is_per_unit(other, best):
+            if is_more and self._is_former(other, best) and not self._is_per_unit(other, best):
                 found["regular_price"] = other.money.amount
             elif other.unit:
                 found |= {"unit_price": other.money.amount, "unit": other.unit}
@@ -101,6 +103,14 @@ class Prices:
         others = [each for each in self.amounts if not each.is_in_tile and not self._layout.is_hidden(each.place)]
         gaps = {id(each): abs(each.money.start - amount.money.start) for each in others}
         return sorted((each for each in others if gaps[id(each)] < _BESIDE), key=lambda each: gaps[id(each)])
+
+    def _is_former(self, higher: Amount, price: Amount) -> bool:
+        """By its own marks, or because a stated discount leads from it to the price."""
+        if higher.role != "price" or higher.is_regular:
+            return higher.role in ("former", "price")
+        cut = 100 - 100 * Decimal(price.money.amount) / Decimal(higher.money.amount)
+        stated = _DISCOUNT.findall(self._layout.text, max(0, higher.money.start - 30), higher.money.end + 30)
+        return any(abs(int(minus or off) - cut) < 1 for minus, off in stated)
 
     def _is_per_unit(self, former: Amount, price: Amount) -> bool:
         """Does it stand with a lower price per unit, more closely than with the price?"""
@@ -137,26 +147,33 @@ class Prices:
         taken = {index for each in found for index in range(layout.index_at(each.start), layout.index_at(each.end) + 1)}
         for bare in _BARE.finditer(layout.text, start, end):
             index = layout.index_at(bare.start())
-            if index not in taken and price_words.PRICE_LABEL.search(layout.place(index).label):
+            place = layout.place(index)
+            # A struck number needs a price's name around it, since sizes that are gone are struck too.
+            if index not in taken and price_words.PRICE_LABEL.search(place.labels(1 + place.is_struck)):
                 cents = _CENTS_APART.match(layout.text, bare.end())
                 stop = cents.end() if cents and breaks.is_tight(bare.end()) else bare.end()
                 if amount := amounts.shown_amount(layout.text[bare.start() : stop]):
                     found.append(Money(amount, "", bare.start(), stop, bare.start()))
                     taken.add(layout.index_at(stop))
+        for bare in _BARE_FORMER.finditer(layout.text, start, end):
+            if layout.index_at(bare.start()) not in taken and (amount := amounts.shown_amount(bare[1])):
+                found.append(Money(amount, "", *bare.span(1), bare.start(1)))
         found.sort(key=lambda money: abs(layout.distance(layout.index_at(money.digits_at))))
         indexes = [layout.index_at(money.digits_at) for money in found[:_MOST_AMOUNTS]]
         return [Amount(money, index, layout.place(index)) for money, index in zip(found, indexes, strict=False)]
 
     def _judge(self, amount: Amount) -> None:
         layout, money = self._layout, amount.money
-        before = layout.text[max(0, money.start - 30) : money.start].lower()
+        before = layout.text[max(0, money.start - 40) : money.start].lower()
         after = layout.text[money.end : money.end + 30].lower()
         label = self._own_label(amount)
         amount.is_in_tile = layout.is_in_tile(amount.index)
         amount.is_labelled = bool(price_words.PRICE_LABEL.search(label + amount.place.labels(3)))
         if "\n" in before[-2:] and not self._shares_a_line(amount):
             before = ""
-        amount.is_regular = " regular " in label or bool(price_words.REGULAR_WORDS.search(before))
+        if " final price " in label:  # Magento's words for the lowest of a range; elsewhere they lead to an instalment
+            before = before.replace("as low as", "")
+        amount.is_regular = bool(price_words.REGULAR_LABEL.search(label) or price_words.REGULAR_WORDS.search(before))
         if unit := price_words.PER_UNIT.match(after) or price_words.UNIT_FIRST.search(before):
             amount.role, amount.unit = "unit", re.sub(r"^1 ?(?=\D)", "", unit[1])
         elif amount.place.is_struck or price_words.FORMER_WORDS.search(before) or price_words.is_former(label):
@@ -165,6 +182,7 @@ class Prices:
             price_words.OTHER_BEFORE.search(before)
             or price_words.OTHER_AFTER.match(after)
             or price_words.OTHER_LABEL.search(label)
+            or _is_an_extra(amount.place)
         ):
             amount.role = "other"
         elif price_words.UNIT_LABEL.search(label):
@@ -223,3 +241,13 @@ class Prices:
             - 1.0 * (repeats > 3)
             - min(4.0, max(0, prose - 12) / 10)
         )
+
+
+def _is_an_extra(place: Place) -> bool:
+    """Is it the price of something that a buyer may tick?"""
+    label = next((each.node for each in place.path[-4:] if each.tag == "label"), None)
+    if not label:
+        return False
+    controls = (label.parent or label).css("input[type=checkbox]")[:20]
+    target = label.attributes.get("for")
+    return bool(label.css_first("input[type=checkbox]")) or any(target and each.id == target for each in controls)

@@ -37,7 +37,7 @@ _PHRASES = {
     "|pole (?:hetkel )?saadaval|läbi müüdud|išparduota|nav pieejams"
     "|אזל מהמלאי|غير متوفر|ناموجود",
     "PreOrder": "pre-?order|vorbestell(?:en|bar|ung)|précommande|forhåndsbestill|preventa|предзаказ",
-    "BackOrder": "back-?order(?:ed)?|restordre|под заказ",
+    "BackOrder": "(?<!can be )back-?order(?:ed)?|restordre|под заказ",
     "InStock": f"in[ -]stock|^{_FILLER}available(?= now| online| to ship|$)|only \\d+ left|\\d+ available"
     "|på lager|i lager|varastossa|auf lager|lieferbar|sofort verfügbar|vorrätig|op voorraad|en stock|disponible$"
     "|disponibile|disponível|em (?:estoque|stock)"
@@ -45,6 +45,8 @@ _PHRASES = {
     "|в наличии|в наявності|в наличност|còn hàng|متوفر",
 }
 _DENIAL = re.compile(r"\b(?:not|nicht|niet|ikke|inte|pas|non|não|nie|není|не|нет) (?:\w+ ){0,2}$")
+# "Tell me when it is available", in languages where the words for that are those for "available".
+_WISH = re.compile(r"\b(?:when|wenn|sobald|wanneer|zodra|når|när|kun|quand|lorsqu\w*|cuando|quando|gdy|kiedy|když)\b")
 # These scripts put no spaces between words.
 _RUN_ON = {
     "OutOfStock": "在庫切れ|在庫なし|売り切れ|品切れ|完売|缺货|缺貨|售罄|售完|无货|품절|สินค้าหมด",
@@ -63,6 +65,8 @@ def from_words(text: str) -> str | None:
     text = text.lower().rstrip(".! ")
     for name, pattern in _patterns():
         if found := pattern.search(text):
+            if name == "InStock" and _WISH.search(text, 0, found.start()):
+                return None
             return "OutOfStock" if name == "InStock" and _DENIAL.search(text, 0, found.start()) else name
     return None
 

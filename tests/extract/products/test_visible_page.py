@@ -39,6 +39,18 @@ PRICE = '<p class="price">€40.00</p>'
         '<p class="price"><i class="price-whole">40</i><i class="price-cents">00</i></p>',
         '<p class="price"><i class="price-whole">40</i><i>,</i><i class="price-cents">00</i></p>',
         '<p class="price">40<sup>00</sup></p>',
+        "<p>Gratis verzending vanaf € 20,-</p><p>€40.00</p>",
+        '<p class="price">em 12x sem juros de <b>€3.50</b></p>' + PRICE,
+        '<p class="price">3 rate da 13,33 €</p>' + PRICE,
+        '<p class="price"><b>€33.33</b> + VAT</p>' + PRICE,
+        '<p class="price"><b>€33.33</b> netto</p>' + PRICE,
+        '<p class="price-final_price"><i>As low as</i> <b class="price">€40.00</b></p>',
+        '<p class="price">$40.00 + tax</p>',
+        PRICE + "<p>Netto: €33.33</p>",
+        '<p class="price">33,33 € sin IVA</p>' + PRICE,
+        '<p class="price"><b>€35.00</b> <i>with Nectar</i></p>' + PRICE,
+        '<p>Najniższa cena z 30 dni przed obniżką: <b class="price">€35.00</b></p>' + PRICE,
+        PRICE + '<p>Used from <b class="price">€25.00</b></p>',
     ],
 )
 def test_the_price_is_told_from_other_amounts(html):
@@ -57,6 +69,10 @@ def test_the_price_is_told_from_other_amounts(html):
         "<span>RRP:</span> <span>€50</span> <span>Our price:</span> <span>€40</span>",
         "<span>Regular price</span> <span>€50</span> <span>Sale price</span> <span>€40</span>",
         "<del>50 €</del> <ins>40 €</ins> <i>-20%</i>",
+        "<b>€40</b> <i>€50</i> <i>20% off</i>",
+        "<b>€40</b> <del>50</del>",
+        "De: <b>€50</b> Por: <b>€40</b>",
+        '<span class="price-standard">€50</span> <span class="price-sales">€40</span>',
     ],
 )
 def test_a_former_price_is_the_regular_price(html):
@@ -120,7 +136,10 @@ def test_an_ambiguous_sign_needs_evidence(price, lang, url, currency):
 
 # fmt: off
 STOCK_WORDS = {
-    "InStock": ["In stock (22 available)", "Only 3 left", "Auf Lager", "På lager", "В наличии", "10 in stock"],
+    "InStock": [
+        "In stock (22 available)", "Only 3 left", "Auf Lager", "På lager", "В наличии", "10 in stock",
+        "12 in stock (can be backordered)",
+    ],
     "OutOfStock": [
         "Not in stock", "Currently unavailable.", "Nicht auf Lager", "Ikke på lager", "Rupture de stock", "Agotado",
         "Back in stock soon",
@@ -128,7 +147,7 @@ STOCK_WORDS = {
         "Nicht sofort lieferbar", "Temporairement non disponible",
     ],
     "PreOrder": ["Pre-order now"],
-    None: ["Chat is unavailable", "Delivery available", "Beef stock"],
+    None: ["Chat is unavailable", "Delivery available", "Beef stock", "Avísame cuando esté disponible"],
 }
 # fmt: on
 
@@ -143,6 +162,7 @@ def test_stock_words(state):
     [
         "<select><option>XL - sold out</select>",
         "<p hidden>Sold out</p>",
+        '<ul class="swatches"><li>8 <i>Out of stock</i></ul>',
         '<div class="related"><p>Sold out</p></div>',
         f"{CART}<p>Sold out</p>",
     ],
@@ -229,3 +249,30 @@ def test_pence_count_only_where_a_price_is_expected():
     page = shown('<p>2p</p><p class="price">95p</p><p>63.3p/100g</p><p>Was £1.25</p>')
     assert values(page, "price", "currency", "regular_price", "unit_price") == [("0.95", "GBP", "1.25", "0.633")]
     assert values(shown("<p>2p</p><p>£40</p>"), "price") == ["40"]
+
+
+@pytest.mark.parametrize(
+    "html, former", [("<p>Was 50.00</p>", "50.00"), ("<p><s>42</s></p>", None), ("<p>€60.00 -20%</p>", None)]
+)
+def test_a_former_price_needs_no_sign_but_some_proof(html, former):
+    assert values(shown(PRICE + html), "price", "regular_price") == [("40.00", former)]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<p><input type="checkbox" id="a"><label for="a">Assembly <b class="price">€4.00</b></label></p>',
+        '<label><input type="checkbox">Assembly <b class="price">€4.00</b></label>',
+        "<p>Pay a deposit of €10.00</p>",
+        '<div><h3>Complete the set</h3><b class="price">€90.00</b></div>',
+    ],
+)
+def test_the_price_of_an_extra_is_not_the_products(html):
+    assert values(shown(f'<p class="price">On request</p><p>SKU: K-100</p>{html}'), "price") == [None]
+
+
+@pytest.mark.parametrize("words", ["From €19", "Price: <b>€10</b> — <b>€90</b>"])
+def test_a_range_of_prices_above_tiles_is_a_listings_unless_it_can_be_bought(words):
+    page = f'<h1>Pots</h1><p class="price">{words}</p>'
+    assert read(page + tiles()) == []
+    assert values(page + CART + tiles(), "name") == ["Pots"]
