@@ -12,8 +12,9 @@ from crawler.extract.products import currencies
 
 # In running text a line break stands for the edge of an element, so "32\n90" is a price with raised cents.
 _NUMBER = re.compile(
-    r"(?<![\d,])(?<!(?<![^\W\d])\.)(?:\d{1,3}(?:(?:[ '’]|\n[.,]\n)\d{3}(?!\d)){1,4}|\d{1,12})(?:[.,]\d{1,20}){0,4}"
-    r"(?:\n?[.,](?:\n?\d\d(?![\d.,%])| \d\d(?= ?\S{0,3}(?:\n|$)))|:\n?\d\d(?=[ \n]?(?:kr|SEK)\b))?"
+    r"(?<![\d,])(?<!(?<![^\W\d])\.)(?:\d{1,3}(?:(?:[ '’]|\n[.,']\n)\d{3}(?!\d)){1,4}|\d{1,12})(?:[.,]\d{1,20}){0,4}"
+    r"(?:\n?[.,](?:\n?\d\d(?![\d.,%])| \d\d(?= ?\S{0,3}(?:\n|$)))"
+    r"|\n[.,]\n\d(?![\d.,%])|:\n?\d\d(?=[ \n]?(?:kr|SEK)\b))?"
     r"|(?<![\w.,])[.,]\d\d(?!\d)"
 )
 _CENTS = re.compile(r"[\n ]?(\d\d)(?![\d%]|[.,]\d)")

@@ -78,6 +78,8 @@ class Layout:
         for node in body.traverse(include_text=True, skip_empty=True) if body else ():
             if node.is_text_node and (parent := node.parent) and parent.tag not in UNSEEN:
                 piece = " ".join((node.text_content or "").split())[:_LONGEST_PIECE]
+                if not piece and "currencyGroup" in (parent.attributes.get("class") or ""):
+                    piece = "'"  # VTEX gives the space between thousands an element of its own
                 if piece := piece if piece.isascii() else amounts.normal(piece):
                     self.pieces.append(piece)
                     self._owners.append(parent)

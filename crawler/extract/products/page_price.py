@@ -134,7 +134,16 @@ class Prices:
             between = self._layout.text[min(best.money.end, other.money.end) : max(best.money.start, other.money.start)]
             ratio = Decimal(other.money.amount) / Decimal(best.money.amount)
             is_pair = len(between) < 20 and other.money.sign == best.money.sign and other.score > best.score - 1.5
-            if other.role == "price" and is_pair and 0.2 < ratio < 1 and (other.shape != best.shape or best.is_regular):
+            is_a_part = price_words.PER_ANYTHING.match(self._layout.text, other.money.end) and not (
+                price_words.PER_ANYTHING.match(self._layout.text, best.money.end) or best.is_regular
+            )  # 6.00, which is 1.50 per wash
+            if (
+                other.role == "price"
+                and is_pair
+                and not is_a_part
+                and 0.2 < ratio < 1
+                and (other.shape != best.shape or best.is_regular)
+            ):
                 return other
         return best
 

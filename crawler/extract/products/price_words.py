@@ -40,6 +40,7 @@ OTHER_BEFORE = re.compile(
     r"|\d+ (?:for|für|pour|days|tagen?|dager|dagar|dni|jours|días|giorni)"
     r"|\d+ (?:or more|ou plus|o más)|ab \d+ (?:stück|stk)|税[抜別]\w{0,3}"
     r"|\d+ ?x(?: de)?|subtotal|worth|value|ex(?:cl)?\.? (?:vat|tax)|netto|(?:sin|sem|senza) iva"
+    r"|spar(?:st|er|a)|ersparnis|statiegeld|approx\w*|minimum (?:order|spend)|mindestbestellwert"
     r"|bespaar\w*|economia de|economize|oszczędzasz|sem juros(?: de)?|rat[ae] (?:da|di|od)|emi (?:from|starts? at)"
     r"|[ée]co-?part\w*|(?:deposit|fee) of|(?:clubcard|nectar|loyalty) price|stammispris|klubbpris|highest price is"
     r"|(?:used|refurbished|gebraucht|tweedehands|d'occasion) (?:from|ab|vanaf|dès)"
@@ -50,7 +51,8 @@ OTHER_BEFORE = re.compile(
     r"|[+−]\s?\Z|(?:^|\n|\()-\Z|\d\D{0,4}\s[-–—]\s\Z"
 )
 OTHER_AFTER = re.compile(
-    r"[ \n]?(?:(?:/|per|a|pr\.?|pro|par|al) ?(?:mo|mth|month|mnd|md|mån\w*|monat|mois|mes|mese|week|wk|мес)\b"
+    r"[ \n]?(?:(?:/|per|a|pr\.?|pro|par|al) ?(?:mo|mth|month|mnd|md|mån\w*|monat|mois|mes|mese|week|wk|мес"
+    r"|maand|mies\w*|mês|måned|kk|měs\w*)\b|(?:mtl|monatlich|p/m|x ?\d+ (?:rat|months|mois|cuotas))\b"
     r"|\(?(?:ex|excl|exkl|eks|ekskl|excluding|zzgl|ohne|bez)\.? ?(?:vat|tax|gst|mwst|mva|moms|btw|dph)(?!\.?:)"
     r"|(?:\+ ?|plus )(?:vat|gst|iva|mwst)\b|\(?(?:netto|(?:sin|sem|senza) iva|iva esclusa|hors taxes?)\b(?!:| \d)"
     r"|(?:with (?:nectar|clubcard|trade-in)|(?:clubcard|nectar) price)\b(?!:| ?\W?\d)"
@@ -63,6 +65,7 @@ PER_UNIT = re.compile(
     r"((?:\d{1,4} ?)?(?:kg|kilo(?:gramm?)?|g|gramm|l|ltr|lit(?:er|re|ro)|ml|cl|m[23]?"
     r"|lb|(?:fl\.? )?oz|ounce|count|sq\.? ?ft|кг|л))\b"
 )
+PER_ANYTHING = re.compile(r" ?(?:/ ?|(?:per|pro|par|pr\.?) )[^\W\d]")
 UNIT_FIRST = re.compile(
     r"(?:\b(?:per|pro|au|pr\.?) |/|\(|\b(?=1))((?:1 ?|100 ?)?(?:kg|kilo|g|l|lit(?:er|re)|ml|m2))\s?[=:]\s?$"
 )

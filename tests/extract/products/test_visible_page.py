@@ -46,6 +46,12 @@ PRICE = '<p class="price">€40.00</p>'
         '<p class="price"><b>€33.33</b> netto</p>' + PRICE,
         '<p class="price-final_price"><i>As low as</i> <b class="price">€40.00</b></p>',
         '<p class="price">$40.00 + tax</p>',
+        '<p class="price">Du sparst 10,00 €</p>' + PRICE,
+        '<p class="price">ab 3,50 € mtl.</p>' + PRICE,
+        '<p class="price">€ 3,50 per maand</p>' + PRICE,
+        '<p class="price"><b>€40.00</b> <i>€10.00 per wash</i></p>',
+        '<p class="price"><b>$40.00</b> <i>approx. $30.00</i></p>',
+        "<p>Minimum order €25.00</p><p>€40.00</p>",
         PRICE + "<p>Netto: €33.33</p>",
         '<p class="price">33,33 € sin IVA</p>' + PRICE,
         '<p class="price"><b>€35.00</b> <i>with Nectar</i></p>' + PRICE,
@@ -276,3 +282,8 @@ def test_a_range_of_prices_above_tiles_is_a_listings_unless_it_can_be_bought(wor
     page = f'<h1>Pots</h1><p class="price">{words}</p>'
     assert read(page + tiles()) == []
     assert values(page + CART + tiles(), "name") == ["Pots"]
+
+
+def test_a_price_may_be_set_in_pieces():
+    pieces = '<i>1</i><i class="x-currencyGroup">&nbsp;</i><i>299</i><i>,</i><i>9</i> €'
+    assert values(shown(f'<p class="price">{pieces}</p>'), "price") == ["1299.9"]
