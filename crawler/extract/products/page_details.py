@@ -75,6 +75,8 @@ def labelled_values(layout: Layout) -> Facts:
 def availability(layout: Layout) -> Facts:
     for index in sorted(layout.near_heading(150, 2500), key=lambda index: abs(layout.distance(index))):
         piece = layout.pieces[index]
+        if piece.lower().rstrip(":") == "in stock" and layout.pieces[index + 1 : index + 2] == ["No"]:
+            piece = "In stock: No"  # a row of a table
         if len(piece) < 90 and (state := stock.from_words(piece)) and not _CONDITIONAL.search(piece):
             place = layout.place(index)
             is_choice = any(each.tag in ("option", "label") for each in place.path[-3:]) or _SWATCH.search(

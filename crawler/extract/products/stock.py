@@ -21,7 +21,7 @@ _PHRASES = {
     "|снят с производства|descatalogado",
     "OutOfStock": "out[ -]of[ -]stock|sold[ -]?out|(?:not|no longer) (?:currently )?in stock"
     f"|^{_FILLER}(?:unavailable|not {_FILLER}available)(?= online| for (?:purchase|sale)| at | right now|[.,]|$)"
-    "|no stock|0 in stock|stock: 0$|back in stock (?:soon|on|in)"
+    "|no stock|0 in stock|stock: (?:0|no)$|back in stock (?:soon|on|in)"
     "|(?:when|once) (?:it is |it's |this is )?(?:back in stock|available|in stock)"
     "|ikke (?:på lager|tilgjengelig|tilgængelig)|utsolgt|udsolgt|tomt på lager|slutsåld|slut i lager|tillfälligt slut"
     "|(?:ej|inte) i lager|loppuunmyyty|loppu varastosta|ei (?:varastossa|saatavilla)|uppselt|ausverkauft|vergriffen"
@@ -45,8 +45,16 @@ _PHRASES = {
     "|в наличии|в наявності|в наличност|còn hàng|متوفر",
 }
 _DENIAL = re.compile(r"\b(?:not|nicht|niet|ikke|inte|pas|non|não|nie|není|не|нет) (?:\w+ ){0,2}$")
-# "Tell me when it is available", in languages where the words for that are those for "available".
-_WISH = re.compile(r"\b(?:when|wenn|sobald|wanneer|zodra|når|när|kun|quand|lorsqu\w*|cuando|quando|gdy|kiedy|když)\b")
+# These put off what follows them: "almost sold out", "tell me when it is available".
+_NOT_YET = {
+    "OutOfStock": re.compile(
+        r"\b(?:almost|nearly|before it\S*(?: is)?|fast|bijna|nesten|næsten|nästan|presque|casi|quasi) $"
+    ),
+    "InStock": re.compile(
+        r"\b(?:when|wenn|sobald|wanneer|zodra|når|när|quand|lorsqu\w*|cuando|quando|gdy|kiedy|když|expected|forventet"
+        r"|forventes|bald|demnächst|bientôt|binnenkort|snart|próximamente|wkrótce)\b"
+    ),
+}
 # These scripts put no spaces between words.
 _RUN_ON = {
     "OutOfStock": "在庫切れ|在庫なし|売り切れ|品切れ|完売|缺货|缺貨|售罄|售完|无货|품절|สินค้าหมด",
@@ -65,7 +73,7 @@ def from_words(text: str) -> str | None:
     text = text.lower().rstrip(".! ")
     for name, pattern in _patterns():
         if found := pattern.search(text):
-            if name == "InStock" and _WISH.search(text, 0, found.start()):
+            if name in _NOT_YET and _NOT_YET[name].search(text, 0, found.start()):
                 return None
             return "OutOfStock" if name == "InStock" and _DENIAL.search(text, 0, found.start()) else name
     return None

@@ -153,7 +153,10 @@ STOCK_WORDS = {
         "Nicht sofort lieferbar", "Temporairement non disponible",
     ],
     "PreOrder": ["Pre-order now"],
-    None: ["Chat is unavailable", "Delivery available", "Beef stock", "Avísame cuando esté disponible"],
+    None: [
+        "Chat is unavailable", "Delivery available", "Beef stock", "Avísame cuando esté disponible", "Almost sold out",
+        "Bald wieder lieferbar", "Expected in stock 12 March",
+    ],
 }
 # fmt: on
 
@@ -287,3 +290,7 @@ def test_a_range_of_prices_above_tiles_is_a_listings_unless_it_can_be_bought(wor
 def test_a_price_may_be_set_in_pieces():
     pieces = '<i>1</i><i class="x-currencyGroup">&nbsp;</i><i>299</i><i>,</i><i>9</i> €'
     assert values(shown(f'<p class="price">{pieces}</p>'), "price") == ["1299.9"]
+
+
+def test_in_stock_may_be_a_question_that_a_table_answers():
+    assert values(shown(PRICE + "<table><tr><th>In stock:<td>No</table>"), "availability") == ["OutOfStock"]
