@@ -1,16 +1,15 @@
 """Starting, resuming and repeating a crawl."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from crawler import urls
-from crawler.api import preflight
+from crawler.api import inheriting, preflight
 from crawler.api.opening import State, occupied
-from crawler.api.resources import saved_options
 from crawler.api.session import OnProgress, Session
 from crawler.config.cookie_file import read_cookie_file
-from crawler.config.options import run_options
+from crawler.config.options import names_to_unset, run_options
 from crawler.config.settings import ONE_RUN, Options, Settings, flag, merged
 from crawler.engine import lifecycle
 from crawler.errors import UsageError
@@ -42,33 +41,38 @@ def resume(
     *,
     state: State = None,
     retry_failed: bool = False,
+    unset: str | Sequence[str] = (),
     progress: OnProgress = None,
     stop: Stop | None = None,
     **options: Any,
 ) -> Status:
-    """Continues the latest run with its saved settings, which `options` replace."""
+    """Continues the latest run with its saved settings, which `options` replace and `unset` names to drop."""
     given = run_options(options)
     with occupied(state) as database:
-        run = _reopen(database, given, retry_failed)
+        run = _reopen(database, given, names_to_unset(unset, given), retry_failed)
         return Session(database, state, progress, stop).crawl(run, "Resuming")
 
 
-def recrawl(*, state: State = None, progress: OnProgress = None, stop: Stop | None = None, **options: Any) -> Status:
+def recrawl(
+    *,
+    state: State = None,
+    unset: str | Sequence[str] = (),
+    progress: OnProgress = None,
+    stop: Stop | None = None,
+    **options: Any,
+) -> Status:
     """Begins the next run with the saved settings, or continues a paused one."""
     given = run_options(options)
+    dropped = names_to_unset(unset, given)
     with occupied(state) as database:
-        session, last = Session(database, state, progress, stop), runs.latest(database)
-        if last.state == "open" and last.got_a_page:
-            return session.crawl(_reopen(database, given), "Resuming")
+        session, last, every = Session(database, state, progress, stop), runs.latest(database), runs.every(database)
+        repeated = _latest_of_kind(every, is_check=False) or last  # a check in between must not end a weekly crawl
+        if repeated.id == last.id and last.state == "open" and last.got_a_page:
+            return session.crawl(_reopen(database, given, dropped), "Resuming")
         _insist_on_same_site(database, last, given)
-        every = runs.every(database)
-        # A link check in between must not cost a weekly crawl its settings.
-        crawl = next((run for run in reversed(every) if not run.settings.check), last)
-        saved = saved_options(database, crawl, given)
-        inherited = {name: value for name, value in saved.items() if name not in ONE_RUN}
-        settled = preflight.checked(merged(inherited, given))
-        with database.transaction():
-            run = lifecycle.begin(database, settled, _make_way(database, every, given, restart=False))
+        settled = inheriting.settled(database, repeated, given, dropped | ONE_RUN)
+        with inheriting.naming_saved_files(settled, given), database.transaction():
+            run = lifecycle.begin(database, settled, _make_way(database, every, given, restart=True))
         return session.crawl(run, "Recrawling")
 
 
@@ -89,8 +93,8 @@ def start_with(
         with database.transaction():
             before = _make_way(database, every, given, restart)
             run = lifecycle.begin(database, settled, before)
-        if before and (dropped := _dropped(before.options, settled)):
-            notice("Not carried over from run %d: %s. Give them again to have them.", before.id, ", ".join(dropped))
+        if before:
+            _say_what_is_left_behind(every, run)
         return session.crawl(run, "Crawling")
 
 
@@ -127,17 +131,25 @@ def _check_cookie_file(options: Options) -> None:
             log.warning("The cookies in %s have expired or are for other sites.", settings.cookie_file)
 
 
-def _dropped(before: Options, now: Options) -> list[str]:
-    kept = merged(before, now).keys() - now.keys() - ONE_RUN - {"hooks_digest", "check"}
-    return sorted(map(flag, kept))
+def _latest_of_kind(every: list[Run], is_check: bool) -> Run | None:
+    return next((run for run in reversed(every) if run.settings.check == is_check), None)
 
 
-def _reopen(database: Database, given: Options, retry_failed: bool = False) -> Run:
+def _say_what_is_left_behind(earlier: list[Run], run: Run) -> None:
+    if run.settings.check and not earlier[-1].settings.check:
+        log.warning("This check becomes run %d of a crawl, so crawl export and crawl diff will use it too.", run.id)
+    if like := _latest_of_kind(earlier, run.settings.check):
+        names = merged(like.options, run.options).keys() - run.options.keys() - ONE_RUN - {"hooks_digest"}
+        if flags := ", ".join(sorted(map(flag, names))):
+            notice("Not carried over from run %d: %s. Give them again to have them.", like.id, flags)
+
+
+def _reopen(database: Database, given: Options, unset: Collection[str] = (), retry_failed: bool = False) -> Run:
     run = runs.latest(database)
     _insist_on_same_site(database, run, given)
     if unknown := [url for url in given.get("url", ()) if url not in run.settings.url]:
         notice("The run keeps its start URLs; %s is not added.", unknown[0])
-    options = preflight.checked(merged(saved_options(database, run, given), given) | {"url": run.settings.url})
+    options = inheriting.settled(database, run, given | {"url": run.settings.url}, unset)
     if "cookie_file" in given:
         _check_cookie_file(options)
     with database.transaction():

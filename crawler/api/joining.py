@@ -3,8 +3,8 @@
 from typing import Any
 
 from crawler.api import preflight
+from crawler.api.inheriting import insist_on_same_hooks
 from crawler.api.opening import State, location, occupied
-from crawler.api.resources import insist_on_same_hooks
 from crawler.api.session import OnProgress, Session
 from crawler.config.options import run_options
 from crawler.config.settings import LOCAL, Settings, flag

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from crawler.api import preflight
+from crawler.api import inheriting
 from crawler.api.opening import State, occupied
-from crawler.api.resources import saved_options
 from crawler.config.options import run_options
-from crawler.config.settings import Options, merged
+from crawler.config.settings import Options
 from crawler.engine.rereading import Rereader
 from crawler.errors import UsageError
 from crawler.log import log, notice
@@ -20,6 +19,7 @@ from crawler.store.workspace import Workspace
 from crawler.text import counted
 
 _APPLIED = "field", "collect", "hooks"
+_UNUSED = "csv", "cacert"  # so their files need not exist
 
 
 def reextract(
@@ -53,7 +53,8 @@ def reextract(
 
 
 def _apply(database: Database, run: Run, given: Options) -> Run:
-    return runs.set_options(database, run, preflight.checked(merged(saved_options(database, run, given), given)))
+    unused = {name: run.options[name] for name in _UNUSED if name in run.options}
+    return runs.set_options(database, run, unused | inheriting.settled(database, run, given, unset=_UNUSED))
 
 
 def _chosen(database: Database, number: int | None) -> Run:

@@ -34,8 +34,9 @@ def start(state: str | None, resume: bool, restart: bool, print_map: bool, **val
 
 @click.command(cls=options.Command)
 @click.option("--retry-failed", is_flag=True, help="Queue the pages that failed again.")
+@options.unset
 @options.of_a_run
-def resume(state: str | None, retry_failed: bool, **values: Any) -> None:
+def resume(state: str | None, retry_failed: bool, unset: tuple[str, ...], **values: Any) -> None:
     """Continue the crawl where it stopped.
 
     It keeps its settings. Options given here replace the saved ones.
@@ -46,13 +47,14 @@ def resume(state: str | None, retry_failed: bool, **values: Any) -> None:
     """
     from crawler.api import crawling
 
-    crawl_and_sum_up(crawling.resume, state, values, retry_failed=retry_failed)
+    crawl_and_sum_up(crawling.resume, state, values, retry_failed=retry_failed, unset=unset)
 
 
 @click.command(cls=options.Command)
+@options.unset
 @options.of_a_run
 @options.revisiting
-def recrawl(state: str | None, **values: Any) -> None:
+def recrawl(state: str | None, unset: tuple[str, ...], **values: Any) -> None:
     """Crawl the site again, with the same settings.
 
     Begins the next run, or continues a paused one, so it suits cron.
@@ -63,7 +65,7 @@ def recrawl(state: str | None, **values: Any) -> None:
     """
     from crawler.api import crawling
 
-    crawl_and_sum_up(crawling.recrawl, state, values)
+    crawl_and_sum_up(crawling.recrawl, state, values, unset=unset)
 
 
 COMMANDS = [start, resume, recrawl]

@@ -94,6 +94,7 @@ start_urls = click.argument("url", nargs=-1, callback=slips.refuse_files)
 run_number = click.option("--run", type=click.IntRange(1), metavar="N", help="Use run N, even if it is unfinished.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 config = group("Options", ("--config FILE", "TOML or JSON with these options' names as keys. A flag beats the file."))
+unset = group("Options", ("--unset NAME...", "Drop a saved option, such as max-pages or hooks. Repeatable."))
 url_list = group("Options", ("--input FILE", "Start URLs, one on each line."))
 WORKERS = "--workers N", "Fetch/parse processes. Default: one for each CPU, up to 8."
 IGNORE_ROBOTS = "--ignore-robots", "Disregard robots.txt. Only with the site owner's consent."

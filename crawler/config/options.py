@@ -4,7 +4,7 @@ import difflib
 import math
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import starmap
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 8640
 _BYTES = {
     prefix + suffix: 1024**power for power, prefix in enumerate(["", "k", "m", "g"]) for suffix in ("", "b", "ib")
 }
-_NOT_OF_A_RUN = ("state", "config", "resume", "restart", "retry_failed")
+_NOT_OF_A_RUN = ("state", "config", "resume", "restart", "retry_failed", "unset")
 _LOGIN = re.compile(r"[^/]*//([^/?#]*)@")
 _TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 
@@ -48,15 +48,29 @@ def run_options(given: Mapping[str, Any]) -> Options:
     return {name: value for name, value in resolve(given).items() if name not in LOGGING}
 
 
+def names_to_unset(written: str | Sequence[str], given: Options) -> set[str]:
+    names = {_name(each.lstrip("-")) for each in ([written] if isinstance(written, str) else written)}
+    if names & {"url", "input"}:
+        raise UsageError("--unset: a crawl keeps its start URLs.")
+    if both := names & given.keys():
+        raise UsageError(f"{flag(min(both))} is both given and unset.")
+    return names
+
+
+def _name(written: str) -> str:
+    name = written.strip().replace("-", "_")
+    if name not in _PARSERS:
+        nearest = difflib.get_close_matches(name.lower(), _PARSERS, n=1, cutoff=0.5)
+        advice = f" Did you mean {nearest[0].replace('_', '-')!r}?" if nearest else ""
+        advice = f" Give {flag(name)} on the command line." if name in _NOT_OF_A_RUN else advice
+        raise UsageError(f"There is no option {written!r}.{advice}")
+    return name
+
+
 def _checked(given: Mapping[str, Any], folder: Path, label: Callable[[str], str]) -> Options:
     options: Options = {}
     for written, value in given.items():
-        name = written.strip().replace("-", "_")
-        if name not in _PARSERS:
-            nearest = difflib.get_close_matches(name.lower(), _PARSERS, n=1, cutoff=0.5)
-            advice = f" Did you mean {nearest[0].replace('_', '-')!r}?" if nearest else ""
-            advice = f" Give {flag(name)} on the command line." if name in _NOT_OF_A_RUN else advice
-            raise UsageError(f"There is no option {written!r}.{advice}")
+        name = _name(written)
         if name in options:
             raise UsageError(f"{label(written)} is given twice.")
         if value is None:

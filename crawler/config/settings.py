@@ -74,8 +74,9 @@ class Settings:
 
     @property
     def reading(self) -> tuple[object, ...]:
-        """The settings that decide which products a page gives."""
-        return self.field, self.collect, self.hooks_digest, self.render, self.wait_for
+        """The settings that decide what a page gives: how it is read, and whom the site takes us for."""
+        visitor = self.cookie, self.cookie_file, self.header, self.auth
+        return self.field, self.collect, self.hooks_digest, self.render, self.wait_for, *visitor
 
     @cached_property
     def reader(self) -> int:

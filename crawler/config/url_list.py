@@ -56,14 +56,17 @@ def _url_column(names: list[str], place: str) -> int | None:
 
 def _cells(path: Path, lines: list[str], heading: int, delimiter: str, column: int) -> Iterator[tuple[int, str]]:
     """A quoted cell, such as a description, may run over several lines."""
-    # Strictly, or a quote that is never closed would swallow the rows after it.
-    rows, number = csv.reader((f"{line}\n" for line in lines[heading:]), delimiter=delimiter, strict=True), heading + 1
+    body, first = [f"{line}\n" for line in [*lines[heading:], ""]], 0
+    rows = csv.reader(body, delimiter=delimiter)
     try:
         for cells in rows:
-            yield number, "".join(cells[column : column + 1])
-            number = heading + rows.line_num + 1
+            if rows.line_num > first + 1:  # a quote that was left open would swallow the rows after it in silence
+                next(csv.reader(body[first : rows.line_num], delimiter=delimiter, strict=True))
+            yield heading + first + 1, "".join(cells[column : column + 1])
+            first = rows.line_num
     except csv.Error as error:
-        raise UsageError(f"{path}, line {number}: a quoted cell does not end as it should ({error}).") from None
+        place = f"{path}, line {heading + first + 1}"
+        raise UsageError(f"{place}: a quoted cell does not end as it should ({error}).") from None
 
 
 def _listed_url(text: str) -> str:

@@ -1,5 +1,7 @@
 """Seeds a new run with the pages that the run before knew."""
 
+from crawler import urls
+from crawler.engine import sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.unchanged import take_over
 from crawler.model import GONE_STATUSES
@@ -32,6 +34,10 @@ def queue_known_pages(workspace: Workspace, admission: Admission, before: Run) -
             if entry.state == "queued" and not is_in_doubt and _is_fresh(workspace, visit):
                 entry.move("ok")
                 entry.kept = True
+        if workspace.run.settings.stale_after is not None and sitemaps.are_wanted(workspace.run.settings):
+            # Otherwise they follow a host's first page, but here every page may be kept.
+            for old in filter(_is_working_sitemap, batch):
+                sitemaps.queue(workspace, admission, old.url, [old.url])
         take_over(workspace, [entry for _, entry in pairs if entry.kept])
 
 
@@ -41,6 +47,11 @@ def _is_worth_revisiting(old: Entry) -> bool:
     if old.state == "ok" or (old.previous and old.status not in GONE_STATUSES):
         return True
     return old.state != "skipped" and old.found_on is not None
+
+
+def _is_working_sitemap(old: Entry) -> bool:
+    is_first = old.role == "sitemap" and old.distance == 0 and old.url_id == urls.sitemap_id(old.url)
+    return is_first and old.state in ("ok", "redirect")
 
 
 def _successor(old: Entry) -> Entry:

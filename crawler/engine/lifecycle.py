@@ -13,6 +13,7 @@ from crawler.fetch.credentials import given_by_user
 from crawler.log import log
 from crawler.policy.pace import Pace
 from crawler.policy.retry import Health
+from crawler.policy.scope import is_login
 from crawler.policy.shapes import shape
 from crawler.store import contents, lineage, machines, runs
 from crawler.store.database import Database
@@ -38,16 +39,18 @@ def begin(database: Database, options: Options, before: Run | None) -> Run:
         run.moved_to = list(before.moved_to)
     for host in workspace.hosts.every():
         host.ready, host.pace, host.health = False, Pace(due=host.pace.due), Health()
-    if not (before and _continues_visit(before.settings, run.settings)):
+    is_new_visitor = not (before and _continues_visit(before.settings, run.settings))
+    if is_new_visitor:
         workspace.jar.empty()
     workspace.jar.put(given_by_user(run.settings))
     admission = Admission(workspace, None)
     if before:
         queue_known_pages(workspace, admission, before)
-    _queue_start_urls(workspace, admission)
     workspace.flush()
     if run.settings.products_only and not run.unfinished and not run.got_a_page:
         raise UsageError("--products-only has nothing to revisit: no product page is known. Crawl without it first.")
+    _queue_start_urls(workspace, admission, is_new_visitor)
+    workspace.flush()
     return run
 
 
@@ -71,6 +74,8 @@ def reopen(database: Database, run: Run, options: Options, retry_failed: bool, n
     workspace.frontier.flush()
     if retry_failed or not run.got_a_page:
         _judge_again(workspace, admission, ["failed"], before)
+    if retry_failed:
+        _retry_pages_behind_login(workspace, admission)
     if changed & _JUDGING or not run.got_a_page:
         _judge_again(workspace, admission, ["queued", "skipped"], before)
     if changed & _WIDENING:
@@ -136,13 +141,23 @@ def _judge_again(workspace: Workspace, admission: Admission, states: list[str], 
                 admission.judge(entry, 1 if has_passed else None)
 
 
-def _queue_start_urls(workspace: Workspace, admission: Admission) -> None:
+def _retry_pages_behind_login(workspace: Workspace, admission: Admission) -> None:
+    for entries in workspace.frontier.batches(["redirect"]):
+        targets = contents.urls_by_id(workspace.database, [entry.redirect_to or 0 for entry in entries])
+        for entry in entries:
+            if is_login(targets.get(entry.redirect_to or 0, "")):
+                admission.judge(entry)
+
+
+def _queue_start_urls(workspace: Workspace, admission: Admission, is_new_visitor: bool) -> None:
     spellings = {urls.url_id(url): url for url in reversed(workspace.run.settings.url)}
     known = workspace.frontier.load(spellings)
     for url_id, url in reversed(spellings.items()):
         entry = known.get(url_id) or Entry(url, url_id, urls.site(url), shape=shape_id(shape(url)))
         entry.spell(url)
         entry.distance = 0
+        if is_new_visitor and workspace.run.settings.products_only:
+            entry.promising = True  # it is fetched after all, for the cookies that it sets
         workspace.frontier.add(entry)
         contents.add_urls(workspace.database, {url_id: entry.url}, respell=True)
         if not entry.kept:

@@ -27,7 +27,17 @@ _ACTION = re.compile(
     re.IGNORECASE,
 )
 
+_LOGIN = re.compile(
+    r"//(?:login|auth|sso)\.|[^/]/(?:(?:wp-|customer[-_]?|user[-_]?)?(?:log|sign)[-_]?[io]n|authorize|logg[-_]?inn"
+    r"|anmelden|connexion|inloggen)(?:\.\w+)?(?:[/?;]|$)",
+    re.IGNORECASE,
+)
 OUTSIDE = Problem("scope", "outside the site; see --subdomains and --allow-host")
+
+
+def is_login(url: str) -> bool:
+    """A page that redirects here was not seen, and may well still exist."""
+    return bool(_LOGIN.search(url))
 
 
 class Patterns:

@@ -112,7 +112,7 @@ def _warnings(differences: Differences, old: Run, new: Run) -> list[str]:
         warnings.append(f"{fall} crawl export pages --run {new.id} --csv - shows what became of their pages.")
     if old.settings.reading != new.settings.reading or any(run.tally[runs.READ_OTHERWISE] for run in (old, new)):
         warnings.append(
-            f"Runs {old.id} and {new.id} were read with different settings (--field, --collect, --hooks or --render),"
-            " which may account for some changes."
+            f"Runs {old.id} and {new.id} were read with different settings (selectors, hooks, rendering, cookies,"
+            " headers or --auth), which may account for some changes."
         )
     return warnings

@@ -81,6 +81,10 @@ def details(database: Database, run: Run) -> list[str]:
         lines += [f"  {state.title() + ':':<10} {group.size:,} × {group.reason}" for group in shown]
         if len(shown) < len(groups):
             lines.append(f"  {state.title() + ':':<10} and for other reasons, which the pages table gives")
+    if locked := outcomes.behind_login(database, run.id):
+        lines.append(
+            f"  Login:     {counted(locked, 'page')} led to a login page; see --cookie-file and --retry-failed"
+        )
     if remarks.hook_errors:
         lines.append(
             f"  Hooks:     raised an exception on {counted(remarks.hook_errors, 'page')}; crawl why URL shows it"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from crawler.model import GONE_STATUSES
 from crawler.policy.retry import MAX_REDIRECTS
-from crawler.policy.scope import Patterns
+from crawler.policy.scope import Patterns, is_login
 from crawler.store import runs
 from crawler.store.database import Database
 from crawler.store.runs import Run
@@ -163,14 +163,14 @@ def _weigh_evidence(database: Database, run: Run) -> None:
         AND text_hash IS NOT NULL AND hook_error IS NULL AND remark IS NULL AND shell = 0)""",
         run.id,
     )
-    if collect := Patterns(run.settings.collect):
-        sql = """SELECT lineage, (SELECT url FROM urls WHERE id = leads_to) FROM sought
-            WHERE gone = 1 AND lineage > ? ORDER BY lineage LIMIT ?"""
-        after = -(2**62)
-        while rows := database.query(sql, after, _BATCH):
-            after = rows[-1][0]
-            if unread := [lineage for lineage, url in rows if not collect.match(url)]:
-                database.query("UPDATE sought SET gone = 0 WHERE lineage IN (?)", unread)
+    collect = Patterns(run.settings.collect)
+    sql = """SELECT lineage, (SELECT url FROM urls WHERE id = leads_to) FROM sought
+        WHERE gone = 1 AND lineage > ? ORDER BY lineage LIMIT ?"""
+    after = -(2**62)
+    while rows := database.query(sql, after, _BATCH):
+        after = rows[-1][0]
+        if unread := [lineage for lineage, url in rows if is_login(url) or (collect and not collect.match(url))]:
+            database.query("UPDATE sought SET gone = 0 WHERE lineage IN (?)", unread)
     database.query(
         f"UPDATE sought SET gone = 1 WHERE EXISTS ({page} AND state = 'failed' AND status IN {GONE_STATUSES})", run.id
     )

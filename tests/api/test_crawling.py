@@ -144,10 +144,32 @@ def test_the_state_is_for_its_owner_alone(web, exists):
     assert exists or stat.S_IMODE(web.state.stat().st_mode) == 0o700
 
 
-def test_a_recrawl_passes_over_the_settings_of_a_check(web):
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_a_check_in_between_costs_a_crawl_nothing(web, caplog, is_stopped):
+    caplog.set_level(logging.INFO, "crawler")
     web.crawl(shop(5), exclude="/item/4")
-    checking.crawl(state=str(web.state), resume=False, restart=False, url=SHOP, delay=0)
-    assert crawler.recrawl(state=web.state).products == 4
+    web.log.clear()
+    web.stop_when = lambda: is_stopped and len(web.log) > 3
+    check = checking.crawl(state=str(web.state), resume=False, restart=False, url=SHOP, delay=1, fragments=True)
+    assert check.state == ("paused" if is_stopped else "finished") and "becomes run 2 of a crawl" in caplog.text
+    web.stop_when = lambda: False
+    status = crawler.recrawl(state=web.state)
+    assert (status.run, status.products) == (3, 4)
+    web.start()
+    assert "from run 3: --exclude. " in caplog.text
+
+
+def test_a_saved_option_can_be_dropped_and_a_lost_file_says_how(web, tmp_path):
+    hooks, cookies = tmp_path / "hooks.py", tmp_path / "cookies.txt"
+    hooks.write_text("def should_visit(url): return '/item/4' not in url")
+    cookies.write_text("shop.test\tFALSE\t/\tFALSE\t0\tid\t7")
+    web.crawl(shop(5), max_pages=2, hooks=hooks, cookie_file=cookies)
+    assert web.resume(unset="max-pages").products == 4
+    hooks.unlink(), cookies.unlink()
+    for unset, advice in ([], "--unset hooks"), (["hooks"], "--unset cookie-file"), (["hook"], "mean 'hooks'"):
+        with pytest.raises(crawler.UsageError, match=advice):
+            crawler.recrawl(state=web.state, unset=unset)
+    assert crawler.recrawl(state=web.state, unset=["hooks", "cookie_file"]).products == 5
 
 
 def test_a_resume_that_changes_how_pages_are_read_is_warned_of_then_and_in_the_next_diff(web, caplog):

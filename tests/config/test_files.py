@@ -53,6 +53,7 @@ def test_every_kind_of_file_reads_the_same_however_it_was_saved(saved, save):
         f'name,link\nTea,"{TEA}"\n,{JAM}',
         f"name\tAddress\nTea\t{TEA}\n\t{JAM}",
         f'text;url;more\n"Green,\n\nand ""good""";{TEA};"see\nleaflet.pdf"\n5" jar;{JAM};',
+        f'name\turl\n"Earl Grey" tea\t{TEA}\n"Jam" \t{JAM}',
         f"# mine\n#;url\n#1;{TEA}\n# left out\n#2;{JAM}",
         f"Website;Product URL\nshop.example;{TEA}\nshop.example;{JAM}",
     ],

@@ -9,7 +9,8 @@ import pytest
 import crawler
 from crawler.store.schema import open_database
 from tests.support.command import wait_for
-from tests.support.site import Reply, links, product, redirect, shop
+from tests.support.simulator import SHOP
+from tests.support.site import Reply, links, product, redirect, shop, text
 from tests.support.weeks import Weeks, tagged
 
 LAST_WEEK = "Mon, 01 Jan 2024 00:00:00 GMT"
@@ -116,3 +117,44 @@ def test_known_pages_get_the_cookie_that_the_start_page_sets(serve, tmp_path, op
     crawler.start(site.url, state=tmp_path, delay=0, workers=1)
     crawler.recrawl(state=tmp_path, **options)
     assert [row["price"] for row in crawler.rows(state=tmp_path)] == ["10.00"] * 3
+
+
+def member_shop():
+    """Its start page sets the store, without which it adds a cent. Members pay less, under the same ETag."""
+
+    def priced(request):
+        cookies = request.headers.get("Cookie", "")
+        price = f"{8 if 'member=1' in cookies else 10}.{'00' if 'store=oslo' in cookies else '01'}"
+        is_known = "If-None-Match" in request.headers
+        return Reply(status=304) if is_known else Reply(product("A", price), headers={"ETag": '"a"'})
+
+    return {"/": Reply(links("/a"), headers={"Set-Cookie": "store=oslo"}), "/a": priced}
+
+
+@pytest.mark.parametrize("options", [{}, {"stale_after": "7d"}, {"products_only": True}])
+def test_other_cookies_give_that_visitors_prices_and_a_warning(web, caplog, options):
+    web.crawl(member_shop())
+    crawler.recrawl(state=web.state, cookie="member=1", **options)
+    assert [(row["old"], row["new"]) for row in crawler.rows("changes", state=web.state)] == [("10.00", "8.00")]
+    assert "different settings" in caplog.text
+
+
+def test_sitemaps_are_read_though_every_page_is_fresh(web):
+    routes = web.serve({"/": "Hello", "/a": product("A"), "/b": product("B"), "/sitemap.xml": text(f"{SHOP}/a")})
+    web.start()
+    routes["/sitemap.xml"] = text(f"{SHOP}/a\n{SHOP}/b")
+    web.log.clear()
+    crawler.recrawl(state=web.state, stale_after="7d")
+    assert (web.paths(), web.names(), web.pages()["/a"]["depth"]) == (["/b"], ["A", "B"], 1)
+
+
+def test_a_product_behind_a_login_that_ran_out_is_not_removed_and_can_be_fetched_again(web):
+    def for_members(request):
+        return product("B") if "id=valid" in request.headers.get("Cookie", "") else redirect("/login?next=/b")
+
+    web.crawl({"/": links("/a", "/b"), "/a": product("A"), "/b": for_members, "*": "Log in"}, cookie="id=valid")
+    crawler.recrawl(state=web.state, cookie="id=expired")
+    assert [(row["change"], row["name"]) for row in crawler.rows("changes", state=web.state)] == [("not_checked", "B")]
+    assert "1 page led to a login page" in web.summary()
+    web.resume(cookie="id=valid", retry_failed=True)
+    assert web.names() == ["A", "B"] and "login page" not in web.summary()

@@ -2,7 +2,7 @@ import pytest
 
 from crawler.config.options import resolve
 from crawler.config.settings import Settings
-from crawler.policy.scope import Scope
+from crawler.policy.scope import Scope, is_login
 
 SHOP = "https://shop.example"
 
@@ -47,3 +47,9 @@ def test_a_link_that_acts_is_followed_only_on_request(path):
 )  # fmt: skip
 def test_a_page_that_only_sounds_like_an_action_is_visited(path):
     assert scope().objection(SHOP + path, 1) is None
+
+
+def test_a_login_page_is_told_by_its_address():
+    logins = ["shop.test/login", "shop.test/account/sign-in?next=/a", "shop.test/wp-login.php", "login.shop.test/"]
+    others = ["shop.test/", "shop.test/products/login-mug", "shop.test/?next=login", "logins.test/a"]
+    assert [is_login(f"https://{address}") for address in logins + others] == [True] * 4 + [False] * 4

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from crawler.model import Links, link_kind
 from crawler.packing import pack_ids
+from crawler.policy.scope import is_login
 from crawler.store.database import Database
 from crawler.store.entry import CLICK
 
@@ -42,6 +43,13 @@ def remarks(database: Database, run: int) -> Remarks:
             count(hook_error), count(*) FILTER (WHERE shell = 1), count(remark)
         FROM pages WHERE run = ? AND role = 'page'"""
     return Remarks(*database.query(sql, run)[0])
+
+
+def behind_login(database: Database, run: int) -> int:
+    """How many pages redirect to a login page."""
+    sql = """SELECT url FROM pages JOIN urls ON urls.id = redirect_to
+        WHERE run = ? AND redirect_to IS NOT NULL AND state = 'redirect' AND role = 'page'"""
+    return sum(is_login(url) for (url,) in database.stream(sql, run))
 
 
 def first_problem(database: Database, run: int) -> tuple[str, str] | None:
