@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler.extract.products import stock
 from crawler.extract.products.facts import Facts, facts, likeness, plain_facts
-from crawler.extract.products.layout import Layout
+from crawler.extract.products.layout import Layout, Place
 from crawler.extract.products.nodes import shown_text
 
 _NUMBER = r"(?:no|nr|num|number|code|id|#)"
@@ -79,16 +79,9 @@ def availability(layout: Layout) -> Facts:
             piece = "In stock: No"  # a row of a table
         if len(piece) < 90 and (state := stock.from_words(piece)) and not _CONDITIONAL.search(piece):
             place = layout.place(index)
-            is_choice = any(each.tag in ("option", "label") for each in place.path[-3:]) or _SWATCH.search(
-                place.labels(4)
-            )
             is_name = layout.heading and layout.heading[0].holds(place)
-            if not (
-                is_choice
-                or is_name
-                or layout.is_elsewhere(index)
-                or (state in stock.GONE and _is_a_spare(layout, index))
-            ):
+            is_spare = state in stock.GONE and _is_a_spare(layout, index)
+            if not (is_name or is_spare or _is_a_choice(place) or layout.is_elsewhere(index)):
                 return {"availability": state}
     return {}
 
@@ -129,6 +122,11 @@ def _buy_buttons(layout: Layout) -> list[int]:
     short = [index for index in layout.near_heading(100, 4000) if len(layout.pieces[index]) < 40]
     places = {index: layout.place(index) for index in short if BUY.search(layout.pieces[index])}
     return [index for index, place in places.items() if not layout.is_hidden(place) and not layout.is_aside(place)]
+
+
+def _is_a_choice(place: Place) -> bool:
+    """Such as one size of several."""
+    return any(each.tag in ("option", "label") for each in place.path[-3:]) or bool(_SWATCH.search(place.labels(4)))
 
 
 def _is_a_spare(layout: Layout, index: int) -> bool:

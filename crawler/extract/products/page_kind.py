@@ -48,6 +48,7 @@ def is_listing(layout: Layout, prices: Prices) -> bool:
 def evidence(layout: Layout, prices: Prices, details: Facts, types: set[str], has_data: bool) -> float:
     """For one product being on offer here. `has_data` says that a script's product goes by the heading's name."""
     document, best = layout.document, prices.best
+    has_code = bool(details.keys() & {"sku", "gtin", "mpn"})
     own_amounts = {each.money.amount for each in prices.amounts if each.role == "price" and not each.is_in_tile}
     return (
         (min(best.score, 7.5) / 3 if best else 1.2 * prices.has_a_slot())
@@ -56,14 +57,14 @@ def evidence(layout: Layout, prices: Prices, details: Facts, types: set[str], ha
         + 1.0 * bool(_PRODUCT_PATH.search(document.url))
         + 1.0 * _is_framed_as_product(layout)
         + 1.0 * has_data
-        + 1.0 * bool(details.keys() & {"sku", "gtin", "mpn"})
+        + 1.0 * has_code
         + 0.6 * ("brand" in details)
         + 1.0 * ("availability" in details)
         + 0.5 * bool(best and best.is_labelled and len(own_amounts) == 1)
         - 1.5 * is_about_something_else(document, types)
         - 3.0 * bool(_CART.search(details.get("name", "")))
         - 2.5 * bool(best and prices.rivals(best) >= 2)
-        - 1.5 * bool(best and _sums_up_tiles(layout, best) and _is_a_grid(layout, prices))
+        - 1.5 * bool(best and not has_code and _sums_up_tiles(layout, best) and _is_a_grid(layout, prices))
     )
 
 

@@ -14,7 +14,7 @@ from crawler.extract.products.facts import Facts
 from crawler.extract.products.layout import Layout, Place
 from crawler.extract.products.page_details import BUY
 
-Role = Literal["price", "former", "unit", "other"]
+Role = Literal["price", "former", "unit", "net", "other"]
 
 _BARE = re.compile(r"^\d[\d .,'’]{0,14}$", re.MULTILINE)
 _BARE_FORMER = re.compile(r"^(?:was|rrp|uvp|statt|før):? (\d[\d .,]{0,10}[.,]\d\d)$", re.MULTILINE | re.IGNORECASE)
@@ -123,10 +123,11 @@ class Prices:
         )
 
     def _chosen(self) -> Amount | None:
-        sure = [amount for amount in self.amounts if amount.score >= _SURE]
-        # What is sold by weight alone has no other price.
-        offered = [each for each in sure if each.role == "price"] or [each for each in sure if each.role == "unit"]
-        best = max(offered, key=lambda amount: amount.score, default=None)
+        # A shop for the trade may state no price with tax, and what is sold by weight alone has none but per unit.
+        may_show_tax = any(each.role == "price" and each.score >= 0 for each in self.amounts)
+        roles = ["price", "unit"] if may_show_tax else ["net", "unit"]
+        sure = [amount for amount in self.amounts if amount.score >= _SURE and amount.role in roles]
+        best = max(sure, key=lambda amount: (amount.role != "unit", amount.score), default=None)
         if not best:
             return None
         # A style sheet may be all that strikes a price out. Of two side by side, a buyer pays the lower.
@@ -187,13 +188,10 @@ class Prices:
             amount.role, amount.unit = "unit", re.sub(r"^1 ?(?=\D)", "", unit[1])
         elif amount.place.is_struck or price_words.FORMER_WORDS.search(before) or price_words.is_former(label):
             amount.role = "former"
-        elif (
-            price_words.OTHER_BEFORE.search(before)
-            or price_words.OTHER_AFTER.match(after)
-            or price_words.OTHER_LABEL.search(label)
-            or _is_an_extra(amount.place)
-        ):
+        elif price_words.is_other(before, after, label) or _is_an_extra(amount.place):
             amount.role = "other"
+        elif price_words.is_without_tax(before, after, label):
+            amount.role = "net"
         elif price_words.UNIT_LABEL.search(label):
             amount.role = "unit"
         elif layout.text[money.end - 1] == "p" and money.sign == "£" and not amount.is_labelled:

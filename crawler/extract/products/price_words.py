@@ -13,10 +13,10 @@ _FORMER_LABEL = re.compile(
     r"|oldprice|priceold|listprice) "
 )
 _REMARK_ON_FORMER = re.compile(r"(?<= )(?:with|has|no|without) \w+ ")  # "with-list-price" marks the price beside one
-OTHER_LABEL = re.compile(
+_OTHER_LABEL = re.compile(
     r" (?:shipping|delivery|saving|savings|save|saved|installments?|instalments?|monthly|financ\w+|klarna|afterpay"
-    r"|affirm|member|members|club|loyalty|points|deposit|coupon|voucher|subtotal|excl|excluding|ex vat|net|tier"
-    r"|omnibus|ecotax|parcelas?|parcelado|parcelamento|cuotas|netto|gift ?wrap\w*|protection plan) "
+    r"|affirm|member|members|club|loyalty|points|deposit|coupon|voucher|subtotal|tier"
+    r"|omnibus|ecotax|parcelas?|parcelado|parcelamento|cuotas|gift ?wrap\w*|protection plan) "
 )
 UNIT_LABEL = re.compile(r" (?:unit price|price unit|per unit|unitprice|grundpreis|ppu|price per) ")
 FORMER_WORDS = re.compile(
@@ -33,13 +33,13 @@ CURRENT_WORDS = re.compile(
     r"\b(?:now|only|price|jetzt|nur|preis|prix|precio|prezzo|preço|por|prijs|pris|nå|nu|cena|cijena|цена)\W{0,3}\Z",
     re.I,
 )
-OTHER_BEFORE = re.compile(
+_OTHER_BEFORE = re.compile(
     r"\b(?:save|saving|savings|spar|sparen|économisez|ahorra\w*|risparmi\w*|экономия|over|above|under|spend|up to"
     r"|orders? of|shipping|delivery|postage|versand\w*|frakt|livraison|env[ií]o|frete|spedizione|доставка|deposit|pant"
     r"|pfand|members?(?: price)?|club price|medlemspris|(?:payments?|instal+ments?|cuotas) (?:of|de)|as low as"
     r"|\d+ (?:for|für|pour|days|tagen?|dager|dagar|dni|jours|días|giorni)"
-    r"|\d+ (?:or more|ou plus|o más)|ab \d+ (?:stück|stk)|税[抜別]\w{0,3}"
-    r"|\d+ ?x(?: de)?|subtotal|worth|value|ex(?:cl)?\.? (?:vat|tax)|netto|(?:sin|sem|senza) iva"
+    r"|\d+ (?:or more|ou plus|o más)|ab \d+ (?:stück|stk)"
+    r"|\d+ ?x(?: de)?|subtotal|worth|value"
     r"|spar(?:st|er|a)|ersparnis|statiegeld|approx\w*|minimum (?:order|spend)|mindestbestellwert"
     r"|bespaar\w*|economia de|economize|oszczędzasz|sem juros(?: de)?|rat[ae] (?:da|di|od)|emi (?:from|starts? at)"
     r"|[ée]co-?part\w*|(?:deposit|fee) of|(?:clubcard|nectar|loyalty) price|stammispris|klubbpris|highest price is"
@@ -50,15 +50,19 @@ OTHER_BEFORE = re.compile(
     r"[\w :]{0,16} (?:from|ab|vanaf|fra|från|dès|desde|da|od|de)\s\Z"
     r"|[+−]\s?\Z|(?:^|\n|\()-\Z|\d\D{0,4}\s[-–—]\s\Z"
 )
-OTHER_AFTER = re.compile(
+_OTHER_AFTER = re.compile(
     r"[ \n]?(?:(?:/|per|a|pr\.?|pro|par|al) ?(?:mo|mth|month|mnd|md|mån\w*|monat|mois|mes|mese|week|wk|мес"
     r"|maand|mies\w*|mês|måned|kk|měs\w*)\b|(?:mtl|monatlich|p/m|x ?\d+ (?:rat|months|mois|cuotas))\b"
-    r"|\(?(?:ex|excl|exkl|eks|ekskl|excluding|zzgl|ohne|bez)\.? ?(?:vat|tax|gst|mwst|mva|moms|btw|dph)(?!\.?:)"
-    r"|(?:\+ ?|plus )(?:vat|gst|iva|mwst)\b|\(?(?:netto|(?:sin|sem|senza) iva|iva esclusa|hors taxes?)\b(?!:| \d)"
-    r"|(?:with (?:nectar|clubcard|trade-in)|(?:clubcard|nectar) price)\b(?!:| ?\W?\d)"
-    r"|ht\b|\(税込\D{0,5}\d[\d,]++(?!%))"
+    r"|(?:with (?:nectar|clubcard|trade-in)|(?:clubcard|nectar) price)\b(?!:| ?\W?\d))"
     r"| (?:off|discount|rabatt|shipping|delivery|postage|deposit|or more|and (?:up|over)|monthly|for members|cashback"
     r"|million|billion|gift card|credit|with (?:code|\w* ?card)|versand|frakt|pant|pfand)\b"
+)
+_NET_LABEL = re.compile(r" (?:excl|excluding|ex vat|net|netto) ")
+_NET_BEFORE = re.compile(r"\b(?:ex(?:cl)?\.? (?:vat|tax)|netto|(?:sin|sem|senza) iva|税[抜別]\w{0,3})\W{0,4}$")
+_NET_AFTER = re.compile(
+    r"[ \n]?(?:\(?(?:ex|excl|exkl|eks|ekskl|excluding|zzgl|ohne|bez)\.? ?(?:vat|tax|gst|mwst|mva|moms|btw|dph)(?!\.?:)"
+    r"|(?:\+ ?|plus )(?:vat|gst|iva|mwst)\b|\(?(?:netto|(?:sin|sem|senza) iva|iva esclusa|hors taxes?)\b(?!:| \d)"
+    r"|ht\b|\(税込\D{0,5}\d[\d,]++(?!%))"
 )
 PER_UNIT = re.compile(
     r"[ \n*]{0,2}(?:/|per |pr\.? |pro |par |je |le |al |el |por |за )\s?"
@@ -69,6 +73,15 @@ PER_ANYTHING = re.compile(r" ?(?:/ ?|(?:per|pro|par|pr\.?) )[^\W\d]")
 UNIT_FIRST = re.compile(
     r"(?:\b(?:per|pro|au|pr\.?) |/|\(|\b(?=1))((?:1 ?|100 ?)?(?:kg|kilo|g|l|lit(?:er|re)|ml|m2))\s?[=:]\s?$"
 )
+
+
+def is_other(before: str, after: str, label: str) -> bool:
+    """A saving, a fee, an instalment, or a price that not every buyer gets."""
+    return bool(_OTHER_BEFORE.search(before) or _OTHER_AFTER.match(after) or _OTHER_LABEL.search(label))
+
+
+def is_without_tax(before: str, after: str, label: str) -> bool:
+    return bool(_NET_BEFORE.search(before) or _NET_AFTER.match(after) or _NET_LABEL.search(label))
 
 
 def is_former(label: str) -> bool:

@@ -294,3 +294,10 @@ def test_a_price_may_be_set_in_pieces():
 
 def test_in_stock_may_be_a_question_that_a_table_answers():
     assert values(shown(PRICE + "<table><tr><th>In stock:<td>No</table>"), "availability") == ["OutOfStock"]
+
+
+@pytest.mark.parametrize("text", ["€40.00 + VAT", "€40.00 excl. VAT", "Netto: 40,00 €"])
+def test_a_price_without_tax_counts_only_where_there_is_no_other(text):
+    net = f'<p class="price">{text}</p><p>€80.00 / kg</p>'
+    assert values(shown(net), "price") == ["40.00"]
+    assert values(shown(net + "<p>€48.00</p>"), "price") == ["48.00"]
