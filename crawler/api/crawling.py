@@ -99,7 +99,7 @@ def start_with(
 
 
 def _make_way(database: Database, every: list[Run], given: Options, restart: bool) -> Run | None:
-    """Returns the run that the new one follows."""
+    """Returns the run that the new one follows. A last run without a page is deleted, also from `every`."""
     if every and not every[-1].got_a_page:
         runs.delete(database, every.pop())
     if not every:

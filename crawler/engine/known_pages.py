@@ -37,7 +37,8 @@ def queue_known_pages(workspace: Workspace, admission: Admission, before: Run) -
         if workspace.run.settings.stale_after is not None and sitemaps.are_wanted(workspace.run.settings):
             # Otherwise they follow a host's first page, but here every page may be kept.
             for old in filter(_is_working_sitemap, batch):
-                sitemaps.queue(workspace, admission, old.url, [old.url])
+                if admission.scope.holds(old.url):
+                    sitemaps.queue(workspace, admission, old.url, [old.url])
         take_over(workspace, [entry for _, entry in pairs if entry.kept])
 
 

@@ -51,9 +51,8 @@ class Visitor:
             return self._read(task, reply, result) if reply.is_success and task.role != "robots" else result
         except Exception as error:
             why = str(error) if isinstance(error, TooDeepError) else f"{type(error).__name__}: {error}"
-            return _unreadable(
-                Result(task.url_id, reply.status, cookies=reply.cookies), f"could not be read: {clean(why, 200)}"
-            )
+            answered = Result(task.url_id, reply.status, cookies=reply.cookies)
+            return _unreadable(answered, f"could not be read: {clean(why, 200)}")
 
     def _time_limit(self, result: Result) -> Deadline:
         return self._watchdog.deadline(MAX_READING_TIME, lambda: self._give_up(_too_slow(result)))
