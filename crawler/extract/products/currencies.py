@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from crawler import urls
 from crawler.extract.document import Document
@@ -77,9 +78,9 @@ def code_on_page(sign: str, document: Document) -> str | None:
 
 def local_code(possible: Collection[str], document: Document) -> str | None:
     """The one that the page deals in, by the codes that its scripts declare, its host and its language."""
-    declared = set(_DECLARED.findall(document.text)).intersection(possible)
+    declared = _declared_codes(document.text).intersection(possible)
     if len(declared) == 1:
-        return str(declared.pop())
+        return next(iter(declared))
     root = document.tree.root
     locale = (root and root.attributes.get("lang")) or next(iter(document.meta.get("og:locale", ())), "")
     language, _, region = locale.lower().replace("_", "-").partition("-")
@@ -88,3 +89,9 @@ def local_code(possible: Collection[str], document: Document) -> str | None:
     by_host = None if ending == "co" and language != "es" else _OF_COUNTRY.get(ending)
     by_region = None if region == "us" else _OF_COUNTRY.get(region)
     return next((code for code in (by_host, by_region, _OF_LANGUAGE.get(language)) if code in possible), None)
+
+
+@lru_cache(maxsize=1)
+def _declared_codes(html: str) -> frozenset[str]:
+    """Each of a page's variants may ask."""
+    return frozenset(_DECLARED.findall(html))

@@ -187,7 +187,8 @@ def _offer(offer: Item) -> Facts:
         specified = _specified(specification)
         found = specified | found
         if "price" in specified:
-            by_tax.setdefault(str(*each(specification.get("valueaddedtaxincluded"))[:1]).lower(), specified)
+            includes_tax = next(iter(each(specification.get("valueaddedtaxincluded"))), None)  # a truth value, or text
+            by_tax.setdefault(str(includes_tax).lower(), specified)
     is_without_tax = "false" in by_tax and is_same(by_tax["false"]["price"], found["price"])
     return found | by_tax.get("true", {}) if is_without_tax else found
 
