@@ -12,7 +12,7 @@ BIN := .venv/bin
 	touch $@
 
 .venv/installed: .venv/runnable
-	$(BIN)/python -m pip install --quiet --editable ".[dev,browser,postgres]"
+	$(BIN)/python -m pip install --quiet --editable ".[dev,browser,notify,postgres]"
 	touch $@
 
 # Without a URL, it crawls a sample shop that it serves on loopback.

@@ -13,11 +13,13 @@ import time
 from contextlib import closing
 
 from crawler import urls
+from crawler.catalogue.identity import sightings
 from crawler.engine import lifecycle
 from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.scheduler import Scheduler
-from crawler.extract.products.identity import sightings
-from crawler.model import KIND_CODES, Content, Links, Product, Result
+from crawler.model.links import KIND_CODES, Links
+from crawler.model.products import Product
+from crawler.model.tasks import Content, Result
 from crawler.packing import fingerprint, pack_ids
 from crawler.store import machines, runs
 from crawler.store.robots_cache import RobotsCache

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 __version__ = "1.0.0"
 
 if TYPE_CHECKING:
-    from crawler.api.crawling import recrawl, resume, start
-    from crawler.api.joining import join
-    from crawler.api.reextracting import reextract
-    from crawler.api.tables import export, rows
-    from crawler.api.watching import status
+    from crawler.api.export import export, rows
+    from crawler.api.join import join
+    from crawler.api.reextract import reextract
+    from crawler.api.start import recrawl, resume, start
+    from crawler.api.status import status
     from crawler.errors import CrawlError, StateError, UsageError
     from crawler.hooks import Page, Request, Response
-    from crawler.model import Status
+    from crawler.model.status import Status
     from crawler.stop import Stop
 
 __all__ = [
@@ -40,15 +40,15 @@ __all__ = [
 
 # Imported only when asked for: every worker and every `crawl --help` imports this file.
 _HOMES = {
-    "api.crawling": ["recrawl", "resume", "start"],
-    "api.joining": ["join"],
-    "api.reextracting": ["reextract"],
-    "api.tables": ["export", "rows"],
-    "api.watching": ["status"],
+    "api.start": ["recrawl", "resume", "start"],
+    "api.join": ["join"],
+    "api.reextract": ["reextract"],
+    "api.export": ["export", "rows"],
+    "api.status": ["status"],
     "stop": ["Stop"],
     "errors": ["CrawlError", "StateError", "UsageError"],
     "hooks": ["Page", "Request", "Response"],
-    "model": ["Status"],
+    "model.status": ["Status"],
 }
 
 if not TYPE_CHECKING:  # or a type checker would let any misspelt name pass

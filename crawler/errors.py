@@ -1,10 +1,18 @@
-"""The errors that a user can act on. Their text is shown as it is."""
+"""The errors that a user can act on."""
 
 
 class CrawlError(Exception):
-    """The job could not be done."""
+    """The job could not be done.
+
+    The message names the cause. `then` is the command that goes on from here, such as "resume", if there is one;
+    the command line shows it ready to type.
+    """
 
     exit_code = 3
+
+    def __init__(self, message: str = "", then: str | None = None) -> None:
+        super().__init__(message)
+        self.then = then
 
 
 class UsageError(CrawlError):

@@ -8,7 +8,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 "$python" -m build --outdir "$work/dist" "$root" >"$work/build.log" 2>&1 || { cat "$work/build.log"; exit 1; }
-sed -n 's/^    \([a-z0-9-]*\)>=\(.*\)/\1==\2/p' "$root/setup.cfg" >"$work/lowest.txt"
+sed -n 's/^    \([a-z0-9-]*\)>=\([^,]*\).*/\1==\2/p' "$root/setup.cfg" >"$work/lowest.txt"
 cd "$work"
 unset PYTHONPATH CRAWL_STATE
 "$python" -m venv venv

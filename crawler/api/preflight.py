@@ -16,7 +16,7 @@ def checked(options: Options) -> Options:
     """The options, with the digest of the hooks as they are now."""
     settings = Settings(**options)
     if settings.field:
-        from crawler.extract.products.user_values import check_selectors
+        from crawler.products.fields import check_selectors
 
         check_selectors(settings.field)
     if settings.cacert:

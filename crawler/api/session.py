@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from crawler import urls
-from crawler.api.opening import State
-from crawler.api.tables import export
+from crawler.api.export import export
+from crawler.api.state import State
 from crawler.config.settings import Settings
 from crawler.engine.coordinator import Coordinator
 from crawler.errors import CrawlError
 from crawler.log import notice
-from crawler.model import Status
+from crawler.model.status import Status
 from crawler.policy.pace import limits, own_pace
 from crawler.reports.summary import site_name, status_of
 from crawler.stop import Stop, on_signals

@@ -1,20 +1,28 @@
 """The `crawl` command. Commands import the library only when they run, so that --help is quick."""
 
 import signal
+from importlib import import_module
+from pkgutil import iter_modules
 
 import click
 
 from crawler import __version__
-from crawler.cli import comparing, crawling, exporting, inspecting, joining, mapping, slips, watching
+from crawler.cli import commands, usage_hints
 from crawler.cli.terminal import say, set_up_logging, set_up_streams
 from crawler.errors import CrawlError
 from crawler.log import log
 from crawler.text import without_password
 
+# As people need them.
+_ORDER = [
+    "estimate", "start", "resume", "recrawl", "status", "export", "diff", "compare", "history", "report", "inspect",
+    "suggest", "why", "sitemap", "check", "reextract", "join",
+]  # fmt: skip
+
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # in the order that people need them
+        return sorted(self.commands, key=lambda name: _ORDER.index(name) if name in _ORDER else len(_ORDER))
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -22,7 +30,7 @@ class _Commands(click.Group):
         if args == ["help"]:
             click.echo(ctx.get_help())
             ctx.exit()
-        if slips.is_address(args[0]) and not ctx.resilient_parsing:
+        if usage_hints.is_address(args[0]) and not ctx.resilient_parsing:
             ctx.fail(f"A command comes first, as in: crawl start {without_password(args[0])}")
         return super().resolve_command(ctx, [args[1], "--help"] if args[0] == "help" else args)
 
@@ -57,9 +65,8 @@ def cli(context: click.Context) -> None:
     set_up_logging()
 
 
-for module in crawling, watching, exporting, inspecting, mapping, comparing, joining:
-    for command in module.COMMANDS:
-        cli.add_command(command)
+for module in iter_modules(commands.__path__):
+    cli.add_command(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from crawler.cli import slips
+from crawler.cli import usage_hints
 from crawler.text import without_password
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -28,11 +28,11 @@ class Command(click.Command):
         try:
             extra = super().parse_args(ctx, args)
         except click.NoSuchOption as error:
-            if advice := slips.for_option(error.option_name):
+            if advice := usage_hints.for_option(error.option_name):
                 ctx.fail(f"{error.message} {advice}")
             raise
         if extra and not ctx.resilient_parsing:
-            advice = slips.for_word(ctx, extra[0]) or "A value with spaces needs quotes."
+            advice = usage_hints.for_word(ctx, extra[0]) or "A value with spaces needs quotes."
             ctx.fail(f"Unexpected argument {without_password(extra[0])!r}. {advice}")
         return extra
 
@@ -90,7 +90,7 @@ state = click.option(
     callback=_remember_state,
     help="The crawl's folder or postgresql:// URL. Default: $CRAWL_STATE, else state.",
 )
-start_urls = click.argument("url", nargs=-1, callback=slips.refuse_files)
+start_urls = click.argument("url", nargs=-1, callback=usage_hints.refuse_files)
 run_number = click.option("--run", type=click.IntRange(1), metavar="N", help="Use run N, even if it is unfinished.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 config = group("Options", ("--config FILE", "TOML or JSON with these options' names as keys. A flag beats the file."))

@@ -10,7 +10,7 @@ from typing import Any
 from tqdm import tqdm
 
 from crawler.log import notice
-from crawler.model import Status
+from crawler.model.status import Status
 
 _LINE_EVERY = 15.0
 _RATE_OVER = 100  # reports, which come five a second

@@ -11,7 +11,7 @@ from crawler.cli.terminal import set_up_logging
 from crawler.log import NOTICE, log, notice
 
 if TYPE_CHECKING:
-    from crawler.model import Status
+    from crawler.model.status import Status
 
 _RESUME = "Stopped; nothing is lost. Continue with: crawl resume"
 
@@ -40,7 +40,7 @@ def attend(job: Callable[..., "Status"], values: dict[str, Any], farewell: str =
 
 
 def crawl_and_sum_up(job: Callable[..., "Status"], state: str | None, values: dict[str, Any], **arguments: Any) -> None:
-    from crawler.api.watching import closing_summary
+    from crawler.api.status import closing_summary
 
     status = attend(job, values, state=state, **arguments)
     if log.isEnabledFor(NOTICE):

@@ -6,7 +6,7 @@ from pathlib import Path
 from crawler import urls
 from crawler.config.files import read_text
 from crawler.errors import UsageError
-from crawler.model import Cookie
+from crawler.model.cookies import Cookie
 
 _COOKIE_FIELDS = {
     "domain": r"\.?[\w.\[\]:-]+",

@@ -86,11 +86,11 @@ def _checked(given: Mapping[str, Any], folder: Path, label: Callable[[str], str]
     if "input" in options:
         options["url"] = options.get("url", []) + read_url_list(Path(options.pop("input")))
     if "url" in options:
-        _settle_urls(options)
+        _normalise_urls(options)
     return options
 
 
-def _settle_urls(options: Options) -> None:
+def _normalise_urls(options: Options) -> None:
     """A password in a start URL becomes --auth, so that it is never shown or exported."""
     typed, options["url"] = options["url"], list(dict.fromkeys(map(urls.from_user, options["url"])))
     logins = {_login(text) for text in typed} - {None}

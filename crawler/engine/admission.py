@@ -3,37 +3,37 @@
 from crawler import urls
 from crawler.engine.budgets import Budgets
 from crawler.engine.robots_gate import RobotsGate
-from crawler.model import Problem
+from crawler.model.tasks import Problem
 from crawler.policy import priority, traps
 from crawler.policy.file_kinds import kind_by_name
 from crawler.policy.scope import OUTSIDE, Scope
 from crawler.store.entry import UNREACHED, Entry
 from crawler.store.shapes import shape_id
-from crawler.store.workspace import Workspace
+from crawler.store.unit_of_work import UnitOfWork
 
 
 class Admission:
-    def __init__(self, workspace: Workspace, gate: RobotsGate | None) -> None:
+    def __init__(self, work: UnitOfWork, gate: RobotsGate | None) -> None:
         """Without a gate, robots.txt has its say only at the claim."""
-        self._workspace = workspace
-        self._settings = workspace.run.settings
+        self._work = work
+        self._settings = work.run.settings
         self._gate = gate
-        self.budgets = Budgets(workspace)
+        self.budgets = Budgets(work)
         self._moved_to: list[str] = []
         self._scope = Scope(self._settings)
 
     @property
     def scope(self) -> Scope:
-        if self._moved_to != self._workspace.run.moved_to:
-            self._moved_to = list(self._workspace.run.moved_to)
+        if self._moved_to != self._work.run.moved_to:
+            self._moved_to = list(self._work.run.moved_to)
             self._scope = Scope(self._settings, self._moved_to)
         return self._scope
 
     def prepare(self, entries: list[Entry]) -> None:
         """Reads in one go what judging these will need."""
-        self._workspace.hosts.load(entry.host for entry in entries)
+        self._work.hosts.load(entry.host for entry in entries)
         shapes = [entry.shape for entry in entries if entry.shape is not None]
-        self._workspace.shapes.load(shapes + [shape_id(entry.trap) for entry in entries if entry.trap])
+        self._work.shapes.load(shapes + [shape_id(entry.trap) for entry in entries if entry.trap])
 
     def judge(self, entry: Entry, depth: int | None = None) -> None:
         """`depth` stands in for the entry's own, which is unknown at the start of a recrawl."""
@@ -43,7 +43,7 @@ class Admission:
             entry.move("skipped", problem)
         else:
             entry.rank = self.rank(entry)
-            self._workspace.queue(entry)
+            self._work.queue(entry)
 
     def late_objection(self, entry: Entry) -> Problem | None:
         """What may have changed while the URL was queued."""
@@ -56,7 +56,7 @@ class Admission:
     def rank(self, entry: Entry) -> int:
         if entry.is_start or entry.role == "sitemap":
             return priority.FIRST + (entry.role == "sitemap")
-        learnt = self._workspace.shapes[entry.shape].rank if entry.shape is not None else None
+        learnt = self._work.shapes[entry.shape].rank if entry.shape is not None else None
         is_suspect = traps.goes_last(entry.trap, self.budgets.barren(entry)) and not priority.is_productive(learnt)
         if entry.role != "page" or is_suspect:
             return priority.LAST

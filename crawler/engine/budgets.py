@@ -4,21 +4,22 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 
 from crawler import urls
-from crawler.model import Links, Result, link_kind
+from crawler.model.links import Links, link_kind
+from crawler.model.tasks import Result
 from crawler.packing import fingerprint
 from crawler.policy import combinations, traps
 from crawler.store.entry import Entry
 from crawler.store.shapes import shape_id
-from crawler.store.workspace import Workspace
+from crawler.store.unit_of_work import UnitOfWork
 
 _DULL = 20  # pages of a shape in a row that say nothing new
 _SAMPLES = 2  # of the links that resemble their page; one could be a combination by chance
 
 
 class Budgets:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._shapes = workspace.shapes
+    def __init__(self, work: UnitOfWork) -> None:
+        self._work = work
+        self._shapes = work.shapes
         # By source: the new URLs that were no finds, and how many of them are of a shape that says nothing.
         self._duds: defaultdict[int, set[int]] = defaultdict(set)
         self._dull: Counter[int] = Counter()
@@ -42,7 +43,7 @@ class Budgets:
             if len(akin := sorted(_akin(entries, source), key=lambda entry: -len(entry.url))) >= least:
                 doubts.append((akin, [combinations.choices(entry.url) for entry in akin[:_SAMPLES]]))
         ids = {choice[-1] for _, samples in doubts for sample in samples for choice in sample}
-        known = self._workspace.frontier.routes(ids)
+        known = self._work.frontier.routes(ids)
         for akin, samples in doubts:
             if all(combinations.is_combination(sample, known) for sample in samples):
                 for entry in akin:
@@ -62,7 +63,7 @@ class Budgets:
     def charge(self, read: list[tuple[Entry, Result]], fruitful: Container[int]) -> None:
         """`fruitful` are the pages that gave a new product or a find."""
         sayings = [self._sayings(entry, result, entry.url_id in fruitful) for entry, result in read]
-        self._workspace.sayings.load(saying for pair in sayings for saying in pair if saying)
+        self._work.sayings.load(saying for pair in sayings for saying in pair if saying)
         for (entry, _), (in_shape, in_family) in zip(read, sayings, strict=True):
             if entry.shape is not None:
                 shape = self._shapes[entry.shape]
@@ -93,7 +94,7 @@ class Budgets:
     def _is_new(self, saying: int | None) -> bool:
         if saying is None:
             return True
-        record, run = self._workspace.sayings[saying], self._workspace.run.id
+        record, run = self._work.sayings[saying], self._work.run.id
         is_new, record.run = record.run != run, run
         return is_new
 

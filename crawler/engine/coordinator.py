@@ -8,10 +8,10 @@ from functools import partial
 
 from crawler.config.settings import Settings
 from crawler.engine import outage
+from crawler.engine.host_health import LONG_WAIT
 from crawler.engine.pool import Pool
 from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.scheduler import Arrived, PresumedDeadError, Scheduler, Turn
-from crawler.engine.troubles import LONG_WAIT
 from crawler.log import log, notice
 from crawler.stop import LOOK_UP, Stop
 from crawler.store import machines

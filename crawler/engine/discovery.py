@@ -6,7 +6,8 @@ from operator import add
 from crawler import urls
 from crawler.engine.admission import Admission
 from crawler.engine.routes import NEEDS_NO_ROUTE, RouteMemory, route
-from crawler.model import VETO, LinkKind, Links, Problem, Role, link_kind
+from crawler.model.links import LinkKind, Links, link_kind
+from crawler.model.tasks import VETO, Problem, Role
 from crawler.policy import traps
 from crawler.policy.file_kinds import kind_by_name
 from crawler.policy.retry import MAX_REDIRECTS
@@ -15,7 +16,7 @@ from crawler.store import contents
 from crawler.store.entry import CLICK, UNREACHED, Entry
 from crawler.store.frontier import Route
 from crawler.store.shapes import shape_id
-from crawler.store.workspace import Workspace
+from crawler.store.unit_of_work import UnitOfWork
 from crawler.text import clean
 
 _SETTLED_AT_ONCE = 200
@@ -39,10 +40,10 @@ class Offer:
 
 
 class Discovery:
-    def __init__(self, workspace: Workspace, admission: Admission) -> None:
-        self._workspace = workspace
-        self._frontier = workspace.frontier
-        self._settings = workspace.run.settings
+    def __init__(self, work: UnitOfWork, admission: Admission) -> None:
+        self._work = work
+        self._frontier = work.frontier
+        self._settings = work.run.settings
         self._admission = admission
         self._offers: list[Offer] = []
         self._memory = RouteMemory()
@@ -81,7 +82,7 @@ class Discovery:
         """Follows the stored links of some pages that have come nearer or were not downloaded. False if none has."""
         entries = self._frontier.unsettled(_SETTLED_AT_ONCE)
         stored = self._frontier.visits([entry.id for entry in entries if entry.id and entry.state == "ok"])
-        lists = contents.blobs_by_id(self._workspace.database, [each.content.links or 0 for each in stored.values()])
+        lists = contents.blobs_by_id(self._work.database, [each.content.links or 0 for each in stored.values()])
         for entry in entries:
             if entry.depth > entries[0].depth and entries[0].state == "ok":
                 break  # the nearer ones may yet bring this one nearer
@@ -98,9 +99,9 @@ class Discovery:
         offers, self._offers = self._offers, []
         known = self._frontier.routes({offer.target for offer in offers if self._may_get_row(offer.kind)})
         unknown = [offer for offer in offers if offer.target not in known]
-        contents.add_urls(self._workspace.database, {offer.target: offer.url for offer in unknown if offer.url})
+        contents.add_urls(self._work.database, {offer.target: offer.url for offer in unknown if offer.url})
         nameless = [offer for offer in unknown if not offer.url and self._may_get_row(offer.kind)]
-        named = contents.urls_by_id(self._workspace.database, {offer.target for offer in nameless})
+        named = contents.urls_by_id(self._work.database, {offer.target for offer in nameless})
         self._frontier.load(
             offer.target for offer in offers if offer.target in known and _matters(offer, *known[offer.target])
         )

@@ -7,22 +7,22 @@ from typing import cast
 
 from crawler import urls
 from crawler.engine.admission import Admission
+from crawler.engine.host_health import HostHealth
 from crawler.engine.robots_gate import RobotsGate
-from crawler.engine.troubles import Troubles
-from crawler.model import Cause, Content, Problem, Task
+from crawler.model.tasks import Cause, Content, Problem, Task
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
-from crawler.store.workspace import Workspace
+from crawler.store.unit_of_work import UnitOfWork
 
 
 class Dispatcher:
-    def __init__(self, workspace: Workspace, gate: RobotsGate, admission: Admission, troubles: Troubles) -> None:
-        self._workspace = workspace
-        self._frontier = workspace.frontier
-        self._settings = workspace.run.settings
+    def __init__(self, work: UnitOfWork, gate: RobotsGate, admission: Admission, host_health: HostHealth) -> None:
+        self._work = work
+        self._frontier = work.frontier
+        self._settings = work.run.settings
         self._gate = gate
         self._admission = admission
-        self._troubles = troubles
+        self._host_health = host_health
         self._on_errand: set[str] = set()  # hosts that get nothing else until their answers are in
         self._out: dict[int, str] = {}  # the host of each task that this machine has in flight
         self.share = 1.0  # of each host's --concurrency; less when other machines work too
@@ -33,28 +33,28 @@ class Dispatcher:
             self._out.pop(task.url_id, None)
 
     def claim(self, room: int, room_for_suspects: int, machine: int) -> list[Task]:
-        workspace = self._workspace
+        work = self._work
         self._frontier.flush()
-        if retries := self._frontier.done_waiting(workspace.now):
-            workspace.hosts.load(entry.host for entry in retries)
+        if retries := self._frontier.done_waiting(work.now):
+            work.hosts.load(entry.host for entry in retries)
             for entry in retries:
-                workspace.queue(entry)
+                work.queue(entry)
             self._frontier.flush()
         wanted = self._turns(room)
         heads = self._frontier.heads(wanted) if wanted else []
         self._admission.prepare(heads)
-        workspace.jar.load(entry.url for entry in heads)
+        work.jar.load(entry.url for entry in heads)
         earlier = self._frontier.visits([entry.previous for entry in heads if entry.previous])
         tasks, self.has_more = [], False
         for entry in heads:
             wanted[entry.host] -= 1
             if entry.host in self._on_errand or (entry.crashes and not room_for_suspects):
                 continue
-            host = workspace.hosts[entry.host]
+            host = work.hosts[entry.host]
             if task := self._task(host, entry, earlier[entry.previous].content if entry.previous else None):
                 room_for_suspects -= task.suspect
                 entry.state, entry.lease = "leased", machine
-                host.pace.sent(self._troubles.limits(host), workspace.now)
+                host.pace.sent(self._host_health.limits(host), work.now)
                 tasks.append(task)
                 self._out[entry.url_id] = entry.host
             else:
@@ -62,21 +62,21 @@ class Dispatcher:
         passed_over = {entry.host for entry in heads if entry.state == "queued"}
         for name, unmet in wanted.items():
             if unmet and name not in passed_over:
-                workspace.hosts[name].ready = False
+                work.hosts[name].ready = False
                 self.has_more = self.has_more or not tasks  # its share of the room is free for the next host
         return tasks
 
     def _turns(self, room: int) -> dict[str, int]:
         """How many requests each host may get now."""
-        in_flight, now = self._frontier.in_flight(), self._workspace.now
+        in_flight, now = self._frontier.in_flight(), self._work.now
         own, most = Counter(self._out.values()), math.ceil(self._settings.concurrency * self.share)
         self._on_errand.intersection_update(own)
         if self._settings.max_pages is not None:
-            room = min(room, self._settings.max_pages - self._workspace.run.fetched - sum(in_flight.values()))
+            room = min(room, self._settings.max_pages - self._work.run.fetched - sum(in_flight.values()))
         wanted = {}
-        for host in self._workspace.hosts.due(now, room + len(in_flight)) if room > 0 else []:
+        for host in self._work.hosts.due(now, room + len(in_flight)) if room > 0 else []:
             busy = in_flight.get(host.name, 0)
-            allowance = min(host.pace.allowance(self._troubles.limits(host), busy, now), most - own[host.name])
+            allowance = min(host.pace.allowance(self._host_health.limits(host), busy, now), most - own[host.name])
             if host.health.in_doubt or host.name in self._on_errand:
                 allowance = 0 if busy else 1
             if (count := min(room, allowance)) > 0:
@@ -87,7 +87,7 @@ class Dispatcher:
 
     def _task(self, host: Host, entry: Entry, earlier: Content | None) -> Task | None:
         """The entry's own task or an errand that must come first. None if the entry has left the queue instead."""
-        url, now = entry.address, self._workspace.now
+        url, now = entry.address, self._work.now
         if problem := self._gate.trouble(url) or _written_off(host):
             entry.move("failed", problem)
             return None
@@ -105,10 +105,10 @@ class Dispatcher:
             is_only_checked = entry.role == "asset" or (entry.role == "external" and not self._settings.fragments)
             task.method = "HEAD" if is_only_checked and not entry.deferrals else "GET"
         # A recrawl has pages queued from the outset, but the start page may set the cookie that chooses their currency.
-        goes_alone = task.start and self._workspace.run.id > 1 and host.health.last_good is None
+        goes_alone = task.start and self._work.run.id > 1 and host.health.last_good is None
         if goes_alone or task.role != entry.role:
             self._on_errand.add(host.name)
-        task.cookies = self._workspace.jar.cookies(task.url) if entry.role != "external" else []
+        task.cookies = self._work.jar.cookies(task.url) if entry.role != "external" else []
         task.sent_at = now
         return task
 

@@ -4,42 +4,42 @@ from crawler import urls
 from crawler.engine import sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.unchanged import take_over
-from crawler.model import GONE_STATUSES
+from crawler.model.tasks import GONE_STATUSES
 from crawler.store import runs
 from crawler.store.entry import UNREACHED, Entry
 from crawler.store.frontier import Visit
 from crawler.store.lineage import ProductPages
 from crawler.store.runs import Run
-from crawler.store.workspace import Workspace
+from crawler.store.unit_of_work import UnitOfWork
 
 _STATES = ["ok", "redirect", "failed", "skipped", "queued", "waiting"]
 
 
-def queue_known_pages(workspace: Workspace, admission: Admission, before: Run) -> None:
+def queue_known_pages(work: UnitOfWork, admission: Admission, before: Run) -> None:
     """Their depths start unknown: this run's own links will tell them."""
-    product_pages = ProductPages(workspace.database, runs.ended_before(workspace.database, workspace.run.id))
-    for batch in workspace.frontier.batches(_STATES, before.id):
+    product_pages = ProductPages(work.database, runs.ended_before(work.database, work.run.id))
+    for batch in work.frontier.batches(_STATES, before.id):
         # Whatever became of these pages, only another visit can settle what became of their products.
         awaited = product_pages.among([old.url_id for old in batch])
         pairs = [(old, _successor(old)) for old in batch if old.url_id in awaited or _is_worth_revisiting(old)]
-        earlier = workspace.frontier.visits([entry.previous for _, entry in pairs if entry.previous])
+        earlier = work.frontier.visits([entry.previous for _, entry in pairs if entry.previous])
         admission.prepare([entry for _, entry in pairs])
         for old, entry in pairs:
             visit = earlier.get(entry.previous or 0)
             has_products = bool(visit and visit.content.products)
             entry.promising = has_products or entry.url_id in awaited
             is_in_doubt = old.state == "failed" or (entry.promising and not has_products)
-            workspace.frontier.add(entry)
+            work.frontier.add(entry)
             admission.judge(entry, old.depth if old.distance < UNREACHED else 1)
-            if entry.state == "queued" and not is_in_doubt and _is_fresh(workspace, visit):
+            if entry.state == "queued" and not is_in_doubt and _is_fresh(work, visit):
                 entry.move("ok")
                 entry.kept = True
-        if workspace.run.settings.stale_after is not None and sitemaps.are_wanted(workspace.run.settings):
+        if work.run.settings.stale_after is not None and sitemaps.are_wanted(work.run.settings):
             # Otherwise they follow a host's first page, but here every page may be kept.
             for old in filter(_is_working_sitemap, batch):
                 if admission.scope.holds(old.url):
-                    sitemaps.queue(workspace, admission, old.url, [old.url])
-        take_over(workspace, [entry for _, entry in pairs if entry.kept])
+                    sitemaps.queue(work, admission, old.url, [old.url])
+        take_over(work, [entry for _, entry in pairs if entry.kept])
 
 
 def _is_worth_revisiting(old: Entry) -> bool:
@@ -63,8 +63,8 @@ def _successor(old: Entry) -> Entry:
     return entry
 
 
-def _is_fresh(workspace: Workspace, visit: Visit | None) -> bool:
-    settings = workspace.run.settings
+def _is_fresh(work: UnitOfWork, visit: Visit | None) -> bool:
+    settings = work.run.settings
     if not visit or not visit.content.is_reusable(settings.reader):
         return False
-    return settings.stale_after is not None and workspace.now - visit.fetched_at < settings.stale_after
+    return settings.stale_after is not None and work.now - visit.fetched_at < settings.stale_after

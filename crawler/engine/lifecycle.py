@@ -20,7 +20,7 @@ from crawler.store.database import Database
 from crawler.store.entry import UNREACHED, Entry
 from crawler.store.runs import Run
 from crawler.store.shapes import shape_id
-from crawler.store.workspace import Workspace
+from crawler.store.unit_of_work import UnitOfWork
 from crawler.text import counted
 
 _WIDENING = {"subdomains", "allow_host", "external"}
@@ -32,34 +32,34 @@ _JUDGING = _WIDENING | {
 def begin(database: Database, options: Options, before: Run | None) -> Run:
     """A new run, with the start URLs and the pages known from `before` in its queue."""
     if before:
-        _take_charge(Workspace(database, before)).flush()
+        _take_charge(UnitOfWork(database, before)).flush()
     run = runs.create(database, options)
-    workspace = Workspace(database, run)
+    work = UnitOfWork(database, run)
     if before and set(map(urls.site, before.settings.url)) == set(map(urls.site, run.settings.url)):
         run.moved_to = list(before.moved_to)
-    for host in workspace.hosts.every():
+    for host in work.hosts.every():
         host.ready, host.pace, host.health = False, Pace(due=host.pace.due), Health()
     is_new_visitor = not (before and _continues_visit(before.settings, run.settings))
     if is_new_visitor:
-        workspace.jar.empty()
-    workspace.jar.put(given_by_user(run.settings))
-    admission = Admission(workspace, None)
+        work.jar.empty()
+    work.jar.put(given_by_user(run.settings))
+    admission = Admission(work, None)
     if before:
-        queue_known_pages(workspace, admission, before)
-    workspace.flush()
+        queue_known_pages(work, admission, before)
+    work.flush()
     if run.settings.products_only and not run.unfinished and not run.got_a_page:
         raise UsageError("--products-only has nothing to revisit: no product page is known. Crawl without it first.")
-    _queue_start_urls(workspace, admission, is_new_visitor)
-    workspace.flush()
+    _queue_start_urls(work, admission, is_new_visitor)
+    work.flush()
     return run
 
 
 def reopen(database: Database, run: Run, options: Options, retry_failed: bool, new_cookies: bool) -> Run:
     changed = {name for name in options.keys() | run.options.keys() if options.get(name) != run.options.get(name)}
     before, run = run.settings, runs.set_options(database, run, options)
-    workspace = _take_charge(Workspace(database, run))
-    admission = Admission(workspace, None)
-    for host in workspace.hosts.every():
+    work = _take_charge(UnitOfWork(database, run))
+    admission = Admission(work, None)
+    for host in work.hosts.every():
         host.ready = True
         host.health.given_up = host.health.written_off = host.health.down_since = None
         host.health.failures = 0
@@ -70,47 +70,47 @@ def reopen(database: Database, run: Run, options: Options, retry_failed: bool, n
             counted(run.pages_read, "page"),
         )
     if new_cookies:
-        workspace.jar.put(given_by_user(run.settings))
-    workspace.frontier.flush()
+        work.jar.put(given_by_user(run.settings))
+    work.frontier.flush()
     if retry_failed or not run.got_a_page:
-        _judge_again(workspace, admission, ["failed"], before)
+        _judge_again(work, admission, ["failed"], before)
     if retry_failed:
-        _retry_pages_behind_login(workspace, admission)
+        _retry_pages_behind_login(work, admission)
     if changed & _JUDGING or not run.got_a_page:
-        _judge_again(workspace, admission, ["queued", "skipped"], before)
+        _judge_again(work, admission, ["queued", "skipped"], before)
     if changed & _WIDENING:
-        workspace.frontier.unsettle_all()
+        work.frontier.unsettle_all()
     if sitemaps.are_wanted(run.settings) and not sitemaps.are_wanted(before):
-        for host in workspace.hosts.every():
-            sitemaps.catch_up(workspace, admission, host)
-    workspace.frontier.flush()
-    if (run.unfinished and not run.is_at_limit) or workspace.frontier.unsettled(1):
+        for host in work.hosts.every():
+            sitemaps.catch_up(work, admission, host)
+    work.frontier.flush()
+    if (run.unfinished and not run.is_at_limit) or work.frontier.unsettled(1):
         run.state, run.ended_at = "open", None
         lineage.forget(database, run)
     elif run.state == "open" or (run.state == "limited") != bool(run.unfinished):
-        close(workspace)
-    workspace.flush()
+        close(work)
+    work.flush()
     return run
 
 
-def close(workspace: Workspace) -> None:
+def close(work: UnitOfWork) -> None:
     """A run that got no page stays open, so that it never stands in for a good one."""
-    run = workspace.run
-    discovery = Discovery(workspace, Admission(workspace, None))
+    run = work.run
+    discovery = Discovery(work, Admission(work, None))
     while discovery.settle():
-        workspace.frontier.flush()
-        workspace.frontier.forget()
+        work.frontier.flush()
+        work.frontier.forget()
     if run.got_a_page:
-        run.state, run.ended_at = "limited" if run.unfinished else "finished", int(workspace.now)
-        workspace.frontier.flush()
-        if doubted := lineage.record(workspace.database, run):
+        run.state, run.ended_at = "limited" if run.unfinished else "finished", int(work.now)
+        work.frontier.flush()
+        if doubted := lineage.record(work.database, run):
             log.warning("%s products vanished at once. crawl diff says more.", f"{doubted:,}")
 
 
-def release_leases(workspace: Workspace, alive: Collection[int]) -> None:
-    for entry in workspace.frontier.leased():
+def release_leases(work: UnitOfWork, alive: Collection[int]) -> None:
+    for entry in work.frontier.leased():
         if entry.lease not in alive:
-            workspace.queue(entry)
+            work.queue(entry)
 
 
 def _continues_visit(before: Settings, now: Settings) -> bool:
@@ -119,17 +119,17 @@ def _continues_visit(before: Settings, now: Settings) -> bool:
     return is_partial and (now.cookie, now.cookie_file) == (before.cookie, before.cookie_file)
 
 
-def _take_charge(workspace: Workspace) -> Workspace:
+def _take_charge(work: UnitOfWork) -> UnitOfWork:
     """The caller runs alone, so whoever held a lease is dead."""
-    machines.forget_all(workspace.database)
-    release_leases(workspace, ())
-    return workspace
+    machines.forget_all(work.database)
+    release_leases(work, ())
+    return work
 
 
-def _judge_again(workspace: Workspace, admission: Admission, states: list[str], before: Settings) -> None:
-    limit = workspace.run.settings.max_depth
+def _judge_again(work: UnitOfWork, admission: Admission, states: list[str], before: Settings) -> None:
+    limit = work.run.settings.max_depth
     is_shallower = limit is not None and (before.max_depth is None or limit < before.max_depth)
-    for entries in workspace.frontier.batches(states):
+    for entries in work.frontier.batches(states):
         admission.prepare(entries)
         for entry in entries:
             if entry.cause != "malformed":
@@ -141,24 +141,24 @@ def _judge_again(workspace: Workspace, admission: Admission, states: list[str], 
                 admission.judge(entry, 1 if has_passed else None)
 
 
-def _retry_pages_behind_login(workspace: Workspace, admission: Admission) -> None:
-    for entries in workspace.frontier.batches(["redirect"]):
-        targets = contents.urls_by_id(workspace.database, [entry.redirect_to or 0 for entry in entries])
+def _retry_pages_behind_login(work: UnitOfWork, admission: Admission) -> None:
+    for entries in work.frontier.batches(["redirect"]):
+        targets = contents.urls_by_id(work.database, [entry.redirect_to or 0 for entry in entries])
         for entry in entries:
             if is_login(targets.get(entry.redirect_to or 0, "")):
                 admission.judge(entry)
 
 
-def _queue_start_urls(workspace: Workspace, admission: Admission, is_new_visitor: bool) -> None:
-    spellings = {urls.url_id(url): url for url in reversed(workspace.run.settings.url)}
-    known = workspace.frontier.load(spellings)
+def _queue_start_urls(work: UnitOfWork, admission: Admission, is_new_visitor: bool) -> None:
+    spellings = {urls.url_id(url): url for url in reversed(work.run.settings.url)}
+    known = work.frontier.load(spellings)
     for url_id, url in reversed(spellings.items()):
         entry = known.get(url_id) or Entry(url, url_id, urls.site(url), shape=shape_id(shape(url)))
         entry.spell(url)
         entry.distance = 0
-        if is_new_visitor and workspace.run.settings.products_only:
+        if is_new_visitor and work.run.settings.products_only:
             entry.promising = True  # it is fetched after all, for the cookies that it sets
-        workspace.frontier.add(entry)
-        contents.add_urls(workspace.database, {url_id: entry.url}, respell=True)
+        work.frontier.add(entry)
+        contents.add_urls(work.database, {url_id: entry.url}, respell=True)
         if not entry.kept:
             admission.judge(entry)

@@ -16,7 +16,7 @@ from typing import Any
 
 from crawler.config.settings import Settings
 from crawler.errors import CrawlError
-from crawler.model import Problem, Result, Task
+from crawler.model.tasks import Problem, Result, Task
 from crawler.stop import STOP_SIGNALS
 
 _MOST_BY_DEFAULT = 8  # one coordinator keeps about this many busy

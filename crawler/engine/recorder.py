@@ -3,44 +3,44 @@
 from crawler.engine import sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
+from crawler.engine.host_health import HostHealth
 from crawler.engine.redirects import Redirects
 from crawler.engine.robots_answers import RobotsAnswers
 from crawler.engine.robots_gate import RobotsGate
-from crawler.engine.troubles import Troubles
 from crawler.engine.unchanged import take_over
 from crawler.log import log
-from crawler.model import Result, Task
+from crawler.model.tasks import Result, Task
 from crawler.policy import priority
 from crawler.store import catalogue, contents
 from crawler.store.catalogue import PageProducts
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
-from crawler.store.workspace import Workspace
+from crawler.store.unit_of_work import UnitOfWork
 
 
 class Recorder:
     def __init__(
-        self, workspace: Workspace, gate: RobotsGate, admission: Admission, discovery: Discovery, troubles: Troubles
+        self, work: UnitOfWork, gate: RobotsGate, admission: Admission, discovery: Discovery, host_health: HostHealth
     ) -> None:
-        self._workspace = workspace
-        self._frontier = workspace.frontier
-        self._settings = workspace.run.settings
+        self._work = work
+        self._frontier = work.frontier
+        self._settings = work.run.settings
         self._gate = gate
         self._admission = admission
         self._discovery = discovery
-        self._troubles = troubles
-        self._robots_answers = RobotsAnswers(workspace, gate, troubles)
-        self._redirects = Redirects(workspace, admission, discovery)
+        self._host_health = host_health
+        self._robots_answers = RobotsAnswers(work, gate, host_health)
+        self._redirects = Redirects(work, admission, discovery)
 
     def record(self, arrived: list[tuple[Task, Result]], machine: int) -> None:
-        workspace = self._workspace
+        work = self._work
         entries = self._frontier.load(task.url_id for task, _ in arrived)
         # A result whose lease was lost is dropped: another machine has the page now.
         ours = [
             (entries[task.url_id], task, result) for task, result in arrived if entries[task.url_id].lease == machine
         ]
         self._admission.prepare([entry for entry, _, _ in ours])
-        workspace.jar.put(cookie for entry, _, result in ours if entry.role != "external" for cookie in result.cookies)
+        work.jar.put(cookie for entry, _, result in ours if entry.role != "external" for cookie in result.cookies)
         read: list[tuple[Entry, Result]] = []
         unchanged: list[Entry] = []
         for entry, task, result in ours:
@@ -49,28 +49,26 @@ class Recorder:
                 read.append((entry, result))
             elif entry.state == "ok":
                 unchanged.append(entry)
-        contents.add_blobs(
-            workspace.database, {key: blob for _, _, result in ours for key, blob in result.blobs.items()}
-        )
-        take_over(workspace, unchanged)
-        fruitful = catalogue.add(workspace.database, workspace.run, [_page_products(*page) for page in read])
+        contents.add_blobs(work.database, {key: blob for _, _, result in ours for key, blob in result.blobs.items()})
+        take_over(work, unchanged)
+        fruitful = catalogue.add(work.database, work.run, [_page_products(*page) for page in read])
         fruitful |= self._discovery.apply()
         self._learn(read)
         self._admission.budgets.charge(read, fruitful)
 
     def _record(self, entry: Entry, task: Task, result: Result) -> None:
-        host, now = self._workspace.hosts[entry.host], self._workspace.now
+        host, now = self._work.hosts[entry.host], self._work.now
         if result.requested:
-            host.pace.heard(self._troubles.limits(host), now)
+            host.pace.heard(self._host_health.limits(host), now)
             log.info(
                 "%s %s%s", result.status or "---", task.url, f" ({result.problem.reason})" if result.problem else ""
             )
         if task.role in ("robots", "probe"):  # the entry only lent its lease
-            self._workspace.queue(entry)
+            self._work.queue(entry)
             if task.role == "robots":
                 self._robots_answers.record(host, entry, result)
             else:
-                self._troubles.probed(host, result)
+                self._host_health.probed(host, result)
             return
         if task.role != entry.role:  # it has turned out to be a page meanwhile
             self._admission.judge(entry)
@@ -81,11 +79,11 @@ class Recorder:
         entry.status, entry.fetched_at = result.status, int(now)
         if result.problem and task.method == "HEAD" and result.status != 429:
             entry.deferrals += 1  # many servers get HEAD wrong
-            self._workspace.queue(entry)
+            self._work.queue(entry)
         elif result.problem:
-            self._troubles.failed(host, entry, task, result, result.problem)
+            self._host_health.failed(host, entry, task, result, result.problem)
         else:
-            self._troubles.answered(host, entry, task, result)
+            self._host_health.answered(host, entry, task, result)
             self._record_answer(entry, task, result)
         is_page_done = task.role == "page" and entry.state in ("ok", "failed")
         if not host.health.mapped and (is_page_done or (task.role == "sitemap" and host.health.last_good)):
@@ -107,7 +105,7 @@ class Recorder:
         if sitemaps.are_wanted(self._settings):
             host.health.mapped = True
             rules = self._gate.rules(url)
-            sitemaps.queue(self._workspace, self._admission, url, rules.sitemaps if rules else [])
+            sitemaps.queue(self._work, self._admission, url, rules.sitemaps if rules else [])
 
     def _learn(self, read: list[tuple[Entry, Result]]) -> None:
         """Updates what is known of the pages' shapes, and the place in the queue of those that are judged anew."""
@@ -115,7 +113,7 @@ class Recorder:
         for entry, result in read:
             if entry.shape is None:
                 continue
-            shape = self._workspace.shapes[entry.shape]
+            shape = self._work.shapes[entry.shape]
             shape.fetched += 1
             shape.with_products += bool(result.sightings)
             shape.with_tiles += bool(result.links and result.links.tiles)

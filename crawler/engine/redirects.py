@@ -4,11 +4,11 @@ from crawler import urls
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.log import notice
-from crawler.model import Problem, Result, Task
+from crawler.model.tasks import Problem, Result, Task
 from crawler.policy.retry import MAX_REDIRECTS
 from crawler.store import contents
 from crawler.store.entry import CLICK, Entry
-from crawler.store.workspace import Workspace
+from crawler.store.unit_of_work import UnitOfWork
 
 _MAX_RESPELLINGS = 6  # https, www., a session id, a cookie, and the session id dropped again
 _MAX_REFETCHES = 3
@@ -17,9 +17,9 @@ _LOOP = Problem("redirect", "a redirect loop")
 
 
 class Redirects:
-    def __init__(self, workspace: Workspace, admission: Admission, discovery: Discovery) -> None:
-        self._workspace = workspace
-        self._frontier = workspace.frontier
+    def __init__(self, work: UnitOfWork, admission: Admission, discovery: Discovery) -> None:
+        self._work = work
+        self._frontier = work.frontier
         self._admission = admission
         self._discovery = discovery
 
@@ -53,11 +53,11 @@ class Redirects:
 
     def _spell(self, entry: Entry, url: str) -> None:
         entry.spell(url)
-        contents.add_urls(self._workspace.database, {entry.url_id: entry.url}, respell=True)
+        contents.add_urls(self._work.database, {entry.url_id: entry.url}, respell=True)
 
     def _move_site(self, entry: Entry, target: str) -> None:
         notice("%s redirects to %s, which is now part of the site.", entry.host, urls.site(target))
-        self._workspace.run.moved_to.append(urls.site(target))
+        self._work.run.moved_to.append(urls.site(target))
         self._frontier.unsettle_all()
 
     def _meet(self, entry: Entry, target: Entry, task: Task, result: Result) -> None:
@@ -93,10 +93,10 @@ class Redirects:
         if entry.refetches >= _MAX_REFETCHES or gate.state == "failed":
             return False
         if gate.state == "redirect":  # otherwise it is being visited, and its answer will bring this page back
-            if not entry.refetches and task.cookies != self._workspace.jar.cookies(task.url):
+            if not entry.refetches and task.cookies != self._work.jar.cookies(task.url):
                 self._refetch(entry)  # it was asked for before the cookie came
             else:
-                self._workspace.queue(gate)  # the cookie has run out
+                self._work.queue(gate)  # the cookie has run out
         return True
 
     def _refetch_those_sent_to(self, gate: Entry) -> None:
@@ -112,5 +112,5 @@ class Redirects:
         if entry.refetches >= most:
             return False
         entry.refetches += 1
-        self._workspace.queue(entry)
+        self._work.queue(entry)
         return True

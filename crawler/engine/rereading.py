@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from crawler.engine.unchanged import list_stored_products
 from crawler.log import log
-from crawler.model import Content, Result
+from crawler.model.tasks import Content, Result
 from crawler.packing import unpack_html
 from crawler.store import catalogue, contents, runs
 from crawler.store.catalogue import PageProducts
 from crawler.store.entry import Entry
-from crawler.store.workspace import Workspace
+from crawler.store.unit_of_work import UnitOfWork
 from crawler.worker.reading import PageReader
 from crawler.worker.user_code import UserCode
 
@@ -19,28 +19,28 @@ _AT_ONCE = 20
 
 
 class Rereader:
-    def __init__(self, workspace: Workspace, former_reader: int) -> None:
+    def __init__(self, work: UnitOfWork, former_reader: int) -> None:
         """`former_reader` is the run's Settings.reader before its settings were changed."""
-        self._workspace, self._former_reader = workspace, former_reader
-        settings = workspace.run.settings
+        self._work, self._former_reader = work, former_reader
+        settings = work.run.settings
         self._reader = PageReader(replace(settings, keep_html=False, fragments=False), UserCode(settings))
         self._counts = Counter[str]()
 
     def read_all(self, progress: Callable[[int], object]) -> Counter[str]:
         """Counts the pages that were `read`, were `left` as they were, and had a `hook error`."""
-        runs.drop_products(self._workspace.database, self._workspace.run)
-        for batch in self._workspace.frontier.batches(["ok"]):
+        runs.drop_products(self._work.database, self._work.run)
+        for batch in self._work.frontier.batches(["ok"]):
             entries = [entry for entry in batch if entry.role == "page"]
             for first in range(0, len(entries), _AT_ONCE):
                 self._read(entries[first : first + _AT_ONCE])
                 progress(self._counts["read"] + self._counts["left"])
-        self._workspace.flush()
+        self._work.flush()
         return self._counts
 
     def _read(self, entries: list[Entry]) -> None:
-        workspace = self._workspace
-        stored = workspace.frontier.visits([entry.id or 0 for entry in entries])
-        bodies = contents.blobs_by_id(workspace.database, [visit.content.body or 0 for visit in stored.values()])
+        work = self._work
+        stored = work.frontier.visits([entry.id or 0 for entry in entries])
+        bodies = contents.blobs_by_id(work.database, [visit.content.body or 0 for visit in stored.values()])
         read, left = [], []
         for entry in entries:
             content = stored[entry.id or 0].content
@@ -48,12 +48,12 @@ class Rereader:
                 read.append(page)
             elif content.text_hash is not None:  # else it is no HTML
                 left.append((entry, content))
-        catalogue.add(workspace.database, workspace.run, read)
-        list_stored_products(workspace, left)
+        catalogue.add(work.database, work.run, read)
+        list_stored_products(work, left)
         self._counts.update(read=len(read), left=len(left))
 
     def _page_products(self, entry: Entry, content: Content, body: bytes) -> PageProducts | None:
-        settings, result = self._workspace.run.settings, Result(entry.url_id, entry.status)
+        settings, result = self._work.run.settings, Result(entry.url_id, entry.status)
         try:
             html, content_type = unpack_html(body)
             fresh = self._reader.read(result, entry.url, {"content-type": content_type}, html)
@@ -66,5 +66,5 @@ class Rereader:
         # Hooks may have wanted the headers, which are not stored, so then the next run downloads the page.
         is_as_if_fetched = content.reader == self._former_reader and not settings.hooks
         content.reader = settings.reader if is_as_if_fetched else None
-        self._workspace.frontier.set_content(entry, content)
+        self._work.frontier.set_content(entry, content)
         return PageProducts(entry.url_id, entry.url, content.canonical, entry.fetched_at or 0, result.sightings)

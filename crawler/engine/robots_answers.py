@@ -1,25 +1,25 @@
 """Takes in what came of asking for a robots.txt: rules, a redirect, a pace, or a reason to wait."""
 
 from crawler import urls
+from crawler.engine.host_health import WAIT_FOR_OTHER_SITES, HostHealth
 from crawler.engine.robots_gate import RobotsGate
-from crawler.engine.troubles import WAIT_FOR_OTHER_SITES, Troubles
 from crawler.log import log, notice
-from crawler.model import Problem, Result
+from crawler.model.tasks import Problem, Result
 from crawler.policy import retry, robots
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
-from crawler.store.workspace import Workspace
+from crawler.store.unit_of_work import UnitOfWork
 from crawler.times import duration
 
 
 class RobotsAnswers:
-    def __init__(self, workspace: Workspace, gate: RobotsGate, troubles: Troubles) -> None:
-        self._workspace = workspace
+    def __init__(self, work: UnitOfWork, gate: RobotsGate, host_health: HostHealth) -> None:
+        self._work = work
         self._gate = gate
-        self._troubles = troubles
+        self._host_health = host_health
 
     def record(self, host: Host, entry: Entry, result: Result) -> None:
-        url, now, problem = entry.address, self._workspace.now, result.problem
+        url, now, problem = entry.address, self._work.now, result.problem
         if result.redirect:
             self._gate.redirected(url, result.redirect, now)
         elif problem is None or robots.is_missing(result):
@@ -31,20 +31,20 @@ class RobotsAnswers:
             if result.status:
                 problem = Problem(problem.cause, f"robots.txt cannot be read: {problem.reason}")
             has_worked = urls.origin(host.health.last_good or "https://-/") == urls.origin(url)
-            if not self._troubles.wait_for_host(host, result, problem, has_worked, entry.role == "external"):
+            if not self._host_health.wait_for_host(host, result, problem, has_worked, entry.role == "external"):
                 self._gate.give_up(url, problem)
 
     def _obey_crawl_delay(self, host: Host, entry: Entry) -> None:
-        rules, before = self._gate.rules(entry.address), self._troubles.limits(host)
+        rules, before = self._gate.rules(entry.address), self._host_health.limits(host)
         # A host's origins share its pace, so one that has no say must not lift the delay of another.
         is_main = urls.origin(host.health.last_good or entry.url) == urls.origin(entry.url)
         asked = rules.crawl_delay if rules else 0.0
         host.pace.crawl_delay = asked if is_main else max(asked, host.pace.crawl_delay)
-        if self._troubles.limits(host) != before:
-            notice("The robots.txt of %s sets the pace: %s.", host.name, self._troubles.limits(host).describe())
+        if self._host_health.limits(host) != before:
+            notice("The robots.txt of %s sets the pace: %s.", host.name, self._host_health.limits(host).describe())
         if asked > retry.MAX_RETRY_AFTER and entry.role != "external":
             log.warning("At that pace the crawl will hardly move. Ask the site's owner for a shorter Crawl-delay.")
         elif asked > WAIT_FOR_OTHER_SITES and entry.role == "external":
             host.health.written_off = ["robots", f"its robots.txt asks for {duration(asked)} between requests"]
             host.pace.crawl_delay = 0.0
-        host.pace.heard(self._troubles.limits(host), self._workspace.now)
+        host.pace.heard(self._host_health.limits(host), self._work.now)

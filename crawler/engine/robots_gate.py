@@ -2,7 +2,7 @@
 
 from crawler import urls
 from crawler.config.settings import Settings
-from crawler.model import Problem
+from crawler.model.tasks import Problem
 from crawler.policy.robots import MAX_AGE, MAX_REDIRECTS, Robots
 from crawler.store.robots_cache import RobotsCache
 

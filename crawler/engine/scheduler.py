@@ -6,15 +6,15 @@ from crawler.engine import lifecycle
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.dispatcher import Dispatcher
+from crawler.engine.host_health import HostHealth
 from crawler.engine.recorder import Recorder
 from crawler.engine.robots_gate import RobotsGate
-from crawler.engine.troubles import Troubles
-from crawler.model import Result, Task
+from crawler.model.tasks import Result, Task
 from crawler.store import machines
 from crawler.store.database import Database
 from crawler.store.machines import Machine
 from crawler.store.runs import Run
-from crawler.store.workspace import Workspace
+from crawler.store.unit_of_work import UnitOfWork
 
 Arrived = list[tuple[Task, Result]]
 
@@ -37,12 +37,12 @@ class Scheduler:
     """After a transaction fails its caches are ahead of the state: make a new one."""
 
     def __init__(self, database: Database, run: Run, gate: RobotsGate, machine: Machine) -> None:
-        self.workspace = workspace = Workspace(database, run)
+        self.work = work = UnitOfWork(database, run)
         self._machine = machine
-        admission, troubles = Admission(workspace, gate), Troubles(workspace)
-        self._discovery = Discovery(workspace, admission)
-        self._recorder = Recorder(workspace, gate, admission, self._discovery, troubles)
-        self._dispatcher = Dispatcher(workspace, gate, admission, troubles)
+        admission, host_health = Admission(work, gate), HostHealth(work)
+        self._discovery = Discovery(work, admission)
+        self._recorder = Recorder(work, gate, admission, self._discovery, host_health)
+        self._dispatcher = Dispatcher(work, gate, admission, host_health)
         self._beaten_at: float | None = None
         self._present_since = 0.0
         self._share = 1.0  # of all machines' workers
@@ -57,29 +57,29 @@ class Scheduler:
 
     def hand_in(self, arrived: Arrived) -> None:
         """Records what an earlier scheduler of this machine could not, as far as its leases still hold."""
-        with self.workspace.transaction():
-            known = self.workspace.frontier.load(task.url_id for task, _ in arrived)  # a crash may have undone rows
+        with self.work.transaction():
+            known = self.work.frontier.load(task.url_id for task, _ in arrived)  # a crash may have undone rows
             self._recorder.record([each for each in arrived if each[0].url_id in known], self._machine.id)
 
     def leave(self, is_out_of_time: bool = False) -> int:
         """Queues what is still in flight here again, at no cost to it. Returns how many machines carry on."""
-        workspace, database = self.workspace, self.workspace.database
-        with workspace.transaction():
+        work, database = self.work, self.work.database
+        with work.transaction():
             machines.leave(database, self._machine)
             others = len(machines.listed(database))
             if is_out_of_time and not others:
                 machines.forget_all(database)
-            lifecycle.release_leases(workspace, machines.workers_by_id(database))
-            if is_out_of_time and not others and workspace.run.state == "open":
-                lifecycle.close(workspace)
+            lifecycle.release_leases(work, machines.workers_by_id(database))
+            if is_out_of_time and not others and work.run.state == "open":
+                lifecycle.close(work)
         return others
 
     def _turn(self, arrived: Arrived, room: int, room_for_suspects: int) -> Turn:
-        workspace = self.workspace
-        with workspace.transaction():
-            if workspace.run.state != "open":  # another machine has ended it
+        work = self.work
+        with work.transaction():
+            if work.run.state != "open":  # another machine has ended it
                 return Turn(is_over=True)
-            if self._beaten_at is None or not 0 <= workspace.now - self._beaten_at < machines.HEARTBEAT:
+            if self._beaten_at is None or not 0 <= work.now - self._beaten_at < machines.HEARTBEAT:
                 self._beat()
             self._dispatcher.heard(task for task, _ in arrived)
             self._recorder.record(arrived, self._machine.id)
@@ -87,10 +87,10 @@ class Scheduler:
             # If this commits without our hearing of it, a new lease would let an old result count twice.
             claimed = {task.url_id for task in tasks}
             self.unrecorded = [each for each in arrived if each[0].url_id not in claimed]
-            workspace.frontier.flush()
-            is_idle = not tasks and not workspace.frontier.in_flight()
+            work.frontier.flush()
+            is_idle = not tasks and not work.frontier.in_flight()
             # Depths matter at once only under --max-depth. Otherwise, settling late means settling each page once.
-            has_settled = (is_idle or workspace.run.settings.max_depth is not None) and self._discovery.settle()
+            has_settled = (is_idle or work.run.settings.max_depth is not None) and self._discovery.settle()
             turn = Turn(tasks, 0.0 if has_settled or self._dispatcher.has_more else self._wait())
             if is_idle and room and turn.wait != 0:
                 turn.is_over = self._end_if_done(turn.wait is None)
@@ -104,7 +104,7 @@ class Scheduler:
         return tasks
 
     def _beat(self) -> None:
-        database, now = self.workspace.database, self.workspace.now
+        database, now = self.work.database, self.work.now
         workers = machines.workers_by_id(database)
         if self._beaten_at is not None and self._machine.id not in workers:
             raise PresumedDeadError
@@ -115,15 +115,15 @@ class Scheduler:
         workers[self._machine.id] = self._machine.workers
         self._share = self._machine.workers / sum(workers.values())
         if now - self._present_since >= _BENEFIT_OF_DOUBT and machines.forget_silent(database, now):
-            lifecycle.release_leases(self.workspace, machines.workers_by_id(database))
+            lifecycle.release_leases(self.work, machines.workers_by_id(database))
 
     def _wait(self) -> float | None:
-        workspace = self.workspace
-        moments = [due for due in (workspace.hosts.next_due(workspace.now), workspace.frontier.next_retry()) if due]
-        return max(0.0, min(moments) - workspace.now) if moments else None
+        work = self.work
+        moments = [due for due in (work.hosts.next_due(work.now), work.frontier.next_retry()) if due]
+        return max(0.0, min(moments) - work.now) if moments else None
 
     def _end_if_done(self, is_nothing_due: bool) -> bool:
-        if not self.workspace.run.unfinished or self.workspace.run.is_at_limit:
-            lifecycle.close(self.workspace)
+        if not self.work.run.unfinished or self.work.run.is_at_limit:
+            lifecycle.close(self.work)
             return True
-        return is_nothing_due and not any(self.workspace.hosts.due(self.workspace.now, 1))  # all hosts given up
+        return is_nothing_due and not any(self.work.hosts.due(self.work.now, 1))  # all hosts given up

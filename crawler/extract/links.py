@@ -8,9 +8,8 @@ from urllib.parse import quote
 from selectolax.lexbor import LexborNode
 
 from crawler import urls
-from crawler.extract.boilerplate import MARKER_ATTRIBUTE
 from crawler.extract.document import Document
-from crawler.model import KIND_CODES, NOFOLLOW, Links
+from crawler.model.links import KIND_CODES, NOFOLLOW, Links
 from crawler.packing import fingerprint
 from crawler.policy.file_kinds import kind_by_name
 from crawler.text import clean
@@ -89,10 +88,7 @@ class PageLinks:
             href, tag = attributes.get("href"), node.tag
             if not href:
                 continue
-            if tag == "area" and self._document.stretches and (number := attributes.get(MARKER_ATTRIBUTE)):
-                # The first link to a page keeps both its place and its text.
-                found = self.found = found | _found_in(self._document.stretches[int(number)], self._home) | found
-            elif tag == "a" or tag == "area":
+            if tag == "a" or tag == "area":
                 target = known(href) or ((has_base or href[0] != "#") and self.target(href))
                 if target and (mark := target[0] + target[1]) not in found:
                     target_id, code, url = target
@@ -113,7 +109,7 @@ class PageLinks:
                 self.add(href, _BY_REL[relation])
 
     def _read_assets(self) -> None:
-        tree = self._document.outline
+        tree = self._document.tree
         for node in tree.tags("img") + tree.tags("source"):
             attributes = node.attributes
             if node.tag == "img":
@@ -156,11 +152,6 @@ def _query_in(encoding: str, href: str) -> str:
         return href
     path, mark, query = href.partition("?")
     return path + mark + re.sub(r"[^\0-\x7f]+", lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), query)
-
-
-@lru_cache(maxsize=128)
-def _found_in(boilerplate: str, home: str) -> Found:
-    return PageLinks(Document(home, boilerplate.encode(), "charset=utf-8")).found
 
 
 @lru_cache(maxsize=16)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from crawler import urls
 from crawler.extract.encoding import decode
-from crawler.model import KIND_CODES, Links
+from crawler.model.links import KIND_CODES, Links
 
 MAX_ENTRIES = 500_000
 

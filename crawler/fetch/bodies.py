@@ -4,7 +4,7 @@ import zlib
 
 from urllib3 import BaseHTTPResponse
 
-from crawler.model import Problem
+from crawler.model.tasks import Problem
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _CHUNK = 2**18

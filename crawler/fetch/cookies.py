@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from http.cookiejar import parse_ns_headers  # type: ignore[attr-defined]
 
 from crawler import urls
-from crawler.model import Cookie
+from crawler.model.cookies import Cookie
 
 _MAX_SIZE = 4096
 _MAX_KEY = 1000  # domain, path and name, which a database must index

@@ -7,7 +7,7 @@ from pathlib import Path
 from crawler import urls
 from crawler.config.cookie_file import read_cookie_file
 from crawler.config.settings import Settings
-from crawler.model import Cookie, cookie_domains
+from crawler.model.cookies import Cookie, cookie_domains
 
 
 def named_sites(settings: Settings) -> dict[str, bool]:

@@ -12,7 +12,7 @@ from requests.exceptions import InvalidProxyURL, InvalidSchema
 from urllib3 import exceptions
 
 from crawler.fetch.addresses import PrivateAddressError
-from crawler.model import Problem
+from crawler.model.tasks import Problem
 from crawler.text import clean, without_password
 from crawler.times import from_http_date
 

@@ -16,7 +16,8 @@ from crawler.fetch.access import Access
 from crawler.fetch.adapter import Adapter, current
 from crawler.fetch.addresses import AddressGuard, public_addresses
 from crawler.fetch.deadline import Watchdog
-from crawler.model import Cookie, Problem, Task
+from crawler.model.cookies import Cookie
+from crawler.model.tasks import Problem, Task
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 

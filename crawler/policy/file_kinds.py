@@ -1,6 +1,6 @@
 """Tells by its name that a link leads to a file, which saves the request that would find that out."""
 
-from crawler.model import LinkKind
+from crawler.model.links import LinkKind
 
 _EXTENSIONS: dict[LinkKind, str] = {
     "image": "jpg jpeg png gif webp avif svg ico bmp tif tiff",

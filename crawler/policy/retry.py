@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from crawler.model import Result
+from crawler.model.tasks import Result
 
 MAX_OUTAGE = 300.0  # a host that is down this long ends the crawl, resumably
 MAX_RETRY_AFTER = 3600.0  # and so does one that asks for a longer wait than this
@@ -16,7 +16,7 @@ _LASTING_503S = 3
 _UNREACHABLE = ("dns", "refused", "proxy")
 
 
-def is_passing(result: Result) -> bool:
+def is_transient(result: Result) -> bool:
     """Might the same request succeed later?"""
     cause = result.problem and result.problem.cause
     if cause == "status":
@@ -32,7 +32,7 @@ def is_deferral(result: Result) -> bool:
 def is_strike(result: Result) -> bool:
     """A failure that an outage or a block would give for every page."""
     cause = result.problem and result.problem.cause
-    return cause != "crash" and (is_passing(result) or result.status == 403 or cause in ("challenge", "tls"))
+    return cause != "crash" and (is_transient(result) or result.status == 403 or cause in ("challenge", "tls"))
 
 
 def is_silence(result: Result) -> bool:

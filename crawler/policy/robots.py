@@ -6,7 +6,7 @@ from contextlib import suppress
 from protego import Protego
 
 from crawler import urls
-from crawler.model import Result
+from crawler.model.tasks import Result
 
 MAX_AGE = 86400.0
 MAX_REDIRECTS = 10

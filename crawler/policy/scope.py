@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from crawler import urls
 from crawler.config.settings import Settings
-from crawler.model import Problem
+from crawler.model.tasks import Problem
 
 _BASKET = r"(?:shopping[-_]?)?(?:cart|basket|bag|wish[-_]?list|compare|favou?rites?)"
 _CHANGE = r"(?:add|remove|delete|update|change|clear|empty)"

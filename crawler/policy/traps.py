@@ -7,7 +7,7 @@ import re
 from collections import Counter
 
 from crawler import urls
-from crawler.model import Problem
+from crawler.model.tasks import Problem
 from crawler.text import as_pattern
 
 BUDGETS = {"path": 30, "pager": 100, "calendar": 200, "filters": 500, "sequence": 500, "copies": 10_000}

@@ -7,7 +7,8 @@ from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
-from crawler.model import GONE_STATUSES, Cause, Links, Role
+from crawler.model.links import Links
+from crawler.model.tasks import GONE_STATUSES, Cause, Role
 from crawler.policy.scope import Patterns
 from crawler.reports.fragments import missing_anchors
 from crawler.reports.table import Table

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from crawler.model import NOFOLLOW, Links, link_kind
+from crawler.model.links import NOFOLLOW, Links, link_kind
 from crawler.policy.scope import Scope
 from crawler.reports.table import Table
 from crawler.store import contents

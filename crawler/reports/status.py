@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from crawler.model import Status
+from crawler.model.status import Status
 from crawler.reports.aligned import aligned
 from crawler.reports.summary import overview
 from crawler.store.machines import Listed

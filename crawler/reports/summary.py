@@ -3,7 +3,7 @@
 import sys
 
 from crawler import urls
-from crawler.model import Status
+from crawler.model.status import Status
 from crawler.store.database import Database
 from crawler.store.queries import outcomes
 from crawler.store.queries.outcomes import Remarks

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from crawler.model import CATEGORY_COLUMNS, CATEGORY_SEPARATOR, PRODUCT_FIELDS
+from crawler.model.products import CATEGORY_COLUMNS, CATEGORY_SEPARATOR, PRODUCT_FIELDS
 from crawler.reports.broken import broken
 from crawler.reports.changes import changes
 from crawler.reports.links import links

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from crawler import urls
-from crawler.model import PRODUCT_FIELDS, Product, Sighting
+from crawler.model.products import PRODUCT_FIELDS, Product, Sighting
 from crawler.store.database import Database
 from crawler.store.runs import PRODUCT_COUNTS, Run
 

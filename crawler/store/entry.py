@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal
 
 from crawler import urls
-from crawler.model import Cause, Problem, Role
+from crawler.model.tasks import Cause, Problem, Role
 
 EntryState = Literal["queued", "leased", "waiting", "ok", "redirect", "failed", "skipped"]
 

@@ -5,7 +5,7 @@ from dataclasses import fields
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from crawler.model import Content, Role
+from crawler.model.tasks import Content, Role
 from crawler.store.database import Database, Row
 from crawler.store.entry import Entry, tally_name
 from crawler.store.runs import Run

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from crawler import urls
-from crawler.model import Cookie, cookie_domains
+from crawler.model.cookies import Cookie, cookie_domains
 from crawler.store.database import Database
 from crawler.store.runs import Run
 

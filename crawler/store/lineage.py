@@ -5,7 +5,7 @@ The catalogue of an ended run also has a row for each product that it expected a
 
 from typing import NamedTuple
 
-from crawler.model import GONE_STATUSES
+from crawler.model.tasks import GONE_STATUSES
 from crawler.policy.retry import MAX_REDIRECTS
 from crawler.policy.scope import Patterns, is_login
 from crawler.store import runs

@@ -6,7 +6,7 @@ from crawler import urls
 from crawler.extract.encoding import decode
 from crawler.fetch import failures
 from crawler.fetch.http import Reply
-from crawler.model import Problem, Result, Task
+from crawler.model.tasks import Problem, Result, Task
 from crawler.text import clean
 
 _REDIRECTS = 301, 302, 303, 307, 308

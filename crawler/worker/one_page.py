@@ -8,7 +8,8 @@ from crawler.errors import CrawlError
 from crawler.fetch import credentials
 from crawler.fetch.deadline import Watchdog
 from crawler.fetch.http import Http, Reply
-from crawler.model import Cookie, Problem, Result, Role, Task, cookie_domains
+from crawler.model.cookies import Cookie, cookie_domains
+from crawler.model.tasks import Problem, Result, Role, Task
 from crawler.policy import retry, robots
 from crawler.policy.robots import Robots
 from crawler.worker import answers

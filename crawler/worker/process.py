@@ -18,7 +18,7 @@ from queue import SimpleQueue
 from crawler.config.settings import Settings
 from crawler.errors import CrawlError
 from crawler.fetch.http import Reply
-from crawler.model import Result, Task
+from crawler.model.tasks import Result, Task
 from crawler.stop import STOP_SIGNALS
 from crawler.worker.visit import Visitor
 

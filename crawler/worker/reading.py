@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 
 from crawler import urls
+from crawler.catalogue.identity import sightings
 from crawler.config.settings import Settings
 from crawler.extract import page, shells
 from crawler.extract.document import Document
 from crawler.extract.links import MAX_LINKS, PageLinks, refresh
-from crawler.extract.products.identity import sightings
-from crawler.extract.products.reader import find_products
-from crawler.extract.tiles import tile_hrefs
-from crawler.model import KIND_CODES, Content, Product, Result
+from crawler.extract.listings import tile_hrefs
+from crawler.model.links import KIND_CODES
+from crawler.model.products import Product
+from crawler.model.tasks import Content, Result
 from crawler.packing import Fragments, fingerprint, pack_fragments, pack_html, pack_ids
 from crawler.policy.scope import Patterns
+from crawler.products.reader import find_products
 from crawler.text import clean
 from crawler.worker.user_code import UserCode
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from crawler import urls
 from crawler.config.settings import Settings
 from crawler.extract.document import Document
-from crawler.extract.products.reader import find_products
 from crawler.extract.shells import is_shell
 from crawler.extract.sitemaps import opens_as_sitemap
 from crawler.fetch import failures
 from crawler.fetch.browser.drawn import LANDMARKS, Rendering
 from crawler.fetch.deadline import Watchdog
 from crawler.fetch.http import Reply
-from crawler.model import Cause, Problem, Result, Task
-from crawler.policy.retry import is_passing
+from crawler.model.tasks import Cause, Problem, Result, Task
+from crawler.policy.retry import is_transient
+from crawler.products.reader import find_products
 from crawler.text import clean
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class Renderer:
         """The first to the page's own site that might succeed another time."""
         for url, reply in rendering.unanswered.items():
             problem = reply.problem or failures.from_status(reply.status or 0)
-            if self._is_near(urls.site(url), task.url) and is_passing(Result(0, reply.status, problem)):
+            if self._is_near(urls.site(url), task.url) and is_transient(Result(0, reply.status, problem)):
                 # Never "refused" or "dns", which would put in doubt a host that has just sent the page.
                 cause: Cause = "connection" if reply.problem else "status"
                 return reply, Problem(cause, f"the page's request for {clean(url, 150)} failed: {problem.reason}")

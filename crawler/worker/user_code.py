@@ -10,8 +10,10 @@ from requests.structures import CaseInsensitiveDict
 from crawler import hooks
 from crawler.config.settings import Settings
 from crawler.extract.document import Document
-from crawler.extract.products.user_values import from_user_values
-from crawler.model import DERIVED_COLUMNS, PRODUCT_FIELDS, Content, Links, Product, link_kind
+from crawler.model.links import Links, link_kind
+from crawler.model.products import DERIVED_COLUMNS, PRODUCT_FIELDS, Product
+from crawler.model.tasks import Content
+from crawler.products.fields import from_user_values
 from crawler.text import clean
 
 _MOST_ROWS = 100_000  # of one page; a generator may have no end

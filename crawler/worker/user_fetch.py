@@ -11,7 +11,7 @@ from crawler.fetch import bodies, cookies, failures
 from crawler.fetch.addresses import PrivateAddressError
 from crawler.fetch.credentials import on_the_wire
 from crawler.fetch.http import MAX_SITEMAP_SIZE, Http, Reply
-from crawler.model import Cause, Problem, Task
+from crawler.model.tasks import Cause, Problem, Task
 
 _MOST_THREADS = 4096  # a call that never returns keeps its thread
 

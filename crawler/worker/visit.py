@@ -8,7 +8,7 @@ from crawler.extract.sitemaps import opens_as_sitemap, read_sitemap
 from crawler.fetch import failures
 from crawler.fetch.deadline import Deadline, Watchdog
 from crawler.fetch.http import Http, Reply
-from crawler.model import VETO, Content, Problem, Result, Task
+from crawler.model.tasks import VETO, Content, Problem, Result, Task
 from crawler.text import clean
 from crawler.worker import answers
 from crawler.worker.reading import PageReader

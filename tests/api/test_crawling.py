@@ -9,8 +9,8 @@ from contextlib import closing
 import pytest
 
 import crawler
-from crawler.api import checking
-from crawler.api.opening import occupied
+from crawler.api import check as check_api
+from crawler.api.state import occupied
 from tests.support.simulator import SHOP
 from tests.support.site import Reply, links, product, shop, text
 
@@ -150,7 +150,7 @@ def test_a_check_in_between_costs_a_crawl_nothing(web, caplog, is_stopped):
     web.crawl(shop(5), exclude="/item/4")
     web.log.clear()
     web.stop_when = lambda: is_stopped and len(web.log) > 3
-    check = checking.crawl(state=str(web.state), resume=False, restart=False, url=SHOP, delay=1, fragments=True)
+    check = check_api.crawl(state=str(web.state), resume=False, restart=False, url=SHOP, delay=1, fragments=True)
     assert check.state == ("paused" if is_stopped else "finished") and "becomes run 2 of a crawl" in caplog.text
     web.stop_when = lambda: False
     status = crawler.recrawl(state=web.state)

@@ -1,7 +1,7 @@
 import pytest
 
 import crawler
-from crawler.api.inspecting import inspect
+from crawler.api.inspect import inspect
 from crawler.errors import CrawlError, UsageError
 from crawler.reports.tables import PRODUCT_COLUMNS
 from tests.support.browser import app, needs_chromium

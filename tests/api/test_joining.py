@@ -6,7 +6,7 @@ import threading
 import pytest
 
 import crawler
-from crawler.api.joining import join
+from crawler.api.join import join
 from tests.support.command import wait_for
 from tests.support.postgres import execute
 from tests.support.site import product, shop

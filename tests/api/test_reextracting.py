@@ -3,7 +3,7 @@
 import pytest
 
 import crawler
-from crawler.api.reextracting import reextract
+from crawler.api.reextract import reextract
 from tests.support.site import Reply, links, product
 from tests.support.weeks import Weeks, tagged
 

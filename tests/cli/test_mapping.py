@@ -4,7 +4,9 @@ import threading
 import pytest
 from click.testing import CliRunner
 
-from crawler.cli import mapping
+from crawler.cli.commands.check import check
+from crawler.cli.commands.report import report
+from crawler.cli.commands.sitemap import sitemap
 from crawler.errors import UsageError
 from tests.support.command import FAST, wait_for
 from tests.support.site import links
@@ -38,13 +40,13 @@ def test_the_map_can_be_watched_during_a_crawl_and_printed_at_its_end(crawl, ser
 @pytest.mark.parametrize(
     ("command", "arguments", "words"),
     [
-        (mapping.sitemap, "--xml map.xml --depth 0", "do not go with --xml"),
-        (mapping.sitemap, "--gzip", "need --xml"),
-        (mapping.sitemap, "--watch 0", "expected seconds"),
-        (mapping.sitemap, "--watch nan", "expected seconds"),
-        (mapping.check, "{site} --resume", "need --state"),
-        (mapping.check, "{site} --csv no/such/folder.csv", "does not exist"),
-        (mapping.report, "report.html --state no-such-state", "There is no crawl"),
+        (sitemap, "--xml map.xml --depth 0", "do not go with --xml"),
+        (sitemap, "--gzip", "need --xml"),
+        (sitemap, "--watch 0", "expected seconds"),
+        (sitemap, "--watch nan", "expected seconds"),
+        (check, "{site} --resume", "need --state"),
+        (check, "{site} --csv no/such/folder.csv", "does not exist"),
+        (report, "report.html --state no-such-state", "There is no crawl"),
     ],
 )
 def test_wrong_use_is_refused_before_any_work(command, arguments, words, serve, tmp_path, monkeypatch):

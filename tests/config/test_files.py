@@ -7,7 +7,7 @@ import pytest
 from crawler.config.cookie_file import read_cookie_file
 from crawler.config.options import resolve
 from crawler.errors import UsageError
-from crawler.model import Cookie
+from crawler.model.cookies import Cookie
 
 SAVINGS = {
     "plain": str.encode,

@@ -7,7 +7,7 @@ import pytest
 from crawler.engine import lifecycle
 from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.scheduler import PresumedDeadError, Scheduler
-from crawler.model import Content, Problem, Result
+from crawler.model.tasks import Content, Problem, Result
 from crawler.store import machines, runs
 from crawler.store.database import ConnectionLostError
 from crawler.store.robots_cache import RobotsCache

@@ -3,7 +3,7 @@
 import pytest
 
 import crawler
-from crawler.api.crawling import start_with
+from crawler.api.start import start_with
 from crawler.config.options import run_options
 from tests.support.simulator import SHOP
 from tests.support.site import links, product, text

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from crawler.extract.document import Document
 from crawler.extract.links import PageLinks, refresh
-from crawler.model import NOFOLLOW, link_kind
+from crawler.model.links import NOFOLLOW, link_kind
 
 S = "https://shop.example"
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.extract.sitemaps import read_sitemap
-from crawler.model import link_kind
+from crawler.model.links import link_kind
 
 S = "https://shop.example"
 A = f"{S}/a?id=2&region=no"

@@ -18,7 +18,7 @@ from crawler.fetch import addresses
 from crawler.fetch.adapter import trusted_certificates
 from crawler.fetch.deadline import Watchdog
 from crawler.fetch.http import Http
-from crawler.model import Task
+from crawler.model.tasks import Task
 from tests.support.site import Handler, Reply, links, product
 
 WATCHDOG = Watchdog()

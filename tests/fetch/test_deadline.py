@@ -1,7 +1,7 @@
 import threading
 
 from crawler.config.settings import Settings
-from crawler.model import Content, Task
+from crawler.model.tasks import Content, Task
 from crawler.worker import visit
 from crawler.worker.reading import PageReader
 

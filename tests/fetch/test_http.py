@@ -15,7 +15,8 @@ from crawler.config.options import resolve
 from crawler.config.settings import Settings
 from crawler.fetch.deadline import Watchdog
 from crawler.fetch.http import Http
-from crawler.model import Cookie, Task
+from crawler.model.cookies import Cookie
+from crawler.model.tasks import Task
 
 URL = "https://shop.test/a"
 PAGE = b"<html><p>" + b"tea " * 300

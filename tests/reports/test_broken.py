@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 import crawler
-from crawler.api import checking
+from crawler.api import check as check_api
 from crawler.reports import broken
 from tests.support.simulator import SHOP
 from tests.support.site import Reply, links, redirect, text
@@ -12,8 +12,8 @@ from tests.support.site import Reply, links, redirect, text
 
 def check(site, state, **options):
     fast = {"delay": 0, "workers": 1, "retries": 0}
-    checking.crawl(url=site.url, state=str(state), **{"resume": False, "restart": False, **fast, **options})
-    return checking.conclude(str(state), {})
+    check_api.crawl(url=site.url, state=str(state), **{"resume": False, "restart": False, **fast, **options})
+    return check_api.conclude(str(state), {})
 
 
 def table(state, *sites):

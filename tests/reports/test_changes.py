@@ -3,7 +3,7 @@
 import pytest
 
 import crawler
-from crawler.api.comparing import history
+from crawler.api.history import history
 from tests.support.site import Reply, links, redirect
 from tests.support.weeks import Weeks, offer
 

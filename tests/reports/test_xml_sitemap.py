@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 import crawler
-from crawler.api import mapping
+from crawler.api import sitemap as sitemap_api
 from crawler.reports import xml_sitemap
 from tests.support.site import Reply, links, redirect, text
 
@@ -42,7 +42,7 @@ def test_only_indexable_originals_are_listed_and_the_rest_accounted_for(serve, s
     site = serve({"/": links(*routes, "/gone"), "/odd?f%5Bc%5D=1&b=2": "odd"} | routes)
     crawler.start(site.url, state=state, delay=0, workers=1)
     with caplog.at_level(logging.INFO, "crawler"):
-        mapping.write_xml(str(tmp_path / "map.xml"), state=state, compress=True)
+        sitemap_api.write_xml(str(tmp_path / "map.xml"), state=state, compress=True)
     found = {url.removeprefix(site.url): date for url, date in entries(tmp_path / "map.xml.gz").items()}
     assert list(found) == ["/", "/dated", "/future", "/garbled", "/odd?f%5Bc%5D=1&b=2", "/own", "/twin"]
     assert {url: date for url, date in found.items() if date} == {"/dated": "2024-01-02T03:04:05Z"}
@@ -55,7 +55,7 @@ def test_a_site_with_nothing_to_list_leaves_the_old_file_alone(serve, tmp_path):
     crawler.start(site.url, state=tmp_path / "state", delay=0, workers=1)
     (tmp_path / "map.xml").write_text("old")
     with pytest.raises(crawler.CrawlError, match="1 × marked noindex"):
-        mapping.write_xml(str(tmp_path / "map.xml"), state=tmp_path / "state")
+        sitemap_api.write_xml(str(tmp_path / "map.xml"), state=tmp_path / "state")
     assert (tmp_path / "map.xml").read_text() == "old"
 
 

@@ -13,7 +13,7 @@ from crawler.store import runs
 from crawler.store.database import ConnectionLostError
 from crawler.store.entry import Entry
 from crawler.store.schema import open_database
-from crawler.store.workspace import Workspace
+from crawler.store.unit_of_work import UnitOfWork
 from tests.support.command import wait_for
 from tests.support.postgres import empty_schema
 
@@ -114,12 +114,12 @@ def test_the_clock_is_the_servers(connect, monkeypatch):
 
 def test_a_turn_reads_few_rows_of_a_table_that_was_small_when_it_was_planned(connect):
     database = connect()
-    workspace = Workspace(database, runs.create(database, {}))
+    work = UnitOfWork(database, runs.create(database, {}))
     counted = """SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
         WHERE relnamespace = current_schema()::regnamespace"""
     for ids in range(5), range(5, 4000):
-        with workspace.transaction():
-            frontier = workspace.frontier
+        with work.transaction():
+            frontier = work.frontier
             for number in ids:
                 frontier.add(Entry("", number, f"host{number % 20}"))
             frontier.flush()

@@ -3,7 +3,7 @@
 import json
 
 from crawler.extract.document import Document
-from crawler.extract.products.reader import find_products
+from crawler.products.reader import find_products
 
 URL = "http://shop.test/p"
 CART = "<button>Add to cart</button>"

@@ -17,7 +17,7 @@ from urllib3 import HTTPHeaderDict, HTTPResponse
 
 import crawler
 from crawler import urls
-from crawler.api import watching
+from crawler.api import status as status_api
 from crawler.engine.coordinator import Coordinator
 from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.scheduler import Scheduler
@@ -101,10 +101,10 @@ class Simulator(HTTPAdapter):
         return {row["url"].removeprefix(SHOP): row for row in rows}
 
     def summary(self):
-        return "\n".join(watching.closing_summary(state=self.state))
+        return "\n".join(status_api.closing_summary(state=self.state))
 
     def why(self, url):
-        return "\n".join(watching.why(url, state=self.state))
+        return "\n".join(status_api.why(url, state=self.state))
 
     def send(self, request, **_):
         hit = Request(request.url, dict(request.headers), self.time)

@@ -10,7 +10,7 @@ import pytest
 import trustme
 
 import crawler
-from crawler.api.watching import why
+from crawler.api.status import why
 from crawler.fetch.browser import chromium
 from tests.support.browser import app, needs_chromium
 from tests.support.command import FAST, wait_for

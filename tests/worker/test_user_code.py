@@ -2,9 +2,9 @@ import pytest
 
 import crawler
 from crawler import hooks
-from crawler.api.watching import closing_summary, why
+from crawler.api.status import closing_summary, why
 from crawler.config.settings import Settings
-from crawler.model import Task
+from crawler.model.tasks import Task
 from crawler.worker.visit import Visitor
 from tests.support.site import Reply, links, product, redirect
 

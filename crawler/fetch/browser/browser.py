@@ -16,7 +16,7 @@ from crawler.fetch.browser.relay import Relay
 from crawler.fetch.browser.tab import Tab
 from crawler.fetch.deadline import Watchdog
 from crawler.fetch.http import Reply
-from crawler.model import Problem, Task
+from crawler.model.tasks import Problem, Task
 from crawler.text import clean
 
 Outcome = TypeVar("Outcome")

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from crawler.fetch.http import Reply
-from crawler.model import Cookie, Problem
+from crawler.model.cookies import Cookie
+from crawler.model.tasks import Problem
 
 # A shell that has got more of these has drawn more than its menus and a spinner.
 LANDMARKS = ":is(a[href], h1:not(:empty)):not(header a, nav *, footer *, aside *)"

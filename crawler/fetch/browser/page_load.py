@@ -20,7 +20,7 @@ from crawler.fetch.browser import tab_cookies
 from crawler.fetch.browser.drawn import LANDMARKS, Rendering
 from crawler.fetch.browser.relay import PageRequest, Relay
 from crawler.fetch.http import Reply
-from crawler.model import Task
+from crawler.model.tasks import Task
 
 _SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text("utf-8")
 _PROGRESS = """(landmarks) => [

@@ -16,7 +16,7 @@ from crawler.fetch.adapter import Adapter
 from crawler.fetch.credentials import on_the_wire
 from crawler.fetch.deadline import Watchdog
 from crawler.fetch.http import Http, Reply
-from crawler.model import Task
+from crawler.model.tasks import Task
 
 _OURS = ("user-agent", "accept-encoding", "accept-language")  # the page's value wins for any other header
 _CACHE_SIZE = 32 * 2**20

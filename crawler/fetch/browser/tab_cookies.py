@@ -7,7 +7,7 @@ from typing import Any
 from playwright.async_api import CDPSession, Error
 
 from crawler.fetch.credentials import on_the_wire
-from crawler.model import Cookie
+from crawler.model.cookies import Cookie
 
 
 async def put(session: CDPSession, cookies: list[Cookie]) -> None:

@@ -6,7 +6,7 @@ from decimal import ROUND_FLOOR, Context, Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
-from crawler.model import CATEGORY_SEPARATOR
+from crawler.model.products import CATEGORY_SEPARATOR
 from crawler.reports.table import as_decimal
 from crawler.store.database import Row
 from crawler.text import counted

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from crawler.model import Cause, Role
+from crawler.model.tasks import Cause, Role
 from crawler.policy.retry import MAX_REDIRECTS
 from crawler.store.database import Database, Row
 from crawler.store.queries.listings import url_of

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from crawler.model import PRODUCT_FIELDS
+from crawler.model.products import PRODUCT_FIELDS
 from crawler.store.database import Database, Row
 from crawler.store.entry import CLICK, UNREACHED
 from crawler.store.lineage import SEEN

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from crawler.model import Links, link_kind
+from crawler.model.links import Links, link_kind
 from crawler.packing import pack_ids
 from crawler.policy.scope import is_login
 from crawler.store.database import Database

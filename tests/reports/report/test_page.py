@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 import crawler
-from crawler.api.reporting import report
+from crawler.api.report import report
 from crawler.reports.report import sections
 from crawler.store.schema import open_database
 from tests.support.site import Site, links, product, redirect, text

@@ -1,0 +1,94 @@
+"""Checking a site's links: a crawl that requests assets too, and its verdict."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from crawler.api import export as export_api
+from crawler.api import status as status_api
+from crawler.api.session import OnProgress
+from crawler.api.start import start_with
+from crawler.api.state import reading
+from crawler.config.options import run_options
+from crawler.config.settings import Options
+from crawler.errors import CrawlError, StateError, UsageError
+from crawler.model.status import Status
+from crawler.reports.broken import Finding, findings
+from crawler.reports.check import Verdict, abandoned_hosts, describe, judge
+from crawler.reports.output import STANDARD_OUTPUT, output, write_lines
+from crawler.stop import Stop
+from crawler.store import runs
+from crawler.store.runs import Run
+
+
+@contextmanager
+def place(state: str | None) -> Iterator[str]:
+    """The state that was named, else a folder that is gone afterwards."""
+    if state:
+        yield state
+    else:
+        with tempfile.TemporaryDirectory(prefix="crawl-check-") as folder:
+            yield folder
+
+
+def check_output(files: Mapping[str, Any]) -> None:
+    """A mistake here must show before the crawl, whose state may not outlive it."""
+    export_api.check_output(list(Finding._fields), **files)
+
+
+def crawl(
+    *, state: str, resume: bool, restart: bool, progress: OnProgress = None, stop: Stop | None = None, **options: Any
+) -> Status:
+    given = {"order": "breadth", **run_options(options), "check": True}
+    given.pop("csv", None)  # a config file's, meant for the products
+    if not given.get("url"):
+        raise UsageError("Name the site to check, as in: crawl check https://shop.example")
+    if resume and (run := _latest_run(state)):
+        _insist_on_same_check(run, given)
+    try:
+        return start_with(given, state, resume, restart, progress, stop)
+    except (UsageError, StateError):
+        raise
+    except CrawlError:
+        if not _lost_a_host(state):
+            raise
+    return status_api.status(state=state)  # what was found until then is still worth having
+
+
+def conclude(state: str, files: Mapping[str, Any]) -> Verdict:
+    """Lists the findings, and writes them to the `files` of `export_api.export`."""
+    verdicts: Counter[str] = Counter()
+    with output(STANDARD_OUTPUT) as listing, reading(state) as database:
+        run = runs.latest(database)
+        for finding in findings(database, run):
+            verdicts[finding.verdict] += 1
+            if STANDARD_OUTPUT not in files.values():
+                write_lines(listing, describe(finding))
+        verdict = judge(database, run, verdicts)
+    if any(files.values()):
+        export_api.export("broken", state=state, run=run.id, **files)
+    return verdict
+
+
+def _insist_on_same_check(run: Run, given: Options) -> None:
+    """Pages that were read with no eye for assets or anchors would pass unchecked."""
+    if not run.settings.check or (given.get("fragments") and not run.settings.fragments):
+        how = "without --fragments" if run.settings.check else "as a crawl, not as a check"
+        raise UsageError(f"Run {run.id} began {how}. Use --restart in place of --resume.")
+
+
+def _lost_a_host(state: str) -> bool:
+    if not (run := _latest_run(state)) or not run.got_a_page:
+        return False
+    with reading(state) as database:
+        return bool(abandoned_hosts(database))
+
+
+def _latest_run(state: str) -> Run | None:
+    try:
+        with reading(state) as database:
+            return runs.latest(database)
+    except UsageError:  # there is no crawl yet
+        return None

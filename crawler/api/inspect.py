@@ -1,0 +1,144 @@
+"""What one page gives, and from where."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from crawler import urls
+from crawler.api.state import State, chosen_run, reading
+from crawler.config.file_names import options_for
+from crawler.config.options import resolve
+from crawler.config.settings import Options, Settings
+from crawler.errors import CrawlError, UsageError
+from crawler.extract.document import Document, TooDeepError
+from crawler.extract.shells import is_shell
+from crawler.log import notice
+from crawler.model.products import PRODUCT_FIELDS
+from crawler.packing import unpack_html
+from crawler.products.fields import check_selectors
+from crawler.products.reader import doubts, read_drafts
+from crawler.reports.tables import PRODUCT_COLUMNS, product_row
+from crawler.store.queries.landing import landing
+from crawler.text import without_password
+
+_NO_ADDRESS = "http://saved.invalid/page"
+_SAVED_PAGE = (".html", ".htm", ".xhtml")
+
+
+class Inspection(NamedTuple):
+    products: list[dict[str, str | None]]  # rows of the products table
+    sources: list[dict[str, str]]  # for each product, where each of its fields came from
+    warnings: list[str]
+
+
+class _Page(NamedTuple):
+    url: str
+    body: bytes
+    content_type: str = ""
+    fetched_at: int | None = None
+
+
+def inspect(
+    page: str,
+    *,
+    url: str | None = None,
+    state: State = None,
+    run: int | None = None,
+    stored: bool = False,
+    **given: Any,
+) -> Inspection:
+    """Reads the products of a web page, a saved file (whose address is `url`) or a page that a crawl has stored."""
+    is_file = _names_a_file(page)
+    if is_file and (stored or run):
+        raise UsageError(f"--stored and --run take a URL, and {page} is a file.")
+    if url and not is_file:
+        raise UsageError(f"--url is the address of a saved file, and there is no file {without_password(page)}.")
+    options = resolve(given | {"url": (url if is_file else page) or _NO_ADDRESS})
+    settings = Settings(**options)
+    check_selectors(settings.field)
+    if is_file and given.get("render", "never") != "never":
+        raise UsageError("--render takes a URL: a saved file is read as it is.")
+    found = _from_file(Path(page), settings) if is_file else None
+    if not found and (stored or run or state):
+        found = _from_state(settings.url[0], state, run, must=bool(stored or run))
+    return _inspection(found or _from_web(options), settings)
+
+
+def _names_a_file(page: str) -> bool:
+    if "://" in page:
+        return False
+    with suppress(OSError, ValueError):
+        if Path(page).exists():
+            return True
+    if options_for(page):
+        return True
+    first, slash, _ = page.replace("\\", "/").partition("/")
+    return first in ("", ".", "..", "~") or (
+        page.lower().endswith(_SAVED_PAGE) and not (slash and set(".:") & set(first))
+    )
+
+
+def _from_file(path: Path, settings: Settings) -> _Page:
+    try:
+        with path.open("rb") as file:
+            body = file.read(settings.max_size + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(body) > settings.max_size:
+        raise UsageError(f"{path} is larger than --max-size allows.")
+    if not body.strip():
+        raise UsageError(f"{path} is empty.")
+    if body.startswith((b"\x1f\x8b", b"PK\x03\x04", b"%PDF", b"bplist", b"From: <Saved")) or b"<" not in body:
+        raise UsageError(f"{path} is not an HTML page. Save the page as HTML only, and unpack it if it is compressed.")
+    return _Page(settings.url[0], body)
+
+
+def _from_state(url: str, state: State, run: int | None, must: bool) -> _Page | None:
+    try:
+        with reading(state) as database:
+            number = chosen_run(database, run).id
+            stored = landing(database, number, urls.url_id(url), "body")
+    except UsageError:
+        if must:
+            raise
+        return None
+    if stored:
+        notice("This is the page as run %d stored it.", number)
+        return _Page(stored.url, *unpack_html(stored.blob), stored.fetched_at)
+    if must:
+        raise UsageError(f"Run {number} has not stored {url}. Only a crawl with --keep-html stores its pages.")
+    return None
+
+
+def _from_web(options: Options) -> _Page:
+    from crawler.api.preflight import checked  # a saved file needs no HTTP library
+    from crawler.worker.one_page import OnePage
+
+    settings = Settings(**checked({name: value for name, value in options.items() if name not in ("csv", "hooks")}))
+    url, reply = OnePage(settings).fetch(settings.url[0])
+    return _Page(url, reply.body or b"", reply.headers.get("content-type", ""), int(time.time()))
+
+
+def _inspection(page: _Page, settings: Settings) -> Inspection:
+    try:
+        document = Document(page.url, page.body, page.content_type)
+    except TooDeepError as error:
+        raise CrawlError(f"The page cannot be read: {error}.") from None
+    drafts = read_drafts(document, settings.field)
+    names = [name for name in settings.field if name not in PRODUCT_COLUMNS]
+    rows, sources = [], []
+    for draft in drafts:
+        if draft.values.get("image", "").startswith(urls.origin(_NO_ADDRESS)):
+            draft.drop("image")
+        product = draft.product()
+        values = [getattr(product, name) for name in PRODUCT_FIELDS]
+        stored = [None if page.url == _NO_ADDRESS else page.url, *values, page.fetched_at]
+        rows.append(dict(zip(PRODUCT_COLUMNS + names, product_row(stored, product.extra, names), strict=True)))
+        sources.append(draft.sources | {name: "field" for name in names if product.extra[name]})
+    warnings = doubts(document, drafts, settings.field)
+    if not drafts and settings.render == "never" and is_shell(document):
+        warnings.append("The page is empty until its scripts have run. Try its URL with --render auto.")
+    if settings.hooks:
+        warnings.append("Hooks do not run here, so a crawl may give other rows.")
+    return Inspection(rows, sources, warnings)

@@ -1,0 +1,67 @@
+"""Applying changed selectors to a run that is stored."""
+
+from collections.abc import Callable
+from typing import Any
+
+from crawler.api import saved_options
+from crawler.api.state import State, occupied
+from crawler.config.options import run_options
+from crawler.config.settings import Options
+from crawler.engine.rereading import Rereader
+from crawler.errors import UsageError
+from crawler.log import log, notice
+from crawler.model.status import Status
+from crawler.reports.summary import status_of
+from crawler.store import lineage, runs
+from crawler.store.database import Database
+from crawler.store.runs import Run
+from crawler.store.unit_of_work import UnitOfWork
+from crawler.text import counted
+
+_APPLIED = "field", "collect", "hooks"
+_UNUSED = "csv", "cacert"  # so their files need not exist
+
+
+def reextract(
+    *, state: State = None, run: int | None = None, progress: Callable[[int, int], object] | None = None, **options: Any
+) -> Status:
+    """Reads the products of a run again from its stored pages, all or nothing, and saves the options with it.
+
+    `progress` gets the number of pages done and of all pages. Of `options`, field, collect and hooks apply.
+    """
+    given = {name: value for name, value in run_options(options).items() if name in _APPLIED}
+    with occupied(state) as database, database.transaction():
+        former = _chosen(database, run)
+        chosen = _apply(database, former, given)
+        rereader = Rereader(UnitOfWork(database, chosen), former.settings.reader)
+        counts = rereader.read_all(lambda done: progress and progress(done, chosen.pages_read))
+        for later in runs.every(database):
+            if later.id >= chosen.id and later.has_ended:
+                lineage.record(database, later)
+            elif later.id > chosen.id and not later.got_a_page:  # the next recrawl takes its settings from this one
+                _apply(database, later, given)
+    products = counted(chosen.tally["products"], "product")
+    read = counted(counts["read"], "stored page")
+    notice("Read %s of run %d again: %s, where it had %s.", read, chosen.id, products, f"{former.tally['products']:,}")
+    if counts["left"]:
+        log.warning("%s had no stored copy to read, and stayed unchanged.", counted(counts["left"], "page"))
+    if counts["hook error"]:
+        log.warning(
+            "The hooks raised an exception on %s; crawl why URL shows it.", counted(counts["hook error"], "page")
+        )
+    return status_of(chosen, is_running=False)
+
+
+def _apply(database: Database, run: Run, given: Options) -> Run:
+    unused = {name: run.options[name] for name in _UNUSED if name in run.options}
+    return runs.set_options(database, run, unused | saved_options.effective(database, run, given, unset=_UNUSED))
+
+
+def _chosen(database: Database, number: int | None) -> Run:
+    if number is None:
+        run = next((run for run in reversed(runs.every(database)) if run.got_a_page), None) or runs.latest(database)
+    else:
+        run = runs.numbered(database, number)
+    if not runs.has_stored_pages(database, run):
+        raise UsageError(f"Run {run.id} has no stored pages to read. Store them with: crawl recrawl --keep-html")
+    return run

@@ -1,0 +1,156 @@
+"""Starting, resuming and repeating a crawl."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from crawler import urls
+from crawler.api import preflight, saved_options
+from crawler.api.session import OnProgress, Session
+from crawler.api.state import State, occupied
+from crawler.config.cookie_file import read_cookie_file
+from crawler.config.options import names_to_unset, run_options
+from crawler.config.settings import ONE_RUN, Options, Settings, flag, merged
+from crawler.engine import lifecycle
+from crawler.errors import UsageError
+from crawler.fetch.credentials import are_of_use
+from crawler.log import log, notice
+from crawler.model.status import Status
+from crawler.reports.summary import site_name
+from crawler.stop import Stop
+from crawler.store import runs
+from crawler.store.database import Database
+from crawler.store.runs import Run
+
+
+def start(
+    url: str | Sequence[str] | None = None,
+    *,
+    state: State = None,
+    resume: bool = False,
+    restart: bool = False,
+    progress: OnProgress = None,
+    stop: Stop | None = None,
+    **options: Any,
+) -> Status:
+    """Begins a run, as `crawl start` does. `options` are the command's, with underscores."""
+    return start_with(run_options({"url": url or None, **options}), state, resume, restart, progress, stop)
+
+
+def resume(
+    *,
+    state: State = None,
+    retry_failed: bool = False,
+    unset: str | Sequence[str] = (),
+    progress: OnProgress = None,
+    stop: Stop | None = None,
+    **options: Any,
+) -> Status:
+    """Continues the latest run with its saved settings, which `options` replace and `unset` names to drop."""
+    given = run_options(options)
+    with occupied(state) as database:
+        run = _reopen(database, given, names_to_unset(unset, given), retry_failed)
+        return Session(database, state, progress, stop).crawl(run, "Resuming")
+
+
+def recrawl(
+    *,
+    state: State = None,
+    unset: str | Sequence[str] = (),
+    progress: OnProgress = None,
+    stop: Stop | None = None,
+    **options: Any,
+) -> Status:
+    """Begins the next run with the saved settings, or continues a paused one."""
+    given = run_options(options)
+    dropped = names_to_unset(unset, given)
+    with occupied(state) as database:
+        session, last, every = Session(database, state, progress, stop), runs.latest(database), runs.every(database)
+        repeated = _latest_of_kind(every, is_check=False) or last  # a check in between must not end a weekly crawl
+        if repeated.id == last.id and last.state == "open" and last.got_a_page:
+            return session.crawl(_reopen(database, given, dropped), "Resuming")
+        _insist_on_same_site(database, last, given)
+        effective = saved_options.effective(database, repeated, given, dropped | ONE_RUN)
+        with saved_options.naming_saved_files(effective, given), database.transaction():
+            run = lifecycle.begin(database, effective, _make_way(database, every, given, restart=True))
+        return session.crawl(run, "Recrawling")
+
+
+def start_with(
+    given: Options, state: State, resume: bool, restart: bool, progress: OnProgress, stop: Stop | None
+) -> Status:
+    if resume and restart:
+        raise UsageError("Give either --resume or --restart, not both.")
+    if "url" not in given and not resume:
+        raise UsageError("Name the site to crawl, as in: crawl start https://shop.example")
+    effective = preflight.checked(given)
+    _check_cookie_file(effective)
+    with occupied(state, create="url" in given) as database:
+        session, every = Session(database, state, progress, stop), runs.every(database)
+        holds_crawl = any(run.got_a_page or run.settings.url == given.get("url") for run in every)
+        if resume and (holds_crawl or "url" not in given):
+            return session.crawl(_reopen(database, given), "Resuming")
+        with database.transaction():
+            before = _make_way(database, every, given, restart)
+            run = lifecycle.begin(database, effective, before)
+        if before:
+            _say_what_is_left_behind(every, run)
+        return session.crawl(run, "Crawling")
+
+
+def _make_way(database: Database, every: list[Run], given: Options, restart: bool) -> Run | None:
+    """Returns the run that the new one follows. A last run without a page is deleted, also from `every`."""
+    if every and not every[-1].got_a_page:
+        runs.delete(database, every.pop())
+    if not every:
+        return None
+    last = every[-1]
+    _insist_on_same_site(database, last, given)
+    if last.state == "open":
+        if not restart:
+            raise UsageError(
+                f"Run {last.id} of {site_name(last)} is paused. Continue it with crawl resume,"
+                " or add --restart to give it up and begin another."
+            )
+        last.state = "abandoned"
+        runs.save(database, last)
+    return last
+
+
+def _insist_on_same_site(database: Database, run: Run, given: Options) -> None:
+    sites = {*map(urls.site, run.settings.url), *run.moved_to}
+    if "url" in given and sites.isdisjoint(map(urls.site, given["url"])):
+        raise UsageError(f"{database.name} holds a crawl of {site_name(run)}. Give another site its own --state.")
+
+
+def _check_cookie_file(options: Options) -> None:
+    settings = Settings(**options)
+    if settings.cookie_file:
+        found = read_cookie_file(Path(settings.cookie_file))
+        if settings.url and not are_of_use(found, settings):
+            log.warning("The cookies in %s have expired or are for other sites.", settings.cookie_file)
+
+
+def _latest_of_kind(every: list[Run], is_check: bool) -> Run | None:
+    return next((run for run in reversed(every) if run.settings.check == is_check), None)
+
+
+def _say_what_is_left_behind(earlier: list[Run], run: Run) -> None:
+    if run.settings.check and not earlier[-1].settings.check:
+        log.warning("This check becomes run %d of a crawl, so crawl export and crawl diff will use it too.", run.id)
+    if like := _latest_of_kind(earlier, run.settings.check):
+        names = merged(like.options, run.options).keys() - run.options.keys() - ONE_RUN - {"hooks_digest"}
+        if flags := ", ".join(sorted(map(flag, names))):
+            notice("Not carried over from run %d: %s. Give them again to have them.", like.id, flags)
+
+
+def _reopen(database: Database, given: Options, unset: Collection[str] = (), retry_failed: bool = False) -> Run:
+    run = runs.latest(database)
+    _insist_on_same_site(database, run, given)
+    if unknown := [url for url in given.get("url", ()) if url not in run.settings.url]:
+        notice("The run keeps its start URLs; %s is not added.", unknown[0])
+    options = saved_options.effective(database, run, given | {"url": run.settings.url}, unset)
+    if "cookie_file" in given:
+        _check_cookie_file(options)
+    with database.transaction():
+        return lifecycle.reopen(database, run, options, retry_failed, bool(given.keys() & {"cookie", "cookie_file"}))

@@ -1,0 +1,1 @@
+"""Pure functions from observations to the rows of the catalogue."""

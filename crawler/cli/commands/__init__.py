@@ -1,0 +1,1 @@
+"""A module for each command, named for it. `main` finds them by themselves."""

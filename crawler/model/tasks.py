@@ -1,0 +1,86 @@
+"""What crosses between the coordinator and the workers: a task out, and its result back."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from crawler.model.cookies import Cookie
+from crawler.model.links import Links
+from crawler.model.products import Sighting
+
+# What a URL is fetched for. The last two are errands of the coordinator and have no row of their own.
+Role = Literal["page", "sitemap", "asset", "external", "robots", "probe"]
+
+# Why a URL failed or was skipped. A `Problem` adds the words for a person.
+Cause = Literal[
+    "dns", "refused", "tls", "proxy", "timeout", "connection", "status", "challenge", "size", "unreadable",
+    "redirect", "crash", "private", "malformed",
+    "robots", "exclude", "include", "depth", "scope", "action", "trap", "document", "length", "hook", "ignore",
+    "products-only",
+]  # fmt: skip
+
+GONE_STATUSES = 404, 410
+
+
+class Problem(NamedTuple):
+    cause: Cause
+    reason: str
+
+
+VETO = Problem("hook", "the should_visit hook said no")
+
+
+@dataclass
+class Content:
+    """What is kept of a page that answered. An unchanged page takes it over from the run before."""
+
+    title: str | None = None
+    content_type: str | None = None
+    canonical: str | None = None
+    indexable: bool = False  # HTML, and neither a meta tag nor X-Robots-Tag says noindex
+    shell: bool = False  # empty until scripts fill it
+    etag: str | None = None
+    last_modified: str | None = None
+    text_hash: int | None = None  # of the visible text, or of the products if there are any
+    links: int | None = None  # these three are blob ids
+    body: int | None = None
+    fragments: int | None = None
+    products: bytes | None = None  # packed Sighting ids
+    reader: int | None = None  # Settings.reader when it was read
+    hook_error: str | None = None
+    remark: str | None = None  # a limit that cut the reading short
+
+    def is_reusable(self, reader: int) -> bool:
+        """Would that reader make the same of the page, if it has not changed?"""
+        return self.reader == reader and not self.hook_error
+
+
+@dataclass
+class Task:
+    url_id: int
+    url: str
+    role: Role
+    cookies: list[Cookie] = field(default_factory=list)
+    sent_at: float = 0.0  # on the state's clock
+    start: bool = False  # a start URL or where it redirects: it may turn out to be a sitemap
+    method: str = "GET"
+    validators: dict[str, str] | None = None
+    suspect: bool = False  # a worker died while it held this task
+
+
+@dataclass
+class Result:
+    url_id: int
+    status: int | None = None
+    problem: Problem | None = None
+    requested: bool = True  # False if no request went out, so the pace owes nothing
+    latency: float = 0.0
+    retry_after: float | None = None
+    redirect: str | None = None
+    cookies: list[Cookie] = field(default_factory=list)
+    robots: str | None = None
+    content: Content | None = None
+    links: Links | None = None
+    is_sitemap: bool = False
+    gist: int | None = None  # see extract.page.gist
+    sightings: list[Sighting] = field(default_factory=list)
+    blobs: dict[int, bytes] = field(default_factory=dict)

@@ -1,0 +1,203 @@
+"""Numbers as programs write them and as people do. A price comes out as a plain decimal, or not at all."""
+
+import re
+import sys
+import unicodedata
+from collections.abc import Iterator
+from decimal import ROUND_HALF_UP, Decimal
+from functools import cache
+from typing import NamedTuple
+
+from crawler.products import currencies
+
+# In running text a line break stands for the edge of an element, so "32\n90" is a price with raised cents.
+_NUMBER = re.compile(
+    r"(?<![\d,])(?<!(?<![^\W\d])\.)(?:\d{1,3}(?:(?:[ '’]|\n[.,']\n)\d{3}(?!\d)){1,4}|\d{1,12})(?:[.,]\d{1,20}){0,4}"
+    r"(?:\n?[.,](?:\n?\d\d(?![\d.,%])| \d\d(?= ?\S{0,3}(?:\n|$)))"
+    r"|\n[.,]\n\d(?![\d.,%])|:\n?\d\d(?=[ \n]?(?:kr|SEK)\b))?"
+    r"|(?<![\w.,])[.,]\d\d(?!\d)"
+)
+_CENTS = re.compile(r"[\n ]?(\d\d)(?![\d%]|[.,]\d)")
+_RANGE = re.compile(r"[ \n]?(?:[-–—~]|to|bis|à)[ \n]?\d[\d.,]{0,14}(?: \d{3}[\d.,]{0,8})?")
+_PENCE = re.compile(r"(?<![^\s(])\d\d?(?:\.\d\d?)?(?:p\b|[ \n]?¢)")
+_CYRILLIC = re.compile("[Ѐ-ӿ]")  # there, a Latin p stands for roubles
+_GLUED = re.compile(r"(?!ea|per|inc|ex)[a-zA-Z]")  # a model's name, or $5M
+_MACHINE = re.compile(r"\d{1,12}(?:\.\d{1,40})?(?:[eE]\+?\d)?", re.ASCII)
+_NEGATIVE = re.compile(r"\s*[-−]\D{0,4}[\d.,]+[^%\d]*")
+_MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_LETTER = "A-Za-zÀ-ɏЀ-ӿ"
+_LONGEST_TEXT = 300
+
+
+class Money(NamedTuple):
+    amount: str
+    sign: str  # as written; empty for a bare number
+    start: int
+    end: int
+    digits_at: int
+
+
+class Breaks:
+    """What the markup says of a text's line breaks. This one is for the text of a single element."""
+
+    def is_tight(self, offset: int) -> bool:
+        """May the break at this offset stand inside a price?"""
+        return True
+
+    def leaning(self, offset: int) -> int:
+        """Above 0 if the line at this offset belongs with the next, below 0 if with the one before."""
+        return 0
+
+
+_ONE_ELEMENT = Breaks()
+
+
+def machine_amount(value: str) -> str | None:
+    """From a field meant for programs, where a point is a decimal point. Shops put display text there too."""
+    return _plain(value) if _MACHINE.fullmatch(value) else shown_amount(value)
+
+
+def shown_amount(text: str, currency: str | None = None) -> str | None:
+    """From a short text that is known to hold a price."""
+    text = normal(text[:_LONGEST_TEXT])
+    if _NEGATIVE.fullmatch(text):
+        return None
+    if money := next(find_money(text, currency), None):
+        return money.amount
+    numbers = list(_NUMBER.finditer(text))
+    if len(numbers) == 2 and (cents := _cents(text, numbers[0][0], numbers[0].end(), _ONE_ELEMENT)):
+        return _amount(f"{numbers[0][0]}\n{cents[1]}", currency)
+    if len(numbers) > 1:
+        from price_parser import Price  # slow to import
+
+        return _amount(Price.fromstring(text).amount_text or "", currency)
+    return _amount(numbers[0][0], currency) if numbers and "%" not in text[numbers[0].end() :][:2] else None
+
+
+def for_machines(shown: str) -> str:
+    """Visible text in a form that `machine_amount` reads rightly: there, 1.450 is not a thousand and more."""
+    return (shown_amount(shown) or "") if _MACHINE.fullmatch(shown) else shown
+
+
+def shown_sign(text: str) -> str | None:
+    money = next(find_money(normal(text[:_LONGEST_TEXT])), None)
+    return money and money.sign
+
+
+def as_thousands(amount: str) -> str | None:
+    """The other reading of a machine field such as 1.299."""
+    return amount.replace(".", "") if _MAY_BE_THOUSANDS.fullmatch(amount) else None
+
+
+def is_same(one: str, other: str) -> bool:
+    return Decimal(one) == Decimal(other)
+
+
+def normal(text: str) -> str:
+    """With plain spaces and ASCII digits."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.replace("´", "'").replace("٫", ".").replace("٬", ","))
+    return " ".join(text.split()) if "\n" not in text else "\n".join(filter(None, map(normal, text.split("\n"))))
+
+
+def find_money(
+    text: str, currency: str | None = None, first: int = 0, last: int = sys.maxsize, breaks: Breaks = _ONE_ELEMENT
+) -> Iterator[Money]:
+    """Each number with a currency sign beside it. A sign between two numbers goes to the nearer."""
+    before, after = _signs()
+    taken = 0
+    for number in _NUMBER.finditer(text, first, last):
+        start, end = number.span()
+        if start < taken:
+            continue
+        written = number[0]
+        leading = before.search(text, max(taken, start - 8), start)
+        pence = None if leading else _PENCE.match(text, start)
+        if pence and not _CYRILLIC.search(text, max(0, start - 200), end + 200):
+            taken = pence.end()
+            if whole := _plain(f"{Decimal(pence[0].rstrip('p¢')).scaleb(-2):f}"):
+                yield Money(whole, "£" if pence[0].endswith("p") else "$", start, taken, start)
+            continue
+        stands_alone = leading or text[start - 1 : start] in ("", "\n")
+        if stands_alone and (cents := _cents(text, written, end, breaks)):
+            written, end = f"{written}\n{cents[1]}", cents.end()
+        trailing = after.match(text, end)
+        if (
+            trailing
+            and not _belongs_to_next(text, trailing, breaks)
+            and not (leading and _is_nearer(leading, trailing))
+        ):
+            sign, end = trailing["sign"] or "", trailing.end()
+            if sign == "€" and (cents := _cents(text, written, end, breaks)):  # 19€99
+                written, end = f"{written}\n{cents[1]}", cents.end()
+        elif leading and not _GLUED.match(text, end):
+            sign, start = leading["sign"], leading.start()
+        elif (top := _RANGE.match(text, end)) and (shared := after.match(text, top.end())):
+            sign = shared["sign"] or ""
+        else:
+            continue
+        taken = end
+        if amount := _amount(written, currencies.plain_code(sign) or currency):
+            yield Money(amount, sign, start, end, number.start())
+
+
+@cache
+def _signs() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    sign = f"(?P<sign>{currencies.SIGN})"
+    return (
+        re.compile(rf"(?:(?<![{_LETTER}])|(?=[$€£¥])){sign}(?:[.:](?!\d\d\b)|(?<=[a-z])\.)?(?P<gap>[ \n]?)\Z"),
+        re.compile(rf"(?:[.,:] ?[-–—]{{1,2}})?(?P<gap>[ \n]?)(?!R\b){sign}(?![{_LETTER}])|[,:][-–—](?!\d)"),
+    )
+
+
+def _is_nearer(leading: re.Match[str], trailing: re.Match[str]) -> bool:
+    if trailing["sign"] in currencies.CODES and trailing["gap"] != "\n":
+        return False  # $20 CAD
+    return not trailing["sign"] or leading["gap"] != "\n" or trailing["gap"] == "\n"
+
+
+def _belongs_to_next(text: str, trailing: re.Match[str], breaks: Breaks) -> bool:
+    sign, following = trailing["sign"], text[trailing.end() : trailing.end() + 2]
+    is_apart = trailing["gap"] == "\n"
+    if sign == "€" and _CENTS.match(text, trailing.end()) and (not is_apart or breaks.is_tight(trailing.start("gap"))):
+        return False
+    if following[:1].isdigit():
+        return bool(sign)
+    if not is_apart or not following[1:].isdigit():
+        return False
+    lean = breaks.leaning(trailing.start("sign"))
+    return following[0] == " " or lean > 0 or (lean == 0 and sign in ("$", "£", "¥", "₹"))
+
+
+def _cents(text: str, written: str, end: int, breaks: Breaks) -> re.Match[str] | None:
+    """Two digits set apart from a whole number, with nothing after them but a currency sign."""
+    cents = None if set(written[-3:]) & set(".,\n") else _CENTS.match(text, end)
+    if not cents or (text[end] == "\n" and not breaks.is_tight(end)):
+        return None
+    is_last = text[cents.end() : cents.end() + 1] in ("", "\n", "*")
+    return cents if is_last or (text[end - 1].isdigit() and _signs()[1].match(text, cents.end())) else None
+
+
+def _amount(written: str, currency: str | None) -> str | None:
+    groups = re.split(r"\D+", written.strip())
+    marks = [mark.strip() or mark for mark in re.findall(r"\D+", written.strip())]
+    if not groups[-1]:
+        return None
+    is_thousands = len(groups[-1]) == 3 and bool(groups[0].strip("0"))
+    if is_thousands and marks and marks[-1] in ".,":
+        is_only_mark = len(marks) == 1
+        is_thousands = len(groups[0]) <= 3 and currency not in currencies.THREE_DECIMALS if is_only_mark else (
+            marks[-1] == marks[-2]
+        )  # fmt: skip
+    fraction = groups.pop() if marks and not is_thousands else ""
+    if len(groups) > 1 and (len(groups[-1]) != 3 or any(len(group) not in (2, 3) for group in groups[1:])):
+        return None  # a date or a version
+    whole = "".join(groups) or "0"
+    return _plain(f"{whole}.{fraction}" if fraction else whole) if len(whole) <= 12 else None
+
+
+def _plain(number: str) -> str | None:
+    amount = Decimal(number)
+    if len(number.partition(".")[2]) > 3:  # a float's noise, or a tax that the shop rounds when it shows it
+        amount = amount.quantize(Decimal("0.01"), ROUND_HALF_UP) if amount >= 1 else round(amount, 6).normalize()
+    return f"{amount:f}" if amount else None

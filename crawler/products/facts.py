@@ -1,0 +1,124 @@
+"""What one source says of one product, and how raw values become such facts."""
+
+import html
+import re
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+
+from crawler.model.products import CATEGORY_SEPARATOR
+from crawler.products import amounts, currencies, stock
+from crawler.text import clean
+
+# Product's fields, none of them empty, and three that only the merging needs: the product's `url`, the `sign`
+# that stood beside its price, and the `top_price` of a range.
+Facts = dict[str, str]
+# One product: a single entry, or one for each variant.
+Variants = list[Facts]
+
+LONGEST_TEXT = 5000
+MOST_VARIANTS = 2000
+
+_OWN_TO_A_VARIANT = {
+    "sku", "gtin", "mpn", "price", "regular_price", "top_price", "unit_price", "unit", "availability", "url", "variant",
+}  # fmt: skip
+_PROSE = {"name": 1000, "description": LONGEST_TEXT, "brand": 200, "variant": 200}
+_TAG = re.compile(r"</?[a-zA-Z][^<>]{0,2000}>")
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
+_NOTHING = frozenset({"null", "none", "undefined", "n/a", "na", "nan", "-", "--", "false", "true", "unknown"})
+_LEVEL_BREAK = re.compile(r"[>›»]| / ")
+_WORD = re.compile(r"\w+")
+
+
+def facts(raw: Mapping[str, str | None]) -> Facts:
+    """Keeps the values that make sense for their field."""
+    found = {name: value for name, text in raw.items() if text and (value := _RULES.get(name, line)(text))}
+    if "price" in found and "currency" not in found:
+        price = raw["price"] or ""
+        if sign := raw.get("currency") or (price != found["price"] and amounts.shown_sign(price)):
+            found["sign"] = sign
+    return found
+
+
+def plain_facts(raw: Mapping[str, str | None]) -> Facts:
+    """Of text that is known to hold no HTML, so that what looks like a tag or an entity stays."""
+    prose = {name: clean(raw.get(name) or "", limit) for name, limit in _PROSE.items()}
+    return facts(raw) | {name: text for name, text in prose.items() if text}
+
+
+def inherited(product: Facts) -> Facts:
+    """What holds for each variant of it."""
+    return {name: value for name, value in product.items() if name not in _OWN_TO_A_VARIANT}
+
+
+def line(text: str, limit: int = 1000) -> str | None:
+    """Shops leave tags and entities in their data, often escaped twice."""
+    text = text[: 4 * LONGEST_TEXT]
+    for _ in range(2):
+        if "&" in text:
+            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return clean(_TAG.sub(" ", text) if "</" in text or "<br" in text else text, limit) or None
+
+
+def category_path(levels: list[str]) -> str | None:
+    names = [name for level in levels[:20] if (name := clean(level.replace(">", "›"), 200))]
+    return CATEGORY_SEPARATOR.join(names) or None
+
+
+def category_levels(text: str) -> list[str]:
+    return _LEVEL_BREAK.split(text)
+
+
+def words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
+
+
+def likeness(one: str, other: str) -> float:
+    """From 0 to 1: the share of words that two names have in common."""
+    ours, theirs = words(one), words(other)
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
+
+
+def is_within(name: str, text: str) -> bool:
+    """Do most words of the name stand in the text?"""
+    ours = words(name)
+    return len(ours & words(text)) > 0.7 * len(ours)
+
+
+def _label(text: str) -> str | None:
+    value = line(text, 200)
+    return None if not value or value.lower() in _NOTHING else value
+
+
+def _identifier(text: str) -> str | None:
+    value = _label(text)
+    return value if value and value != "0" and "{{" not in value else None
+
+
+def _gtin(text: str) -> str | None:
+    digits = text.strip().replace("-", "").replace(" ", "")
+    return digits if digits.isascii() and digits.isdigit() and 8 <= len(digits) <= 14 and int(digits) else None
+
+
+def _rating(text: str) -> str | None:
+    found = re.search(r"[0-9]{1,3}(?:[.,][0-9]{1,2})?", text)
+    return found[0].replace(",", ".") if found and Decimal(found[0].replace(",", ".")) else None
+
+
+def _count(text: str) -> str | None:
+    found = re.search(r"[0-9]{1,9}(?:[,. ][0-9]{3}){0,2}", text)
+    return found and str(int(re.sub(r"\D", "", found[0])))
+
+
+_RULES: dict[str, Callable[[str], str | None]] = {
+    **dict.fromkeys(["price", "regular_price", "top_price", "unit_price"], amounts.machine_amount),
+    **dict.fromkeys(["sku", "mpn"], _identifier),
+    **dict.fromkeys(["brand", "variant", "unit"], _label),
+    **dict.fromkeys(["image", "url"], lambda text: line(text, 2048)),
+    "currency": currencies.plain_code,
+    "availability": lambda text: stock.from_code(text[:200]),
+    "gtin": _gtin,
+    "category": lambda text: category_path(category_levels(line(text) or "")),
+    "rating": _rating,
+    "review_count": _count,
+    "description": lambda text: line(text, LONGEST_TEXT),
+}

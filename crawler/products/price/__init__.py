@@ -1,0 +1,1 @@
+"""The price that a visitor sees."""

@@ -1,0 +1,198 @@
+"""Data that a page embeds for its scripts: Next.js, Nuxt, a store's first state, an analytics layer."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from crawler.products import amounts
+from crawler.products.facts import MOST_VARIANTS, Facts, Variants, facts, inherited, likeness
+from crawler.products.sources import javascript
+
+Record = dict[str, Any]
+
+_NAMES = ("name", "title", "productname", "producttitle", "displayname", "itemname")
+_PRICES = ("saleprice", "currentprice", "finalprice", "sellingprice", "price", "prices", "productprice", "pricerange")
+_AMOUNTS = (*_PRICES, "current", "amount", "value", "gross", "minvariantprice", "minimumprice")
+_FORMER = ("compareatprice", "regularprice", "listprice", "originalprice", "oldprice", "wasprice")
+_CURRENCIES = ("currency", "currencycode", "pricecurrency", "currencyiso")
+_SKUS = ("sku", "productsku", "skucode", "articlenumber", "itemnumber", "productcode", "partnumber")
+_IN_STOCK = ("availability", "stockstatus", "instock", "isinstock", "availableforsale", "available", "isavailable")
+_SUBJECTS = frozenset({"product", "productData", "productDetails", "currentProduct"})
+_OPENING = re.compile(r"""(?:[=(:,]\s?|null )(?=\{\s*+"|\[\s*+\{\s*+")|JSON\.parse\((?=")|__next_f\.push\(\[1,(?=")""")
+_MOST_TEXT = 1_500_000
+_LITERAL_PRICE = re.compile("rice'? ?:")
+_SHORT_SCRIPT = 10_000  # a longer one is a program
+_MOST_TO_RESPELL = 200_000
+_MOST_TRIES = 300
+
+
+class Embedded:
+    def __init__(self, scripts: list[LexborNode]) -> None:
+        self._records: list[Record] = []
+        self._subjects: list[Record] = []
+        # Not a bound method: a cycle would keep all this data alive until the collector runs.
+        self._note = partial(_note, self._records, self._subjects)
+        self._decoder = json.JSONDecoder(object_hook=self._note, parse_float=Decimal, strict=False)
+        self._tries = _MOST_TRIES
+        budget, to_respell = _MOST_TEXT, _MOST_TO_RESPELL
+        for script in scripts:
+            text = "" if "ld+json" in (script.attributes.get("type") or "") else script.text()
+            if len(text) <= budget and "rice" in text:
+                budget -= len(text)
+                known = len(self._records)
+                self._read(text.strip(), is_nuxt=script.id == "__NUXT_DATA__")
+                is_data = len(text) < _SHORT_SCRIPT or "__NUXT__" in text[:100]
+                if known == len(self._records) and is_data and len(text) <= to_respell and _LITERAL_PRICE.search(text):
+                    to_respell -= len(text)
+                    self._read(javascript.as_json(text), may_nest=False)
+
+    def product(self, names: list[str]) -> Variants:
+        """The one that goes by one of these names, or else the only one that the data calls its product."""
+        matches = [
+            record
+            for record in self._records[:5000]
+            if (name := _name(record)) and any(likeness(name, each) > 0.85 for each in names)
+        ]
+        found = [variants for record in matches[:20] if (variants := _variants(record))]
+        return max(found, key=lambda variants: (len(variants), len(variants[0])), default=[])
+
+    def subject(self) -> Variants:
+        found = [variants for record in self._subjects[:20] if (variants := _variants(record))]
+        found = [variants for variants in found if "name" in variants[0]]
+        return found[0] if len({variants[0]["name"] for variants in found}) == 1 else []
+
+    def _read(self, text: str, is_nuxt: bool = False, may_nest: bool = True) -> None:
+        position = 0
+        if text[:1] in "{[":
+            value, position = self._decoded(text, 0)
+            if is_nuxt and isinstance(value, list):
+                self._revive(value)
+        while self._tries > 0 and (opening := _OPENING.search(text, position)):
+            value, position = self._decoded(text, opening.end())
+            if isinstance(value, str) and may_nest and "rice" in value:
+                self._read(value, may_nest=False)
+
+    def _decoded(self, text: str, start: int) -> tuple[Any, int]:
+        try:
+            return self._decoder.raw_decode(text, start)
+        except (ValueError, RecursionError, ArithmeticError):
+            self._tries -= 1
+            return None, start + 1
+
+    def _revive(self, table: list[Any]) -> None:
+        """Nuxt writes one flat list, in which each value of an object is the place of the real one."""
+        self._records[:] = [record for record in self._records if not all(type(v) is int for v in record.values())]
+        for entry in table:
+            for container in [entry] if isinstance(entry, dict | list) else ():
+                for key in container if isinstance(container, dict) else range(len(container)):
+                    place = container[key]
+                    if type(place) is int:
+                        container[key] = table[place] if 0 <= place < len(table) else None
+        for entry in table:
+            if isinstance(entry, dict):
+                self._note(entry)
+
+
+def _note(priced: list[Record], subjects: list[Record], record: Record) -> Record:
+    if not _SUBJECTS.isdisjoint(record):
+        subjects += [each for key in sorted(_SUBJECTS) if isinstance(each := record.get(key), dict)]
+    keys = " ".join(record)
+    if "rice" in keys or "variants" in keys:
+        priced.append(record)
+    return record
+
+
+def _folded(record: Record) -> Record:
+    return {key.lower().replace("_", ""): value for key, value in record.items()}
+
+
+def _text(record: Record, keys: tuple[str, ...]) -> str | None:
+    fields = _folded(record)
+    for key in keys:
+        value = fields.get(key)
+        value = value.get("name") or value.get("url") or value.get("src") if isinstance(value, dict) else value
+        if isinstance(value, str | int) and value != "":
+            return str(value)
+    return None
+
+
+def _name(record: Record) -> str | None:
+    """Shopify's analytics name only the variants, as "Shirt - L"."""
+    if name := _text(record, _NAMES):
+        return name[:500]
+    first = next(_members(record.get("variants")), {})
+    name = _text(first, ("name",)) if "public_title" in first else None
+    return name and name.removesuffix(f" - {first['public_title']}")
+
+
+def _variants(record: Record) -> Variants:
+    fields = _folded(record)
+    members = list(_members(fields.get("variants")))[:MOST_VARIANTS]
+    # Shopify's themes get whole cents.
+    in_cents = any("public_title" in member or "option1" in member for member in members)
+    own = _facts(record, in_cents) | facts({"name": _name(record)})
+    variants = [inherited(own) | _facts(member, in_cents) | _variant(member) for member in members]
+    variants = [variant for variant in variants if "price" in variant and variant.keys() & {"sku", "variant"}]
+    if len(variants) > 1:
+        return variants
+    only = own | {name: value for variant in variants for name, value in variant.items() if name != "variant"}
+    return [only] if "price" in only else []
+
+
+def _members(variants: Any) -> Iterator[Record]:
+    if isinstance(variants, dict):  # a GraphQL connection
+        variants = variants.get("nodes") or variants.get("edges")
+    for member in variants if isinstance(variants, list) else ():
+        if isinstance(member, dict) and isinstance(member := member.get("node", member), dict):
+            yield member
+
+
+def _variant(member: Record) -> Facts:
+    label, number = _text(member, ("publictitle", "title", "name", "size")), member.get("id")
+    return facts({"variant": label, "url": f"?variant={number}" if type(number) is int else None})
+
+
+def _facts(record: Record, in_cents: bool) -> Facts:
+    price, currency = _money(record, _PRICES, in_cents)
+    return facts(
+        {
+            "price": price,
+            "regular_price": _money(record, _FORMER, in_cents)[0],
+            "currency": currency,
+            "sku": _text(record, _SKUS),
+            "gtin": _text(record, ("gtin", "gtin13", "ean", "upc", "barcode")),
+            "brand": _text(record, ("brand", "brandname", "vendor")),
+            "availability": _text(record, _IN_STOCK),
+        }
+    )
+
+
+def _money(record: Record, keys: tuple[str, ...], in_cents: bool, depth: int = 0) -> tuple[str | None, str | None]:
+    fields = _folded(record)
+    currency = _text(record, _CURRENCIES)
+    places = fields.get("fractiondigits", fields.get("currencyminorunit"))
+    if type(fields.get("centamount")) is int:
+        return _shifted(fields["centamount"], 2 if places is None else places), currency
+    for value in map(fields.get, keys):
+        if isinstance(value, dict) and depth < 3:
+            amount, inner = _money(value, _AMOUNTS, in_cents, depth + 1)
+            if amount:
+                return amount, inner or currency
+        elif value and isinstance(value, str | int | Decimal) and value is not True:
+            if str(value).isdecimal() and (places is not None or (in_cents and isinstance(value, int))):
+                return _shifted(value, 2 if places is None else places), currency
+            if amounts.machine_amount(str(value)[:100]):
+                return str(value), currency
+    return None, currency
+
+
+def _shifted(minor_units: Any, places: Any) -> str | None:
+    with suppress(ArithmeticError, TypeError):
+        return f"{Decimal(minor_units).scaleb(-places):f}" if places in range(5) else None
+    return None

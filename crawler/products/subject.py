@@ -1,0 +1,107 @@
+"""Which of the products in a page's markup the page is about, and which variant it shows."""
+
+from urllib.parse import parse_qsl
+
+from selectolax.lexbor import LexborNode
+
+from crawler import urls
+from crawler.extract.document import Document
+from crawler.products.facts import Facts, Variants, inherited, is_within, likeness
+from crawler.products.nodes import shown_text
+from crawler.products.sources.items import Item
+from crawler.products.stock import GONE
+
+_MOST_PRODUCTS = 300
+
+
+def titles(document: Document) -> list[str]:
+    """What the page calls itself."""
+    headings = [shown_text(node) for node in document.tree.tags("h1")[:10]]
+    return [title[:500] for title in (*headings, *document.meta.get("og:title", ())[:1], document.title) if title]
+
+
+def is_in_title(product: Facts, document: Document) -> bool:
+    """Quick, as it needs no more than the page's head."""
+    name = product.get("name")
+    return bool(name and (name in document.title or any(name in title for title in document.meta.get("og:title", ()))))
+
+
+def is_named_by_page(product: Facts, document: Document) -> bool:
+    return is_in_title(product, document) or ("name" in product and _fit(product["name"], titles(document)) > 0.5)
+
+
+def chosen(found: list[tuple[Item, Variants]], document: Document) -> Variants:
+    """Nothing if they all belong to other pages, as on a listing."""
+    if len(found) == 1:
+        first = found[0][1][0]
+        return [] if _lives_elsewhere(first, document) and not is_named_by_page(first, document) else found[0][1]
+    names = titles(document) if found else []
+    rated = [(_rating(item, variants[0], names, document), variants) for item, variants in found[:_MOST_PRODUCTS]]
+    best, main = max(rated, key=lambda each: each[0], default=(0.0, []))
+    name = main[0].get("name") if main else None
+    others = [rating for rating, variants in rated if variants[0].get("name", name) != name]
+    if others and (best < 0.7 or (best < 0.95 and len(others) > 1 and best - max(others) < 0.3)):
+        return []
+    # A page may describe its product twice, or each of its variants as a product.
+    kin = [variants for rating, variants in rated if variants[0].get("name", name) == name or rating >= max(best, 1)]
+    if len({variants[0].get("name") for variants in kin if _lives_elsewhere(variants[0], document)}) > 1:
+        return []
+    return _united(kin)
+
+
+def shown_first(variants: Variants, document: Document, price: str | None) -> Variants:
+    """Leads with the variant that the address names, else the first that can be had at the page's `price`."""
+    if len(variants) < 2:
+        return variants
+    asked = set(parse_qsl(document.url.partition("?")[2]))
+    values = {value for _, value in asked}
+
+    def standing(variant: Facts) -> tuple[bool, ...]:
+        url = variant.get("url", "")
+        own = set(parse_qsl(url.partition("?")[2]))
+        is_named = bool(own and own <= asked) or variant.get("sku") in values
+        is_dearer = price is not None and float(variant.get("price", 0)) != float(price)
+        is_gone = variant.get("availability") in GONE
+        return not is_named, _lives_elsewhere(variant, document), "price" not in variant, is_gone, is_dearer
+
+    first = min(variants, key=standing)
+    return [first, *(variant for variant in variants if variant is not first)]
+
+
+def _fit(name: str, names: list[str]) -> float:
+    return max(
+        (max(likeness(name, title), 0.7 * is_within(name, title), 0.6 * is_within(title, name)) for title in names),
+        default=0.0,
+    )
+
+
+def _rating(item: Item, product: Facts, names: list[str], document: Document) -> float:
+    holds_heading = isinstance(node := item.get("@node"), LexborNode) and node.css_first("h1") is not None
+    is_elsewhere = _lives_elsewhere(product, document)
+    is_here = "url" in product and not is_elsewhere
+    return _fit(product.get("name", ""), names) + holds_heading + 0.4 * is_here - 0.25 * is_elsewhere
+
+
+def _lives_elsewhere(product: Facts, document: Document) -> bool:
+    url = document.absolute(product["url"]) if "url" in product else None
+    return url is not None and _path(url) != _path(document.url)
+
+
+def _path(url: str) -> str:
+    return urls.key(url).partition("/")[2].partition("?")[0].rstrip("/")
+
+
+def _united(products: list[Variants]) -> Variants:
+    by_code: dict[tuple[str | None, ...], Facts] = {}
+    shared: Facts = {}
+    for variants in products:
+        for variant in variants:
+            code = variant.get("sku") or variant.get("gtin")
+            if "price" in variant and (code or "variant" in variant):
+                key = code, variant.get("variant"), variant.get("name")
+                by_code[key] = variant | by_code.get(key, {})
+            else:
+                shared = variant | shared
+    if len(by_code) > 1:
+        return [inherited(shared) | variant for variant in by_code.values()]
+    return [shared | next(iter(by_code.values()), {})] if products else []

@@ -1,0 +1,102 @@
+"""The fallbacks: all that a page tells without markup. Nothing is read until it is asked for."""
+
+import re
+from decimal import Decimal
+from functools import cached_property
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from crawler.extract.document import Document
+from crawler.products import currencies, page_details, page_kind, subject
+from crawler.products.facts import Facts, Variants
+from crawler.products.layout import Layout
+from crawler.products.price.page_price import Prices
+from crawler.products.sources import open_graph
+from crawler.products.sources.scripts import Embedded
+
+_PRICES = {"price", "regular_price"}
+_SHELL_TEXT = 2000
+_ID_IN_URL = re.compile(r"(?<![A-Za-z0-9])(?:[A-Z0-9]{8,14}|\d{4,14})(?![A-Za-z0-9])|(?<=[a-z])\d{5,14}\b")
+_ID_NAME = re.compile(r"(?:prod(?:uct)?|item|article|goods|offer|deal)[_-]?(?:id|no|code|number)|sku|asin|\bpid", re.I)
+_LEADS_TO_VALUE = re.compile(r"""(?:["'\\\s:=[]|%3D|&quot;|value|content)+""")
+
+
+class VisiblePage:
+    def __init__(self, document: Document, scripts: list[LexborNode], known: Facts) -> None:
+        """`known` is what the markup says."""
+        self._document = document
+        self._scripts = scripts
+        self._known = known
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self._document, self._known.get("name"))
+
+    @cached_property
+    def embedded(self) -> Variants:
+        data = Embedded(self._scripts)
+        names = [self._known["name"]] if "name" in self._known else []
+        found = data.product(names + subject.titles(self._document))
+        return found or ([] if names or self.layout.heading else data.subject())
+
+    @cached_property
+    def prices(self) -> Prices:
+        return Prices(self.layout, self._named_prices)
+
+    @property
+    def from_scripts(self) -> Variants:
+        """A script's whole number may count cents. The visible page decides, or else a large one is left out."""
+        shown = {Decimal(amount.money.amount) for amount in self.prices.amounts}
+        first = self.embedded[0] if self.embedded else {}
+        price = first.get("price", "")
+        if not price.isdecimal() or int(price) in shown:
+            return self.embedded
+        if Decimal(price).scaleb(-2) in shown:
+            return [
+                each | {name: f"{Decimal(each[name]).scaleb(-2):f}" for name in each.keys() & _PRICES}
+                for each in self.embedded
+            ]
+        if int(price) >= 1000 and first.get("currency") not in currencies.NO_DECIMALS:
+            return [{name: each[name] for name in each.keys() - _PRICES} for each in self.embedded]
+        return self.embedded
+
+    @cached_property
+    def details(self) -> Facts:
+        layout = self.layout
+        return page_details.name(layout) | page_details.labelled_values(layout) | page_details.availability(layout)
+
+    @property
+    def is_listing(self) -> bool:
+        return page_kind.is_listing(self.layout, self.prices)
+
+    def offers_a_product(self, types: set[str]) -> bool:
+        document = self._document
+        if not page_kind.may_offer_something(document):
+            return False
+        if not self.layout.heading:
+            is_tagged = open_graph.page_type(document) == "product" and "name" in self._known
+            return (is_tagged or bool(self.embedded)) and not self.is_listing
+        if not (self.prices.amounts or page_kind.is_declared(document) or self.prices.has_a_slot()):
+            return len(self.layout.text) < _SHELL_TEXT and bool(self.embedded)
+        if self.is_listing:
+            return False
+        details = self.details | self.product_id
+        return page_kind.evidence(self.layout, self.prices, details, types, bool(self.embedded)) >= page_kind.ENOUGH
+
+    def _named_prices(self) -> set[Decimal]:
+        return {Decimal(each["price"]) for each in ([self._known] if "price" in self._known else self.embedded)}
+
+    @cached_property
+    def product_id(self) -> Facts:
+        """A code in the address that the page itself calls the product's id."""
+        text = self._document.text
+        for code in reversed(_ID_IN_URL.findall(self._document.url.split("/", 3)[3])[-4:]):
+            if re.search(rf"[:#]\s?{code}$", self.layout.text, re.MULTILINE):
+                return {"sku": code}
+            for found in islice(re.finditer(rf"{code}\b", text), 200):
+                lead = text[max(0, found.start() - 40) : found.start()]
+                named = [*_ID_NAME.finditer(lead)]
+                if named and _LEADS_TO_VALUE.fullmatch(lead, named[-1].end()):
+                    return {"sku": code}
+        return {}
