@@ -106,6 +106,10 @@ class Layout:
             place = self._places[each.mem_id] = place if place and len(place.above) > _DEEPEST else _place(each, place)
         return self._places[node.mem_id]
 
+    def route(self, place: Place) -> str:
+        """Returns the way down to an element, in names that do not change from one product to the next."""
+        return " ".join(_step(each.node) for each in place.path[3:])
+
     def size(self, place: Place) -> int:
         """How much text an element has, up to a point."""
         if place.size is None:
@@ -256,6 +260,13 @@ def _place(node: LexborNode, parent: Place | None) -> Place:
     label = f" {' '.join(words).lower()} "
     is_struck = is_struck or bool(parent and parent.is_struck)
     return Place(node, tag, label, is_hidden, is_struck, parent.path if parent else ())
+
+
+def _step(node: LexborNode) -> str:
+    # Later classes tell a product's state and category, and digits its id.
+    attributes = node.attributes
+    names = (attributes.get("class") or "").split() or [attributes.get("id") or ""]
+    return f"{node.tag}.{re.split('[0-9]', names[0], maxsplit=1)[0]}"
 
 
 def _has_twin(node: LexborNode) -> bool:

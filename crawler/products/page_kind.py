@@ -24,6 +24,8 @@ _DECIMALS = re.compile(r"[.,](?:\d\d\b|-)")
 _FROM = re.compile(r"\b(?:from|starting at|ab|vanaf|fra|från|dès|à partir de|desde|od)\W{0,3}\Z", re.IGNORECASE)
 _UP_TO = re.compile(r"\s(?:[-–—]|to)\s\D{0,4}\d")
 ENOUGH = 2.6
+LIKELY = 0.5  # from this probability on, a page is a product's
+TENTATIVE = 0.15  # and from this one on, if its template yields products elsewhere
 
 
 def is_about_something_else(document: Document, types: set[str]) -> bool:

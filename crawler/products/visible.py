@@ -1,5 +1,6 @@
 """The fallbacks: all that a page tells without markup. Nothing is read until it is asked for."""
 
+import math
 import re
 from decimal import Decimal
 from functools import cached_property
@@ -8,6 +9,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from crawler.extract.document import Document
+from crawler.packing import fingerprint
 from crawler.products import currencies, page_details, page_kind, subject
 from crawler.products.facts import Facts, Variants
 from crawler.products.layout import Layout
@@ -70,19 +72,36 @@ class VisiblePage:
     def is_listing(self) -> bool:
         return page_kind.is_listing(self.layout, self.prices)
 
+    @cached_property
+    def template(self) -> int:
+        """A hash that is the same for the pages that one template made."""
+        heading = self.layout.heading
+        route = self.layout.route(heading[0]) if heading else ""
+        return fingerprint(f"{route} {open_graph.page_type(self._document)} {self.is_listing}")
+
     def offers_a_product(self, types: set[str]) -> bool:
+        """Is this one product's page? `types` are those of its schema.org items."""
+        return self.product_probability(types) >= page_kind.LIKELY
+
+    def may_offer_a_product(self, types: set[str]) -> bool:
+        """Is this one product's page at least if its template yields products elsewhere?"""
+        return self.product_probability(types) >= page_kind.TENTATIVE
+
+    def product_probability(self, types: set[str]) -> float:
+        """Returns the probability that this is one product's page."""
         document = self._document
         if not page_kind.may_offer_something(document):
-            return False
+            return 0.0
         if not self.layout.heading:
             is_tagged = open_graph.page_type(document) == "product" and "name" in self._known
-            return (is_tagged or bool(self.embedded)) and not self.is_listing
+            return float((is_tagged or bool(self.embedded)) and not self.is_listing)
         if not (self.prices.amounts or page_kind.is_declared(document) or self.prices.has_a_slot()):
-            return len(self.layout.text) < _SHELL_TEXT and bool(self.embedded)
+            return float(len(self.layout.text) < _SHELL_TEXT and bool(self.embedded))
         if self.is_listing:
-            return False
+            return 0.0
         details = self.details | self.product_id
-        return page_kind.evidence(self.layout, self.prices, details, types, bool(self.embedded)) >= page_kind.ENOUGH
+        evidence = page_kind.evidence(self.layout, self.prices, details, types, bool(self.embedded))
+        return 1 / (1 + math.exp(2 * (page_kind.ENOUGH - evidence)))
 
     def _named_prices(self) -> set[Decimal]:
         return {Decimal(each["price"]) for each in ([self._known] if "price" in self._known else self.embedded)}

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from crawler.products import amounts
+from crawler.model.products import Candidate
+from crawler.packing import fingerprint
+from crawler.products import amounts, currencies
 from crawler.products.amounts import Money
 from crawler.products.facts import Facts
 from crawler.products.layout import Layout, Place
@@ -24,6 +26,12 @@ _DISCOUNT = re.compile(r"(?:[-–−]|save )(\d\d?) ?%|\b(\d\d?) ?% off", re.IGN
 _MOST_AMOUNTS = 60
 _BESIDE = 120  # characters between a price and its former or unit price
 _SURE = 2.5
+_REASONS = {
+    "former": "a former price",
+    "unit": "a price per unit",
+    "net": "a price without tax",
+    "other": "a saving, a fee or an instalment",
+}
 
 
 @dataclass
@@ -72,6 +80,46 @@ class Prices:
             for amount in hopeful:
                 amount.score += 2 * (Decimal(amount.money.amount) in named)
         self.best = self._chosen()
+
+    @property
+    def confidence(self) -> float:
+        """The probability that `best` is the price; 0 without one."""
+        return self.probability(self.best) if self.best else 0.0
+
+    @property
+    def is_sure(self) -> bool:
+        """Is `best` likely enough to need no doubt?"""
+        return self.confidence >= 0.8
+
+    def probability(self, amount: Amount) -> float:
+        """Returns the probability that the amount is the price."""
+        return 1 / (1 + math.exp(2 - amount.score * (0.8 if amount is self.best else 0.2)))
+
+    def reason(self, amount: Amount) -> str | None:
+        """Returns why the amount was passed over, or None for the price."""
+        if self.best and amounts.is_same(amount.money.amount, self.best.money.amount):
+            return None
+        if amount.is_in_tile or self._layout.is_recommended(amount.place):
+            return "belongs to another product"
+        return _REASONS.get(amount.role, "less likely than the price" if self.best else "unlikely to be the price")
+
+    def candidates(self) -> list[Candidate]:
+        """Returns the few amounts that may be the price, the likeliest first."""
+        own = [each for each in self.amounts if not each.is_in_tile]
+        return [
+            Candidate(
+                each.money.amount,
+                currencies.code_on_page(each.money.sign, self._layout.document),
+                self._slot(each),
+                round(self.probability(each), 2),
+            )
+            for each in sorted(own, key=self.probability, reverse=True)[:3]
+        ]
+
+    def _slot(self, amount: Amount) -> int:
+        route = self._layout.route(amount.place)
+        earlier = [each for each in self.amounts if each.money.start < amount.money.start]
+        return fingerprint(f"{route} {sum(self._layout.route(each.place) == route for each in earlier)}")
 
     def facts(self) -> Facts:
         best = self.best
