@@ -13,6 +13,8 @@ class CrawlError(Exception):
     def __init__(self, message: str = "", then: str | None = None) -> None:
         super().__init__(message)
         self.then = then
+        if then:
+            self.add_note(f"Next step: {then}")  # for whoever meets the error in a traceback
 
 
 class UsageError(CrawlError):

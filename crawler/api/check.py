@@ -42,7 +42,8 @@ def crawl(
     *, state: str, resume: bool, restart: bool, progress: OnProgress = None, stop: Stop | None = None, **options: Any
 ) -> Status:
     given = {"order": "breadth", **run_options(options), "check": True}
-    given.pop("csv", None)  # a config file's, meant for the products
+    for name in "csv", "xlsx", "catalogue", "category":  # a config file's, meant for the products
+        given.pop(name, None)
     if not given.get("url"):
         raise UsageError("Name the site to check, as in: crawl check https://shop.example")
     if resume and (run := _latest_run(state)):

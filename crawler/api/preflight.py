@@ -23,8 +23,11 @@ def checked(options: Options) -> Options:
         from crawler.fetch.adapter import trusted_certificates
 
         trusted_certificates(settings)
-    if settings.csv:
-        check_writable(settings.csv)
+    files = [file for file in (settings.csv, settings.xlsx) if file]
+    if len(set(map(os.path.realpath, files))) < len(files):
+        raise UsageError("Give --csv and --xlsx a file each.")
+    for file in files:
+        check_writable(file)
     _check_rendering(settings)
     if settings.browser and os.sep in settings.browser:  # a resume may run in another folder
         options = options | {"browser": os.path.abspath(os.path.expanduser(settings.browser))}

@@ -34,7 +34,7 @@ def naming_saved_files(options: Options, given: Options) -> Iterator[None]:
     try:
         yield
     except UsageError as error:
-        for name in "csv", "hooks", "cookie_file", "cacert", "browser":
+        for name in "csv", "xlsx", "hooks", "cookie_file", "cacert", "browser":
             if name in options and name not in given and options[name] in str(error):
                 advice = f"name another, or drop it with --unset {flag(name)[2:]}"
                 raise UsageError(f"{error} It is the saved {flag(name)}: {advice}.") from None

@@ -65,8 +65,8 @@ class Session:
             signal.raise_signal(stop.signal)  # the caller's own handler has its turn now that all is saved
         if run.state == "open" and not stop.requests:
             self._raise_if_stuck(run, settings)
-        if settings.csv and run.state != "open":
-            export(state=self.state, run=run.id, csv=settings.csv)
+        if (settings.csv or settings.xlsx) and run.state != "open":
+            export(state=self.state, run=run.id, csv=settings.csv, xlsx=settings.xlsx)
         return status
 
     def _report(self, run: Run) -> None:

@@ -38,7 +38,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except CrawlError as error:
-            log.error("Error: %s", error)
+            log.error("Error: %s", error, extra={"then": error.then})
             ctx.exit(error.exit_code)
         except KeyboardInterrupt:
             say(ctx.meta.get("farewell", "Stopped."))

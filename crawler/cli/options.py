@@ -119,6 +119,12 @@ scope = group(
     IGNORE_ROBOTS,
     ("--no-sitemaps", "Find pages by links alone."),
 )
+products = group(
+    "What to visit",
+    ("--catalogue --catalog", "Send only the requests that the products need. Such a run is no map of the site."),
+    ("--category", "The start URLs are category pages: only their products. Implies --catalogue."),
+    ("--no-feeds", "Do not read the product feed of a shop that has one."),
+)
 requests = group(
     "Requests",
     ("--timeout S", "Most seconds for a whole request, to its last byte. Default: 30."),
@@ -134,7 +140,12 @@ requests = group(
 )
 retries = group("Requests", ("--retries N", "Further tries after a passing failure. Default: 3."))
 fields = group(
-    "Reading pages", ("--field NAME=CSS...", "Fill or add a column; CSS@attr reads an attribute. Repeatable.")
+    "Reading pages",
+    (
+        "--field NAME=CSS...",
+        "Fill or add a column. CSS@attr reads an attribute, and label:TEXT the value beside that label. Repeatable.",
+    ),
+    ("--currency CODE", "The currency, such as EUR, of prices whose page does not settle it."),
 )
 collect = group("Reading pages", ("--collect RE...", "Read products only from URLs that match. Repeatable."))
 reading = group(
@@ -147,6 +158,7 @@ rendering = group(
     ("--render WHEN", "Run pages in Chromium: never, auto or always. Default: never."),
     ("--wait-for CSS", "When rendering, wait until this is on the page."),
     ("--browser FILE", "The Chromium to use. Default: the one on PATH, else Playwright's own."),
+    ("--no-sandbox", "Run Chromium without its sandbox, where that cannot start. Only for sites that you trust."),
 )
 logging = group(
     "Messages",
@@ -155,7 +167,9 @@ logging = group(
     ("--log-file FILE", "Add a line for each page and message to this file."),
 )
 final_csv = group(
-    "Options", ("--csv FILE", "Export the products when the run ends. A recrawl writes the same file again.")
+    "Options",
+    ("--csv FILE", "Export the products when the run ends. A recrawl writes the same file again."),
+    ("--xlsx FILE", "The same, as an Excel workbook."),
 )
 revisiting = group(
     "Later runs",
@@ -163,5 +177,5 @@ revisiting = group(
     ("--products-only", "Revisit just the known product pages."),
 )
 of_a_run = together(
-    state, config, final_csv, pace, scope, retries, requests, fields, collect, reading, rendering, logging
+    state, config, final_csv, pace, products, scope, retries, requests, fields, collect, reading, rendering, logging
 )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from crawler.cli import options
-from crawler.cli.terminal import set_up_logging
+from crawler.cli.terminal import command, set_up_logging
 from crawler.log import NOTICE, log, notice
 
 if TYPE_CHECKING:
@@ -44,16 +44,19 @@ def crawl_and_sum_up(job: Callable[..., "Status"], state: str | None, values: di
 
     status = attend(job, values, state=state, **arguments)
     if log.isEnabledFor(NOTICE):
-        notice("%s", "\n".join(closing_summary(state=state) + next_steps(status, bool(values.get("csv")))))
+        notice(
+            "%s",
+            "\n".join(closing_summary(state=state) + next_steps(status, bool(values.get("csv") or values.get("xlsx")))),
+        )
 
 
 def next_steps(status: "Status", is_exported: bool = False) -> list[str]:
     is_at_page_limit = status.state == "limited" and not status.to_fetch
     steps = {
-        "crawl resume": status.state in ("paused", "limited") and not is_at_page_limit,
-        "crawl resume --max-pages N": is_at_page_limit,
-        "crawl export --csv products.csv": status.products and not is_exported,
-        "crawl diff": status.run > 1 and status.state == "finished",
-        "crawl report report.html": (is_exported or not status.products) and status.state in ("finished", "limited"),
+        "resume": status.state in ("paused", "limited") and not is_at_page_limit,
+        "resume --max-pages N": is_at_page_limit,
+        "export --csv products.csv": status.products and not is_exported,
+        "diff": status.run > 1 and status.state == "finished",
+        "report report.html": (is_exported or not status.products) and status.state in ("finished", "limited"),
     }
-    return [f"Next: {step}" for step, applies in steps.items() if applies]
+    return [f"Next: {command(step)}" for step, applies in steps.items() if applies]

@@ -24,6 +24,7 @@ _LEVELS = {
     "warning": logging.WARNING,
     "error": logging.ERROR,
 }
+_STATELESS = ("estimate", "inspect", "suggest")
 
 
 def set_up_streams() -> None:
@@ -42,13 +43,27 @@ def show(lines: Iterable[str]) -> None:
             click.echo(printable(line))
 
 
-def say(message: str) -> None:
-    text = printable(with_state(message))
+def say(message: str, then: str | None = None) -> None:
+    """Writes a message to standard error, and under it the command to go on with."""
+    text = printable(with_state(message) + _next_line(then))
     with suppress(OSError):  # the terminal may be gone, or the disk that stands for it full
         if "tqdm" in sys.modules:
             sys.modules["tqdm"].tqdm.write(text, file=sys.stderr)  # above the bar
         else:
             click.echo(text, err=True)
+
+
+def command(words: str) -> str:
+    """Returns a command such as "resume --max-pages N" ready to type, with the --state that this one was given."""
+    context = click.get_current_context(silent=True)
+    state = context.meta.get("state") if context else None
+    if not state or words.split()[0] in _STATELESS:
+        return f"crawl {words}"
+    return f"crawl {words} --state {_as_argument(without_password(state))}"
+
+
+def _next_line(then: str | None) -> str:
+    return f"\nNext: {command(then)}" if then else ""
 
 
 def with_state(message: str) -> str:
@@ -59,7 +74,7 @@ def with_state(message: str) -> str:
         return message
     option = f" --state {_as_argument(without_password(state))}"
     return re.sub(
-        r"\bcrawl (?:resume|recrawl|export|status|join|diff|why|report|sitemap|history)\b",
+        r"\bcrawl (?:resume|recrawl|export|status|join|diff|why|report|sitemap|history)\b(?!.* --state )",
         lambda found: found[0] + option,
         message,
     )
@@ -71,12 +86,14 @@ def _as_argument(text: str) -> str:
 
 class _Console(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(("Warning: " if record.levelno == logging.WARNING else "") + record.getMessage())
+        prefix = "Warning: " if record.levelno == logging.WARNING else ""
+        say(prefix + record.getMessage(), getattr(record, "then", None))
 
 
 class _LogFile(logging.FileHandler):
     def format(self, record: logging.LogRecord) -> str:
-        return f"{iso_time(int(record.created))} {printable(record.getMessage())}"
+        message = record.getMessage() + _next_line(getattr(record, "then", None))
+        return f"{iso_time(int(record.created))} {printable(message)}"
 
     def handleError(self, record: logging.LogRecord) -> None:
         """A log that cannot be written must not stop the crawl."""

@@ -32,5 +32,5 @@ def for_word(context: click.Context, word: str) -> str:
 
 def for_option(option: str) -> str:
     """For an option that the command does not have."""
-    is_of_export = option in ("--xlsx", "--jsonl", "--excel", "--columns")
+    is_of_export = option in ("--jsonl", "--excel", "--columns")
     return f"After the crawl, crawl export takes {option}." if is_of_export else ""

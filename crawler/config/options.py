@@ -59,6 +59,7 @@ def names_to_unset(written: str | Sequence[str], given: Options) -> set[str]:
 
 def _name(written: str) -> str:
     name = written.strip().replace("-", "_")
+    name = "catalogue" if name == "catalog" else name
     if name not in _PARSERS:
         nearest = difflib.get_close_matches(name.lower(), _PARSERS, n=1, cutoff=0.5)
         advice = f" Did you mean {nearest[0].replace('_', '-')!r}?" if nearest else ""
@@ -230,6 +231,14 @@ def _proxy(value: Any) -> str:
     return address
 
 
+def _currency(value: Any) -> str:
+    from babel.numbers import is_currency  # slow to import
+
+    if not is_currency(code := _text(value).strip().upper()):
+        raise ValueError(f"expected an ISO 4217 code such as EUR or USD, not {value!r}")
+    return code
+
+
 def _hosts(value: Any) -> dict[str, dict[str, float]]:
     if not isinstance(value, dict):
         raise ValueError('expected a table, such as [hosts."shop.example"] with delay = 5')
@@ -254,9 +263,10 @@ def _fields(value: Any) -> dict[str, str]:
 
 _PARSERS: dict[str, Parser] = {
     **dict.fromkeys(["include", "exclude", "collect", "follow", "ignore"], _each(_pattern)),
-    **dict.fromkeys(["input", "cookie_file", "cacert", "hooks", "csv", "log_file"], _path),
+    **dict.fromkeys(["input", "cookie_file", "cacert", "hooks", "csv", "xlsx", "log_file"], _path),
     **dict.fromkeys(["subdomains", "ignore_robots", "no_sitemaps", "insecure", "keep_html"], _switch),
     **dict.fromkeys(["products_only", "external", "fragments", "verbose", "quiet"], _switch),
+    **dict.fromkeys(["catalogue", "category", "no_feeds", "no_sandbox"], _switch),
     **dict.fromkeys(["max_time", "timeout", "stale_after"], _time),
     **dict.fromkeys(["wait_for", "browser"], _text),
     "url": _each(_start_url),
@@ -277,5 +287,6 @@ _PARSERS: dict[str, Parser] = {
     "cookie": _pairs("=", _shaped(r"[^\x00-\x20=;]+=[^\x00-\x1f]*", "NAME=VALUE")),
     "auth": _shaped(r"[^\x00-\x1f]*:[^\x00-\x1f]*", "USER:PASSWORD"),
     "proxy": _proxy,
+    "currency": _currency,
     "field": _fields,
 }

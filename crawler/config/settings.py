@@ -14,7 +14,7 @@ Options = dict[str, Any]  # the settings that someone gave, checked, in a form t
 DEFAULT_DELAY = 1.0
 
 # One machine's own resources: `crawl join` takes these, and nothing else, from its command line.
-LOCAL = frozenset({"workers", "proxy", "cacert", "browser", "hooks", "csv", "max_time"})
+LOCAL = frozenset({"workers", "proxy", "cacert", "browser", "no_sandbox", "hooks", "csv", "xlsx", "max_time"})
 # These describe one recrawl, and the next does not inherit them.
 ONE_RUN = frozenset({"stale_after", "products_only"})
 LOGGING = frozenset({"verbose", "quiet", "log_file"})
@@ -41,6 +41,9 @@ class Settings:
     allow_host: list[str] = dataclasses.field(default_factory=list)
     ignore_robots: bool = False
     no_sitemaps: bool = False
+    no_feeds: bool = False
+    catalogue: bool = False
+    category: bool = False
     order: str = "products"
 
     timeout: float = 30.0
@@ -56,13 +59,16 @@ class Settings:
     insecure: bool = False
 
     field: dict[str, str] = dataclasses.field(default_factory=dict)
+    currency: str | None = None
     render: str = "never"
     wait_for: str | None = None
     browser: str | None = None
+    no_sandbox: bool = False
     hooks: str | None = None
     hooks_digest: int | None = None  # of the file's text; not an option
     keep_html: bool = False
     csv: str | None = None
+    xlsx: str | None = None
 
     stale_after: float | None = None
     products_only: bool = False
@@ -72,11 +78,15 @@ class Settings:
     fragments: bool = False
     ignore: list[str] = dataclasses.field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        if self.category:
+            object.__setattr__(self, "catalogue", True)
+
     @property
     def reading(self) -> tuple[object, ...]:
         """The settings that decide what a page gives: how it is read, and whom the site takes us for."""
         visitor = self.cookie, self.cookie_file, self.header, self.auth
-        return self.field, self.collect, self.hooks_digest, self.render, self.wait_for, *visitor
+        return self.field, self.collect, self.hooks_digest, self.render, self.wait_for, self.currency, *visitor
 
     @cached_property
     def reader(self) -> int:

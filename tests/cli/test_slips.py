@@ -20,7 +20,7 @@ URL = "http://127.0.0.1:1/"
         ([URL], f"crawl start {URL}"),
         (["start", URL, "./products.csv"], "--csv ./products.csv"),
         (["start", "urls.csv"], "--input urls.csv"),
-        (["start", URL, "--xlsx", "p.xlsx"], "crawl export takes --xlsx"),
+        (["start", URL, "--jsonl", "p.jsonl"], "crawl export takes --jsonl"),
         (["resume", URL], "takes no URL"),
         (["sitemap", "map.xml"], "--xml map.xml"),
         (["export", "p.xlsx"], "crawl export --xlsx p.xlsx"),

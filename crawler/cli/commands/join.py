@@ -15,6 +15,7 @@ _resources = options.group(
     ("--proxy URL", "This machine's HTTP proxy. Default: $HTTPS_PROXY and its kin."),
     ("--cacert FILE", "Trust the certificates in this file."),
     ("--browser FILE", "This machine's Chromium, for a run that renders."),
+    ("--no-sandbox", "Run this machine's Chromium without its sandbox."),
 )
 
 

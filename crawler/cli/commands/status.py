@@ -6,7 +6,7 @@ import click
 
 from crawler.cli import options
 from crawler.cli.running import next_steps
-from crawler.cli.terminal import show, with_state
+from crawler.cli.terminal import show
 
 
 @click.command(cls=options.Command)
@@ -24,4 +24,4 @@ def status(state: str | None, as_json: bool) -> None:
     from crawler.api import status as api
 
     found = api.status_report(state=state)
-    show([json.dumps(found.as_json())] if as_json else [*found.lines(), *map(with_state, next_steps(found.runs[-1]))])
+    show([json.dumps(found.as_json())] if as_json else [*found.lines(), *next_steps(found.runs[-1])])
