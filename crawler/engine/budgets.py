@@ -80,7 +80,7 @@ class Budgets:
 
     def _sayings(self, entry: Entry, result: Result, is_fruitful: bool) -> tuple[int | None, int | None]:
         """Ids for what the page says among those of its shape and of its family; None where that need not be asked."""
-        in_shape = None if is_fruitful and result.sightings else fingerprint(f"{entry.shape} {result.gist}")
+        in_shape = None if is_fruitful and result.products else fingerprint(f"{entry.shape} {result.gist}")
         if is_fruitful or not entry.trap:
             return in_shape, None
         said: object = result.gist

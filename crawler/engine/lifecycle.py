@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from crawler import urls
 from crawler.config.settings import Options, Settings
-from crawler.engine import sitemaps
+from crawler.engine import products, sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.known_pages import queue_known_pages
@@ -15,7 +15,7 @@ from crawler.policy.pace import Pace
 from crawler.policy.retry import Health
 from crawler.policy.scope import is_login
 from crawler.policy.shapes import shape
-from crawler.store import contents, lineage, machines, runs
+from crawler.store import contents, machines, runs
 from crawler.store.database import Database
 from crawler.store.entry import UNREACHED, Entry
 from crawler.store.runs import Run
@@ -86,7 +86,7 @@ def reopen(database: Database, run: Run, options: Options, retry_failed: bool, n
     work.frontier.flush()
     if (run.unfinished and not run.is_at_limit) or work.frontier.unsettled(1):
         run.state, run.ended_at = "open", None
-        lineage.forget(database, run)
+        products.reopen(work)
     elif run.state == "open" or (run.state == "limited") != bool(run.unfinished):
         close(work)
     work.flush()
@@ -103,8 +103,7 @@ def close(work: UnitOfWork) -> None:
     if run.got_a_page:
         run.state, run.ended_at = "limited" if run.unfinished else "finished", int(work.now)
         work.frontier.flush()
-        if doubted := lineage.record(work.database, run):
-            log.warning("%s products vanished at once. crawl diff says more.", f"{doubted:,}")
+        products.close(work)
 
 
 def release_leases(work: UnitOfWork, alive: Collection[int]) -> None:

@@ -1,6 +1,6 @@
 """Results in: outcomes, links, products, cookies and lessons, all within the caller's transaction."""
 
-from crawler.engine import sitemaps
+from crawler.engine import products, sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.host_health import HostHealth
@@ -11,8 +11,7 @@ from crawler.engine.unchanged import take_over
 from crawler.log import log
 from crawler.model.tasks import Result, Task
 from crawler.policy import priority
-from crawler.store import catalogue, contents
-from crawler.store.catalogue import PageProducts
+from crawler.store import contents
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
 from crawler.store.unit_of_work import UnitOfWork
@@ -51,7 +50,7 @@ class Recorder:
                 unchanged.append(entry)
         contents.add_blobs(work.database, {key: blob for _, _, result in ours for key, blob in result.blobs.items()})
         take_over(work, unchanged)
-        fruitful = catalogue.add(work.database, work.run, [_page_products(*page) for page in read])
+        fruitful = products.record(work, read)
         fruitful |= self._discovery.apply()
         self._learn(read)
         self._admission.budgets.charge(read, fruitful)
@@ -115,7 +114,7 @@ class Recorder:
                 continue
             shape = self._work.shapes[entry.shape]
             shape.fetched += 1
-            shape.with_products += bool(result.sightings)
+            shape.with_products += bool(result.products)
             shape.with_tiles += bool(result.links and result.links.tiles)
             earned = priority.earned(shape.fetched, shape.with_products, shape.with_tiles)
             # Reranking touches every queued URL of the shape, so a shape on the edge may flip only ever more rarely.
@@ -123,8 +122,3 @@ class Recorder:
                 shape.rank, ranks[shape.id] = earned, priority.of_shape(earned)
         if ranks and self._settings.order == "products":
             self._frontier.rerank(ranks)
-
-
-def _page_products(entry: Entry, result: Result) -> PageProducts:
-    canonical = result.content.canonical if result.content else None
-    return PageProducts(entry.url_id, entry.url, canonical, entry.fetched_at or 0, result.sightings)

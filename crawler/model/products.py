@@ -1,7 +1,7 @@
 """Products: one row's values, and what one source said of a product."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 CATEGORY_SEPARATOR = " > "
 CATEGORY_COLUMNS = [f"category_{level}" for level in range(1, 7)]
@@ -87,6 +87,36 @@ class Observation:
     is_tentative: bool = False  # the page alone does not prove a product; it counts if its template yields them
     is_secondary: bool = False  # a review page, a quick view, a home page or a listing that shows one product
     missing_variants: int = 0  # how many the page offers without giving their prices
+
+
+@dataclass
+class Listing:
+    """What a page that lists products says of them. Pages are named by their ids."""
+
+    tiles: list[int]  # its own products, without those in side boxes
+    stated: int | None = None  # how many it says that the whole list has
+    pages: list[int] = field(default_factory=list)  # the list's other pages
+    subcategories: list[int] = field(default_factory=list)
+    loads_more: bool = False  # it has a control that only scripts can work
+
+
+@dataclass
+class Feed:
+    """A shop's feed, with what is needed to read its answers."""
+
+    platform: str
+    root: str  # the address that its requests begin with
+    notes: dict[str, Any] = field(default_factory=dict)  # the platform's own, such as the currency; JSON can hold them
+
+
+@dataclass
+class FeedAnswer:
+    """How a feed goes on."""
+
+    feed: Feed
+    following: str | None  # the next request; None after the last
+    total: int | None = None  # of products, where the shop states it
+    shortfall: str | None = None  # why it ends before its last product
 
 
 class Sighting(NamedTuple):

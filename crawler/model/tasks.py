@@ -5,17 +5,17 @@ from typing import Literal, NamedTuple
 
 from crawler.model.cookies import Cookie
 from crawler.model.links import Links
-from crawler.model.products import Sighting
+from crawler.model.products import Feed, FeedAnswer, Listing, Observation, Product, Sighting
 
 # What a URL is fetched for. The last two are errands of the coordinator and have no row of their own.
-Role = Literal["page", "sitemap", "asset", "external", "robots", "probe"]
+Role = Literal["page", "sitemap", "asset", "external", "feed", "robots", "probe"]
 
 # Why a URL failed or was skipped. A `Problem` adds the words for a person.
 Cause = Literal[
     "dns", "refused", "tls", "proxy", "timeout", "connection", "status", "challenge", "size", "unreadable",
-    "redirect", "crash", "private", "malformed",
+    "redirect", "crash", "interstitial", "soft-404", "private", "malformed",
     "robots", "exclude", "include", "depth", "scope", "action", "trap", "document", "length", "hook", "ignore",
-    "products-only",
+    "products-only", "feed", "catalogue", "category", "market",
 ]  # fmt: skip
 
 GONE_STATUSES = 404, 410
@@ -44,7 +44,9 @@ class Content:
     links: int | None = None  # these three are blob ids
     body: int | None = None
     fragments: int | None = None
-    products: bytes | None = None  # packed Sighting ids
+    products: bytes | None = None  # the packed ids of its rows' values
+    observations: bytes | None = None  # their packed ids
+    listing: int | None = None  # the blob of what it lists, and how many it says there are
     reader: int | None = None  # Settings.reader when it was read
     hook_error: str | None = None
     remark: str | None = None  # a limit that cut the reading short
@@ -64,6 +66,7 @@ class Task:
     start: bool = False  # a start URL or where it redirects: it may turn out to be a sitemap
     method: str = "GET"
     validators: dict[str, str] | None = None
+    feed: Feed | None = None  # which one, if the role is "feed"
     suspect: bool = False  # a worker died while it held this task
 
 
@@ -83,4 +86,12 @@ class Result:
     is_sitemap: bool = False
     gist: int | None = None  # see extract.page.gist
     sightings: list[Sighting] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
+    listing: Listing | None = None
+    feed: FeedAnswer | None = None  # from a feed, or from a start page that shows where one is
     blobs: dict[int, bytes] = field(default_factory=dict)
+
+    @property
+    def products(self) -> list[Product]:
+        """The rows that the page itself is sure to offer."""
+        return [each.product for each in self.sightings]
