@@ -1,6 +1,8 @@
 """A page's links and assets, as a browser reads them."""
 
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from urllib.parse import quote
@@ -26,6 +28,8 @@ _BY_REL = {"stylesheet": KIND_CODES["style"], "modulepreload": KIND_CODES["scrip
 _BY_REL |= dict.fromkeys(["icon", "apple-touch-icon"], _IMAGE)
 _PLAIN_PATH = re.compile(r"(?=.{,1000}$)(?:/[\w~-][\w.~-]*+)++/?", re.ASCII)  # one that needs no URL parser
 _CANDIDATE = re.compile(r"[\s,]*+(\S+?)(?:,+(?=\s|$)|(?=\s|$)[^,]*)")
+_LINK_IN_HEADER = re.compile(r"""<([^<>]*+)>((?:[^"<]++|"[^"]*+")*+)""")
+_LINK_PARAMETER = re.compile(r""";\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*+)"|([^\s;,]*+))""")
 _REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
 
 
@@ -34,10 +38,14 @@ Found = dict[int, tuple[int, int, str, str]]  # each link's id, code, URL and te
 
 
 class PageLinks:
-    """This runs for every link of every page, so the usual case, a link seen before, makes no call of ours."""
+    """Collects what a page links to, its canonical address and its addresses in other languages.
 
-    def __init__(self, document: Document) -> None:
+    This runs for every link of every page, so the usual case, a link seen before, makes no call of ours.
+    """
+
+    def __init__(self, document: Document, headers: Mapping[str, str] | None = None) -> None:
         self.canonical: str | None = None
+        self.alternates: dict[str, str] = {}  # by hreflang, in lower case
         self._document = document
         self.found: Found = {}
         self._home = urls.origin(document.url) + "/"
@@ -45,6 +53,7 @@ class PageLinks:
         self._folder = document.base.partition("?")[0].rpartition("/")[0] + "/"
         self._known = _known_targets(self._home, self._root)
         self._read_hrefs()
+        self._read_link_header((headers or {}).get("link", ""))
         self._read_assets()
 
     @property
@@ -96,17 +105,33 @@ class PageLinks:
                         code |= NOFOLLOW
                     found[mark] = target_id, code, url, node.text().strip()[:_MAX_TEXT] or link_text(node)
             elif tag == "link":
-                declared.append((href, (attributes.get("rel") or "").lower().split()))
-        for href, relations in declared:
-            self._read_link_element(href, relations)
+                declared.append((href, attributes))
+        for href, attributes in declared:
+            relations = (attributes.get("rel") or "").lower().split()
+            self._read_other_address(href, relations, attributes.get("hreflang"))
+            for relation in relations:
+                if relation in _BY_REL:
+                    self.add(href, _BY_REL[relation])
 
-    def _read_link_element(self, href: str, relations: list[str]) -> None:
-        if "canonical" in relations and not self.canonical:
-            url = self._document.absolute(href)
-            self.canonical = url if url and len(url) <= urls.MAX_LENGTH else None
-        for relation in relations:
-            if relation in _BY_REL:
-                self.add(href, _BY_REL[relation])
+    def _read_link_header(self, value: str) -> None:
+        """Reads RFC 8288's form, whose addresses start from the page's own and not from its <base>."""
+        for href, rest in _LINK_IN_HEADER.findall(value):
+            parameters = {name.lower(): quoted or bare for name, quoted, bare in _LINK_PARAMETER.findall(rest)}
+            with suppress(ValueError):
+                if "anchor" not in parameters and (url := urls.join_header(self._document.url, href)):
+                    self._read_other_address(url, parameters.get("rel", "").lower().split(), parameters.get("hreflang"))
+
+    def _read_other_address(self, href: str, relations: list[str], language: str | None) -> None:
+        """Notes a canonical or a translation. It counts as a link, since there may be no other to that page."""
+        is_canonical = "canonical" in relations and not self.canonical
+        language = language.strip().lower() if language and "alternate" in relations else None
+        if (is_canonical or language) and (url := self._document.absolute(href)) and len(url) <= urls.MAX_LENGTH:
+            if is_canonical:
+                self.canonical = url
+            if language:
+                self.alternates.setdefault(language, url)
+            if url != self._document.url and urls.key(url) != urls.key(self._document.url):
+                self.add(url, _PAGE)
 
     def _read_assets(self) -> None:
         tree = self._document.tree

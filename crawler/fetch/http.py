@@ -65,6 +65,9 @@ class Http:
 
     def headers(self, task: Task) -> dict[str, str]:
         headers = self.access.headers(urls.origin(task.url)) | (task.validators or {})
+        if _is_feed(task):
+            headers = {name: value for name, value in headers.items() if name.lower() != "accept"}
+            headers["Accept"] = "application/json"
         if task.cookies and (value := cookies.header_value(task.cookies, task.url)):
             given = [headers.pop(name) for name in list(headers) if name.lower() == "cookie"]
             headers["Cookie"] = "; ".join([*given, value])
@@ -132,7 +135,7 @@ class Http:
             return kind in _HTML_TYPES or kind in _NO_TYPE or (task.start and bool(_SITEMAP_TYPE.fullmatch(kind)))
         if task.role == "external":
             return self._settings.fragments and kind in _HTML_TYPES
-        return task.role in ("robots", "sitemap")
+        return task.role in ("robots", "sitemap", "feed")
 
     def _read(self, task: Task, reply: Reply, raw: BaseHTTPResponse) -> None:
         coding, limit = reply.headers.get("content-encoding", ""), self._settings.max_size
@@ -142,7 +145,7 @@ class Http:
             reply.body = body if len(body) < _ROBOTS_SIZE else body.rpartition(b"\n")[0]
             return
         sent, may_be_sitemap = b"", task.role == "sitemap"
-        if reply.media_type not in _HTML_TYPES and not may_be_sitemap:
+        if reply.media_type not in _HTML_TYPES and not may_be_sitemap and not _is_feed(task):
             sent = bodies.read(raw, _GLIMPSE)
             opening = bodies.decoded(sent, coding, _GLIMPSE, whole=False)
             may_be_sitemap = task.start and bool(_LOOKS_LIKE_SITEMAP.match(opening))
@@ -163,6 +166,10 @@ class Http:
                 sent = bodies.read(raw, _GLIMPSE)
                 if is_refusal:
                     reply.body = bodies.decoded(sent, reply.headers.get("content-encoding", ""), 4 * _GLIMPSE, False)
+
+
+def _is_feed(task: Task) -> bool:
+    return task.role in {"feed"}
 
 
 def _length(reply: Reply) -> int | None:
