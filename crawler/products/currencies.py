@@ -4,32 +4,37 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
+from babel.core import get_global
+
 from crawler import urls
 from crawler.extract.document import Document
 
-# Each code with its countries, as they stand at the end of a host name or a locale.
-_COUNTRIES = """
-    AED:ae AFN:af ALL:al AMD:am AOA:ao ARS:ar AUD:au AWG:aw AZN:az BAM:ba BBD:bb BDT:bd BGN:bg BHD:bh BIF:bi BMD:bm
-    BND:bn BOB:bo BRL:br BSD:bs BTN:bt BWP:bw BYN:by BZD:bz CAD:ca CDF:cd CHF:ch,li CLP:cl CNY:cn COP:co CRC:cr CUP:cu
-    CVE:cv CZK:cz DJF:dj DKK:dk,fo,gl DOP:do DZD:dz EGP:eg ERN:er ETB:et FJD:fj FKP:fk GBP:gb,uk GEL:ge GHS:gh
-    GIP:gi GMD:gm GNF:gn GTQ:gt GYD:gy HKD:hk HNL:hn HRK:hr HTG:ht HUF:hu IDR:id ILS:il INR:in IQD:iq IRR:ir ISK:is
-    JMD:jm JOD:jo JPY:jp KES:ke KGS:kg KHR:kh KMF:km KPW:kp KRW:kr KWD:kw KYD:ky KZT:kz LAK:la LBP:lb LKR:lk LRD:lr
-    LSL:ls LYD:ly MAD:ma MDL:md MGA:mg MKD:mk MMK:mm MNT:mn MOP:mo MRU:mr MUR:mu MVR:mv MWK:mw MXN:mx MYR:my MZN:mz
-    NAD:na NGN:ng NIO:ni NOK:no NPR:np NZD:nz OMR:om PAB:pa PEN:pe PGK:pg PHP:ph PKR:pk PLN:pl PYG:py QAR:qa RON:ro
-    RSD:rs RUB:ru RWF:rw SAR:sa SBD:sb SCR:sc SDG:sd SEK:se SGD:sg SHP:sh SLE:sl SOS:so SRD:sr SSP:ss STN:st SYP:sy
-    SZL:sz THB:th TJS:tj TMT:tm TND:tn TOP:to TRY:tr TTD:tt TWD:tw TZS:tz UAH:ua UGX:ug USD:us,ec UYU:uy UZS:uz VES:ve
-    VND:vn VUV:vu WST:ws XAF:cm XCD:ag XCG:cw XOF:sn XPF:pf YER:ye ZAR:za ZMW:zm ZWG:zw
-    EUR:eu,at,be,cy,de,ee,es,fi,fr,gr,ie,it,lt,lu,lv,mt,nl,pt,si,sk
-"""
-_OF_COUNTRY = {country: entry[:3] for entry in _COUNTRIES.split() for country in entry[4:].split(",")}
-CODES = frozenset(_OF_COUNTRY.values())
-THREE_DECIMALS = frozenset({"BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"})
-NO_DECIMALS = frozenset({"CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "PYG", "VND"})
+# Prices in a currency that was given up since then are still to be found, as in Croatia and Bulgaria.
+_RECENT = (2022,)
 
-_OF_LANGUAGE = {
-    "nb": "NOK", "nn": "NOK", "no": "NOK", "sv": "SEK", "da": "DKK", "is": "ISK", "ja": "JPY", "zh": "CNY",
-    "hi": "INR", "ro": "RON", "ru": "RUB",
-}  # fmt: skip
+
+def _tenders(since: tuple[int, ...]) -> dict[str, list[str]]:
+    """Returns each country's currencies that were legal tender on that day or later."""
+    return {
+        country.lower(): [code for code, _, end, is_tender in history if is_tender and (not end or end >= since)]
+        for country, history in get_global("territory_currencies").items()
+    }
+
+
+def _with_decimals(count: int) -> frozenset[str]:
+    return frozenset(code for code, digits in get_global("currency_fractions").items() if digits[0] == count)
+
+
+_OF_COUNTRY = _tenders(since=(9999,))
+_OF_COUNTRY["uk"] = _OF_COUNTRY["gb"]
+CODES = frozenset(code for codes in _tenders(_RECENT).values() for code in codes)
+THREE_DECIMALS = _with_decimals(3)
+NO_DECIMALS = _with_decimals(0)
+
+# These host endings are sold worldwide, so they name no country.
+_GENERIC_ENDINGS = {"ai", "cc", "co", "fm", "io", "me", "nu", "to", "tv", "ws"}
+# These languages are at home in several countries, so they name none.
+_WORLD_LANGUAGES = {"ar", "en", "es", "fr", "pt"}
 _SIGNS = {
     "EUR": "€ euro euros eur", "GBP": "£", "USD": "US$ U$S $US", "CAD": "C$ CA$ CAD$ CDN$ Can$", "AUD": "A$ AU$ AUD$",
     "NZD": "NZ$", "HKD": "HK$", "SGD": "S$ SG$", "TWD": "NT$", "MXN": "MX$ Mex$", "BRL": "R$", "DOP": "RD$",
@@ -64,31 +69,37 @@ SIGN = _sign_pattern()
 
 
 def plain_code(text: str) -> str | None:
-    """The code, if the text can mean only one."""
+    """Returns the ISO 4217 code, if the text can mean only one."""
     text = text.strip().rstrip(".")
     return text.upper() if text.upper() in CODES else _CODE_OF_SIGN.get(text.lower())
 
 
 def code_on_page(sign: str, document: Document) -> str | None:
-    """What the sign means here."""
+    """Returns the code that the sign means on this page."""
     if code := plain_code(sign):
         return code
     return local_code(_CODES_OF_SIGN.get(sign.strip().rstrip(".").lower(), []), document)
 
 
 def local_code(possible: Collection[str], document: Document) -> str | None:
-    """The one that the page deals in, by the codes that its scripts declare, its host and its language."""
+    """Returns the one that the page deals in, by the codes that its scripts declare, its host and its language."""
     declared = _declared_codes(document.text).intersection(possible)
     if len(declared) == 1:
         return next(iter(declared))
-    root = document.tree.root
-    locale = (root and root.attributes.get("lang")) or next(iter(document.meta.get("og:locale", ())), "")
-    language, _, region = locale.lower().replace("_", "-").partition("-")
+    language, _, region = locale(document).partition("-")
     ending = urls.without_port(urls.site(document.url)).rpartition(".")[2]
-    # .co is sold worldwide, and en-US is what every theme says until someone changes it.
-    by_host = None if ending == "co" and language != "es" else _OF_COUNTRY.get(ending)
-    by_region = None if region == "us" else _OF_COUNTRY.get(region)
-    return next((code for code in (by_host, by_region, _OF_LANGUAGE.get(language)) if code in possible), None)
+    by_host = "" if ending in _GENERIC_ENDINGS and (ending, language) != ("co", "es") else ending
+    by_region = "" if region == "us" else region  # en-US is what every theme says until someone changes it
+    by_language = "" if language in _WORLD_LANGUAGES else get_global("likely_subtags").get(language, "")[-2:].lower()
+    codes = (code for country in (by_host, by_region, by_language) for code in _OF_COUNTRY.get(country, ()))
+    return next((code for code in codes if code in possible), None)
+
+
+def locale(document: Document) -> str:
+    """Returns the language that the page declares, such as "en-gb", or an empty string."""
+    root = document.tree.root
+    declared = (root and root.attributes.get("lang")) or next(iter(document.meta.get("og:locale", ())), "")
+    return declared.strip().lower().replace("_", "-")[:35]
 
 
 @lru_cache(maxsize=1)
