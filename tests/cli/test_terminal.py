@@ -44,7 +44,7 @@ def test_suggested_commands_name_the_state_and_the_environment_sets_the_level(cr
     site = serve({"/": product("A")})
     crawl.env["CRAWL_LOG"] = "info"
     printed = crawl.start(site.url, "--state", "my shop")
-    assert "crawl export --state 'my shop' --csv" in printed and f"200 {site.url}/" in printed
+    assert "crawl export --csv products.csv --state 'my shop'" in printed and f"200 {site.url}/" in printed
     crawl.env["CRAWL_LOG"] = "loud"
     assert "CRAWL_LOG" in crawl.run("status", code=2)
 
