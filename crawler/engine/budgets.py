@@ -29,8 +29,6 @@ class Budgets:
 
     def suspect_combinations(self, found: Iterable[tuple[Entry, Entry]]) -> None:
         """Takes new entries, each with its source. Unlike other traps, these show only beside the known URLs."""
-        self._duds.clear()
-        self._dull.clear()
         by_source: dict[int, tuple[Entry, list[Entry]]] = {}
         for entry, source in found:
             if source.depth > 1 and entry.role == "page" and not traps.is_evident(entry.trap):
@@ -77,6 +75,8 @@ class Budgets:
                     barren = family.barren + self._dull[entry.url_id]  # the pages that it brings in cost as it does
                     family.barren = traps.spent(entry.trap, barren, self._is_new(in_family), family.fetched)
                 entry.trap = None
+        self._duds.clear()
+        self._dull.clear()
 
     def _sayings(self, entry: Entry, result: Result, is_fruitful: bool) -> tuple[int | None, int | None]:
         """Ids for what the page says among those of its shape and of its family; None where that need not be asked."""

@@ -78,21 +78,23 @@ class Discovery:
             )
         )
 
-    def settle(self) -> bool:
+    def follow_stored_links(self) -> bool:
         """Follows the stored links of some pages that have come nearer or were not downloaded. False if none has."""
-        entries = self._frontier.unsettled(_SETTLED_AT_ONCE)
+        entries = self._frontier.with_pending_links(_SETTLED_AT_ONCE)
         stored = self._frontier.visits([entry.id for entry in entries if entry.id and entry.state == "ok"])
         lists = contents.blobs_by_id(self._work.database, [each.content.links or 0 for each in stored.values()])
         for entry in entries:
             if entry.depth > entries[0].depth and entries[0].state == "ok":
                 break  # the nearer ones may yet bring this one nearer
-            entry.unsettled = False
+            entry.set_links_pending(False)
             if entry.state == "redirect" and entry.redirect_to:
                 self.follow_redirect(entry, entry.redirect_to)
             elif entry.id in stored and (blob := stored[entry.id].content.links):
                 self.follow(entry, Links.unpacked(lists[blob]))
         self.apply()
         return bool(entries)
+
+    settle = follow_stored_links
 
     def apply(self) -> set[int]:
         """Carries out what `follow` gathered. Returns the sources that led to something worth having."""
@@ -185,7 +187,7 @@ class Discovery:
         elif is_new:
             return
         elif entry.state in ("ok", "redirect"):
-            entry.unsettled = entry.unsettled or is_nearer
+            entry.set_links_pending(entry.links_pending or is_nearer)
         elif entry.state == "skipped" and (entry.cause in ("depth", "trap", "products-only") or entry.is_start):
             self._admission.judge(entry)
         elif entry.state == "queued":

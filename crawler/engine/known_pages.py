@@ -2,10 +2,10 @@
 
 from crawler import urls
 from crawler.engine import sitemaps
-from crawler.engine.admission import Admission
+from crawler.engine.admission import Admission, new_entry
 from crawler.engine.unchanged import take_over
 from crawler.model.tasks import GONE_STATUSES
-from crawler.store import runs
+from crawler.store import contents, runs
 from crawler.store.entry import UNREACHED, Entry
 from crawler.store.frontier import Visit
 from crawler.store.lineage import ProductPages
@@ -32,14 +32,28 @@ def queue_known_pages(work: UnitOfWork, admission: Admission, before: Run) -> No
             work.frontier.add(entry)
             admission.judge(entry, old.depth if old.distance < UNREACHED else 1)
             if entry.state == "queued" and not is_in_doubt and _is_fresh(work, visit):
-                entry.move("ok")
-                entry.kept = True
+                entry.keep()
         if work.run.settings.stale_after is not None and sitemaps.are_wanted(work.run.settings):
             # Otherwise they follow a host's first page, but here every page may be kept.
             for old in filter(_is_working_sitemap, batch):
                 if admission.scope.holds(old.url):
                     sitemaps.queue(work, admission, old.url, [old.url])
         take_over(work, [entry for _, entry in pairs if entry.kept])
+
+
+def queue_start_urls(work: UnitOfWork, admission: Admission, is_new_visitor: bool) -> None:
+    spellings = {urls.url_id(url): url for url in reversed(work.run.settings.url)}
+    known = work.frontier.load(spellings)
+    for url_id, url in reversed(spellings.items()):
+        entry = known.get(url_id) or new_entry(url, url_id)
+        entry.spell(url)
+        entry.reach(0, None)
+        if is_new_visitor and work.run.settings.products_only:
+            entry.expect_product()  # it is fetched after all, for the cookies that it sets
+        work.frontier.add(entry)
+        contents.add_urls(work.database, {url_id: entry.url}, respell=True)
+        if not entry.kept:
+            admission.judge(entry)
 
 
 def _is_worth_revisiting(old: Entry) -> bool:

@@ -21,7 +21,9 @@ def queue(work: UnitOfWork, admission: Admission, url: str, named: list[str]) ->
         sitemap = urls.spelt_like(clean(sitemap, urls.MAX_LENGTH + 1), url)
         as_page = frontier.get(urls.url_id(sitemap))
         if not (as_page and as_page.depth == 0) and not frontier.get(urls.sitemap_id(sitemap)):
-            entry = Entry(sitemap, urls.sitemap_id(sitemap), urls.site(sitemap), "sitemap", distance=0)
+            entry = Entry(
+                sitemap, urls.sitemap_id(sitemap), urls.site(sitemap), "sitemap", distance=0, guessed=not named
+            )
             contents.add_urls(work.database, {entry.url_id: sitemap}, respell=True)
             frontier.add(entry)
             admission.judge(entry)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal
 
 from crawler import urls
-from crawler.model.tasks import Cause, Problem, Role
+from crawler.model.tasks import GONE_STATUSES, Cause, Problem, Role
 
 EntryState = Literal["queued", "leased", "waiting", "ok", "redirect", "failed", "skipped"]
 
@@ -16,6 +16,11 @@ UNREACHED = CLICK << 32  # known from an earlier run, but no path to it has been
 
 @dataclass(slots=True)
 class Entry:
+    """One URL in one run. Anyone may read its fields, but only its own methods change them.
+
+    queued -> leased -> ok, redirect, failed, or waiting for another try. A rule may skip it before any request.
+    """
+
     url: str
     url_id: int
     host: str
@@ -28,12 +33,14 @@ class Entry:
     shape: int | None = None
     trap: str | None = None
     promising: bool = False  # a product is expected here
+    required: bool = False  # fetched whatever its family has yielded, and under --catalogue too
+    guessed: bool = False  # nothing links to it, so its failure is no broken link
     distance: int = UNREACHED
     found_on: int | None = None  # of the sources at that distance, the one with the lowest id, whichever came first
     text: str | None = None
     text_on: int | None = None  # the page whose link had that text
     in_sitemap: bool = False
-    unsettled: bool = False  # its stored links have yet to hear of its distance
+    links_pending: bool = False  # its stored links have yet to be followed from its present distance
     previous: int | None = None  # the id of the latest row of an earlier run with its content
     kept: bool = False  # taken over from that row without a request
     attempts: int = 0
@@ -56,21 +63,127 @@ class Entry:
 
     @property
     def is_start(self) -> bool:
-        """A start URL, or where one redirects."""
+        """Is it a start URL, or where one redirects?"""
         return self.distance < CLICK and self.role == "page"
 
     @property
     def address(self) -> str:
-        """What to request."""
+        """The address to request."""
         return self.spelling or self.url
+
+    # From state to state
+
+    def queue(self) -> None:
+        """Puts it in the queue. `UnitOfWork.queue` also wakes its host."""
+        self.move("queued")
+        self.redirect_to = None
+
+    def lease_to(self, machine: int) -> None:
+        self.state, self.lease = "leased", machine
+
+    def wait(self, until: float, problem: Problem | None = None) -> None:
+        """Holds it back for another try. Without a new problem it keeps the one that it has."""
+        self.state, self.lease, self.due = "waiting", None, until
+        self.cause, self.reason = problem or (self.cause, self.reason)
+
+    def succeed(self, is_sitemap: bool = False) -> None:
+        self.move("ok")
+        self.role = "sitemap" if is_sitemap else self.role
+
+    def redirect(self, target_id: int) -> None:
+        self.move("redirect")
+        self.redirect_to = target_id
+
+    def fail(self, problem: Problem) -> None:
+        """A guessed page that does not exist has not failed, since nothing said that it would."""
+        if self.guessed and self.role == "page" and self.status in GONE_STATUSES:
+            self.skip(Problem(problem.cause, "a guessed address, which does not exist"))
+        else:
+            self.move("failed", problem)
+
+    def skip(self, problem: Problem) -> None:
+        self.move("skipped", problem)
+
+    def keep(self) -> None:
+        """Counts it as fetched without a request, because the run before fetched it lately."""
+        self.move("ok")
+        self.kept = True
+
+    def move(self, state: EntryState, problem: Problem | None = None) -> None:
+        self.state, self.lease, self.due = state, None, None
+        self.cause, self.reason = problem or (None, None)
+
+    # What its requests brought
+
+    def note_answer(self, status: int | None, now: float) -> None:
+        self.status, self.fetched_at = status, int(now)
+
+    def take_over(self, status: int, fetched_at: int) -> None:
+        """Notes that it is unchanged since that earlier visit, whose stored links now stand for its own."""
+        self.status, self.links_pending = status, True
+        self.fetched_at = fetched_at if self.kept else self.fetched_at
+
+    def count_attempt(self) -> None:
+        self.attempts += 1
+
+    def count_deferral(self) -> None:
+        self.deferrals += 1
+
+    def count_crash(self) -> None:
+        self.crashes += 1
+
+    def count_refetch(self) -> None:
+        self.refetches += 1
+
+    def refund_attempts(self) -> None:
+        """Gives back the tries that it lost while its host was down."""
+        self.attempts = self.deferrals = 0
+
+    def forget_requests(self) -> None:
+        """Makes it as if it had never been requested."""
+        self.attempts = self.deferrals = self.crashes = self.refetches = 0
+        self.status = self.fetched_at = None
+
+    def note_cookie(self, sets_cookie: bool) -> None:
+        self.sets_cookie = sets_cookie
+
+    def mark_gate(self, is_gate: bool = True) -> None:
+        self.is_gate = is_gate
 
     def spell(self, address: str) -> None:
         self.url = urls.without_tracking(address)
         self.spelling = address if address != self.url else None
 
-    def move(self, state: EntryState, problem: Problem | None = None) -> None:
-        self.state, self.lease, self.due = state, None, None
-        self.cause, self.reason = problem or (None, None)
+    # How it was found, and where it stands in the queue
+
+    def reach(self, distance: int, source: int | None) -> None:
+        """Takes a better route. A fetched page that has come nearer brings its links nearer too."""
+        if distance < self.distance and self.state in ("ok", "redirect"):
+            self.links_pending = True
+        self.distance, self.found_on = distance, source
+
+    def label(self, text: str | None, source: int | None) -> None:
+        self.text, self.text_on = text, source
+
+    @property
+    def unsettled(self) -> bool:
+        return self.links_pending
+
+    @unsettled.setter
+    def unsettled(self, value: bool) -> None:
+        self.links_pending = value
+
+    def set_links_pending(self, are_pending: bool) -> None:
+        self.links_pending = are_pending
+
+    def expect_product(self) -> None:
+        self.promising = True
+
+    def require(self) -> None:
+        self.required = True
+
+    def place(self, rank: int, boost: float = 0.0) -> None:
+        self.rank, self.boost = rank, boost or self.boost
 
 
 @cache

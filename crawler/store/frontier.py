@@ -5,17 +5,32 @@ from dataclasses import fields
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from crawler.model.tasks import Content, Role
+from crawler.model.tasks import Cause, Content, Role
 from crawler.store.database import Database, Row
 from crawler.store.entry import Entry, tally_name
 from crawler.store.runs import Run
 
-_FIELDS = [each.name for each in fields(Entry)]
-_STORED, _CHANGING = _FIELDS[1:], _FIELDS[3:-1]
+# The stored names, in the order in which rows hold them. Each is also a field's name, unless _RENAMED says otherwise.
+_FIXED = ("url_id", "host")
+_CLAIMED = ("role", "state", "lease")
+_CHANGING = (
+    *_CLAIMED, "due", "boost", "rank", "shape", "trap", "promising", "required", "guessed", "distance", "found_on",
+    "text", "text_on", "in_sitemap", "unsettled", "previous", "kept", "attempts", "deferrals", "crashes", "refetches",
+    "spelling", "sets_cookie", "is_gate", "status", "cause", "reason", "redirect_to", "fetched_at",
+)  # fmt: skip
+_CONTENT = (
+    "title", "content_type", "canonical", "indexable", "shell", "etag", "last_modified", "text_hash", "links", "body",
+    "fragments", "products", "observations", "listing", "reader", "hook_error", "remark",
+)  # fmt: skip
+_RENAMED = {"unsettled": "links_pending"}
+
+_STORED = (*_FIXED, *_CHANGING, "id")
+_FIELDS = ["url", *(_RENAMED.get(column, column) for column in _STORED)]
+_CONTENT_FIELDS = [_RENAMED.get(column, column) for column in _CONTENT]
 _SELECT = f"SELECT (SELECT url FROM urls WHERE urls.id = url_id), {', '.join(_STORED)} FROM pages"
-_CONTENT = [each.name for each in fields(Content)]
-_row_of, _content_row_of = attrgetter(*_FIELDS), attrgetter(*_CONTENT)
+_row_of, _content_row_of = attrgetter(*_FIELDS), attrgetter(*_CONTENT_FIELDS)
 _tallied = itemgetter(*map(_FIELDS.index, ["role", "state", "kept"]))
+_in_field_order = itemgetter(*(_FIELDS.index(each.name) for each in fields(Entry)))
 _AFTER_LEASE = _FIELDS.index("lease") + 1
 _BATCH = 1000
 
@@ -80,23 +95,29 @@ class Frontier:
         due: float | None = self._database.query(sql, self._run.id)[0][0]
         return due
 
-    def unsettled(self, most: int) -> list[Entry]:
-        """Nearest first, so that few need settling twice."""
+    def with_pending_links(self, most: int) -> list[Entry]:
+        """Returns the nearest first, so that few pages have their links followed twice."""
         self.flush()
         return self._select("run = ? AND unsettled = 1 ORDER BY distance LIMIT ?", self._run.id, most)
 
-    def unsettle_all(self) -> None:
+    def mark_all_links_pending(self) -> None:
         """Has every stored link looked at again, for a scope that has grown."""
         for entry in self._held.values():
-            entry.unsettled = entry.unsettled or entry.state in ("ok", "redirect")
+            entry.set_links_pending(entry.links_pending or entry.state in ("ok", "redirect"))
         self.flush()
         self._database.query(
             "UPDATE pages SET unsettled = 1 WHERE run = ? AND state IN ('ok', 'redirect')", self._run.id
         )
 
+    unsettled, unsettle_all = with_pending_links, mark_all_links_pending
+
     def redirects_to(self, url_id: int) -> list[Entry]:
         self.flush()
         return self._select("run = ? AND redirect_to = ?", self._run.id, url_id)
+
+    def redirects_to_any(self, url_ids: list[int]) -> list[Entry]:
+        self.flush()
+        return self._select("run = ? AND redirect_to IN (?)", self._run.id, url_ids) if url_ids else []
 
     def rerank(self, by_shape: dict[int, int]) -> None:
         """Leaves alone what goes first or last for reasons of its own."""
@@ -113,15 +134,27 @@ class Frontier:
         sql = f"{_SELECT} WHERE id > ? AND id <= ? AND run + 0 = ? AND state IN (?) ORDER BY id LIMIT ?"
         while last is not None and (rows := self._database.query(sql, after, last, run_id, states, _BATCH)):
             after = rows[-1][-1]
-            yield self._hold(rows) if run_id == self._run.id else [Entry(*row) for row in rows]
+            yield self._hold(rows) if run_id == self._run.id else [_entry(row) for row in rows]
             self.flush()
             self.forget()
+
+    def skipped_for(self, causes: list[Cause]) -> Iterator[list[Entry]]:
+        """Yields a bounded number at a time. Entries that the caller holds stay valid."""
+        self.flush()
+        held, after = set(self._held), 0
+        condition = "id > ? AND run + 0 = ? AND state = 'skipped' AND cause IN (?) ORDER BY id LIMIT ?"
+        while entries := self._select(condition, after, self._run.id, causes, _BATCH):
+            after = entries[-1].id or 0
+            yield entries
+            self.flush()
+            for url_id in self._held.keys() - held:
+                del self._held[url_id], self._stored[url_id]
 
     def visits(self, row_ids: list[int]) -> dict[int, Visit]:
         """What was got for these rows, of any run."""
         sql = f"SELECT id, status, fetched_at, {', '.join(_CONTENT)} FROM pages WHERE id IN (?)"
         rows = self._database.query(sql, row_ids) if row_ids else []
-        return {row[0]: Visit(Content(*row[3:]), row[1], row[2]) for row in rows}
+        return {row[0]: Visit(_content(row[3:]), row[1], row[2]) for row in rows}
 
     def set_content(self, entry: Entry, content: Content) -> None:
         self._contents[entry.url_id] = content
@@ -144,7 +177,7 @@ class Frontier:
                 tally[before] -= 1
                 tally[after] += 1
             self._stored[url_id] = row
-        self._database.update("pages", ["id"], _FIELDS[3:_AFTER_LEASE], moved)
+        self._database.update("pages", ["id"], _CLAIMED, moved)
         self._database.update("pages", ["id"], _CHANGING, changed)
         self._database.update("pages", ["id"], _CONTENT + _CHANGING, with_content)
         self._contents.clear()
@@ -172,5 +205,13 @@ class Frontier:
     def _hold(self, rows: list[Row]) -> list[Entry]:
         for row in rows:
             if row[1] not in self._held:
-                self._held[row[1]], self._stored[row[1]] = Entry(*row), row
+                self._held[row[1]], self._stored[row[1]] = _entry(row), row
         return [self._held[row[1]] for row in rows]
+
+
+def _entry(row: Row) -> Entry:
+    return Entry(*_in_field_order(row))
+
+
+def _content(row: Row) -> Content:
+    return Content(**dict(zip(_CONTENT_FIELDS, row, strict=True)))

@@ -48,7 +48,6 @@ class UnitOfWork:
         runs.save(self.database, self.run)
 
     def queue(self, entry: Entry) -> None:
-        entry.move("queued")
-        entry.redirect_to = None
+        entry.queue()
         host = self.hosts[entry.host]
         host.ready = not host.health.given_up
