@@ -35,4 +35,4 @@ def join(*, state: State = None, progress: OnProgress = None, stop: Stop | None 
             effective = preflight.checked(effective)
             if missing := [flag(name) for name in ("proxy", "cacert") if name in run.options and name not in own]:
                 notice("The run was set up with %s; this machine has been given none.", " and ".join(missing))
-        return Session(database, state, progress, stop).crawl(run, "Joining", Settings(**effective))
+        return Session(database, state, progress, stop).crawl(run, "Joining", Settings.of(effective))

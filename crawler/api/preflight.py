@@ -14,7 +14,7 @@ from crawler.reports.output import check_writable
 
 def checked(options: Options) -> Options:
     """The options, with the digest of the hooks as they are now."""
-    settings = Settings(**options)
+    settings = Settings.of(options)
     if settings.field:
         from crawler.products.fields import check_selectors
 

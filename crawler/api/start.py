@@ -124,7 +124,7 @@ def _insist_on_same_site(database: Database, run: Run, given: Options) -> None:
 
 
 def _check_cookie_file(options: Options) -> None:
-    settings = Settings(**options)
+    settings = Settings.of(options)
     if settings.cookie_file:
         found = read_cookie_file(Path(settings.cookie_file))
         if settings.url and not are_of_use(found, settings):

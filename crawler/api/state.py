@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from crawler.errors import StateError, UsageError
-from crawler.log import log
+from crawler.log import log, warn
 from crawler.store import runs
 from crawler.store.database import Database
 from crawler.store.runs import Run
@@ -33,6 +33,15 @@ def occupied(state: State, create: bool = False, alone: bool = True) -> Iterator
             advice = "crawl join adds this machine to it" if database.is_shared else "crawl status shows its progress"
             raise StateError(f"A crawl is already running in {database.name}; {advice}.")
         yield database
+
+
+def warn_if_no_map(run: Run) -> None:
+    """Warns, for a command that shows a site's pages or links, if the run went only where the products are."""
+    if run.settings.catalogue:
+        option = "category" if run.settings.category else "catalogue"
+        unset = " ".join(f"--unset {name}" for name in ("catalogue", "category") if run.options.get(name))
+        message = "Run %d was made with --%s, so it is no map of the site: it left out pages that bring no products."
+        warn(message, run.id, option, then=f"recrawl {unset}")
 
 
 def chosen_run(database: Database, number: int | None) -> Run:

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from crawler.cli.main import cli
-from crawler.config.options import _PARSERS, resolve
-from crawler.config.settings import LOGGING, Settings
+from crawler.config.options import resolve
+from crawler.config.settings import LOGGING, OPTIONS, Settings
 from crawler.errors import UsageError
 
 
@@ -54,8 +54,32 @@ def test_a_login_in_the_start_url_becomes_auth(login, auth):
     }
 
 
+def test_names_that_states_hold_stay_valid():
+    stored = """url delay rate concurrency hosts workers max_pages max_depth max_time include exclude collect follow
+        subdomains allow_host ignore_robots no_sitemaps order timeout retries max_size user_agent header cookie
+        cookie_file auth proxy cacert insecure field render wait_for browser hooks hooks_digest keep_html csv
+        stale_after products_only check external fragments ignore catalogue category no_feeds currency
+        xlsx no_sandbox"""
+    for name in stored.split():
+        assert Settings.of({name: "kept"}).value(name) == "kept"
+
+
+def test_category_implies_catalogue_which_has_two_spellings():
+    assert Settings.of(resolve({"category": True})).catalogue and not Settings().catalogue
+    assert resolve({"catalog": True}) == {"catalogue": True}
+    with pytest.raises(UsageError, match="twice"):
+        resolve({"catalog": True, "catalogue": False})
+
+
+def test_a_currency_is_an_iso_code():
+    assert resolve({"currency": " sek"}) == {"currency": "SEK"}
+    for wrong in "€", "EURO", "ABC":
+        with pytest.raises(UsageError, match="ISO 4217"):
+            resolve({"currency": wrong})
+
+
 def test_each_option_of_a_run_has_a_setting_and_a_flag():
     flags = {parameter.name for command in cli.commands.values() for parameter in command.params}
     settings = Settings.__dataclass_fields__.keys() - {"hooks_digest", "check"}  # the crawler sets these
-    assert _PARSERS.keys() == settings | LOGGING | {"input"}
+    assert OPTIONS.keys() == settings | LOGGING | {"input"}
     assert settings - flags == {"hosts"}  # a table, so only in a config file

@@ -13,20 +13,15 @@ from crawler.log import NOTICE, log
 
 @click.command(cls=options.Command)
 @options.start_urls
+@options.state_option("Keep the crawl in this folder or postgresql:// URL. Default: keep nothing.")
 @options.group(
     "Options",
-    ("--state DIR", "Keep the crawl in this folder or postgresql:// URL. Default: keep nothing."),
     ("--resume", "With --state: continue the check that it holds."),
     ("--restart", "With --state: give up a paused run and begin another."),
 )
 @options.config
 @options.url_list
-@options.group(
-    "What to check",
-    ("--external", "Links to other sites too, each once."),
-    ("--fragments", "That each #fragment names a place in its page."),
-    ("--ignore RE...", "Neither request nor list targets that match. Repeatable."),
-)
+@options.checking
 @output_options.files
 @options.together(options.pace, options.scope, options.retries, options.requests, options.rendering)
 @options.group("Reading pages", ("--hooks FILE.py", "Your own should_visit, priority or fetch."))
@@ -51,7 +46,6 @@ def check(
     files = options.given({name: values.pop(name) for name in outputs})
     api.check_output(files)
     farewell = "Stopped, so there is no verdict." + (" Add --resume to continue." if state else "")
-    context.meta["state"] = state
     with api.place(state) as place:
         attend(api.crawl, values, farewell, state=place, resume=bool(resume), restart=bool(restart))
         verdict = api.conclude(place, files)
