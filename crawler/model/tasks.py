@@ -7,7 +7,7 @@ from crawler.model.cookies import Cookie
 from crawler.model.links import Links
 from crawler.model.products import Feed, FeedAnswer, Listing, Observation, Product, Sighting
 
-# What a URL is fetched for. The last two are errands of the coordinator and have no row of their own.
+# What a URL is fetched for. The last two are the coordinator's own requests, which borrow another entry's lease.
 Role = Literal["page", "sitemap", "asset", "external", "feed", "robots", "probe"]
 
 # Why a URL failed or was skipped. A `Problem` adds the words for a person.
@@ -22,11 +22,26 @@ GONE_STATUSES = 404, 410
 
 
 class Problem(NamedTuple):
+    """Why a URL failed or was skipped, for the program and for a person."""
+
     cause: Cause
     reason: str
 
 
 VETO = Problem("hook", "the should_visit hook said no")
+
+
+# What a page says of itself in place of content.
+Notice = Literal["not-found", "discontinued", "maintenance", "bot-check", "password", "login", "empty"]
+
+
+class Traits(NamedTuple):
+    """The signs by which a page is told from one that stands in for it. A page with products has only a language."""
+
+    language: str | None = None
+    text_id: int | None = None  # the same for texts that differ only in times, ids and addresses
+    text_length: int = 0
+    notice: Notice | None = None
 
 
 @dataclass
@@ -58,6 +73,8 @@ class Content:
 
 @dataclass
 class Task:
+    """One request for a worker to send. `url_id` names the entry whose lease it goes out on."""
+
     url_id: int
     url: str
     role: Role
@@ -68,10 +85,13 @@ class Task:
     validators: dict[str, str] | None = None
     feed: Feed | None = None  # which one, if the role is "feed"
     suspect: bool = False  # a worker died while it held this task
+    probe: Literal["health", "market"] | None = None  # a known page is read again, only to learn about its host
 
 
 @dataclass
 class Result:
+    """All that came of one task."""
+
     url_id: int
     status: int | None = None
     problem: Problem | None = None
@@ -84,6 +104,7 @@ class Result:
     content: Content | None = None
     links: Links | None = None
     is_sitemap: bool = False
+    traits: Traits | None = None  # of an HTML page
     gist: int | None = None  # see extract.page.gist
     sightings: list[Sighting] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
