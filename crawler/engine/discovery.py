@@ -7,7 +7,7 @@ from crawler import urls
 from crawler.engine.admission import Admission
 from crawler.engine.routes import NEEDS_NO_ROUTE, RouteMemory, route
 from crawler.model.links import LinkKind, Links, link_kind
-from crawler.model.tasks import VETO, Problem, Role
+from crawler.model.tasks import VETO, Problem, Result, Role
 from crawler.policy import traps
 from crawler.policy.file_kinds import kind_by_name
 from crawler.policy.retry import MAX_REDIRECTS
@@ -48,6 +48,14 @@ class Discovery:
         self._offers: list[Offer] = []
         self._memory = RouteMemory()
         self._remembered_scope = admission.scope
+
+    def record(self, answered: list[tuple[Entry, Result]], gave_new_product: set[int]) -> None:
+        """Follows the links of the entries that a turn has recorded, and counts what each has yielded."""
+        read = [(entry, result) for entry, result in answered if entry.state == "ok" and result.content]
+        for entry, result in answered:
+            if entry.state == "ok" and result.links:
+                self.follow(entry, result.links)
+        self._admission.learn(read, gave_new_product | self.apply())
 
     def follow(self, source: Entry, links: Links) -> None:
         if self._remembered_scope is not self._admission.scope:

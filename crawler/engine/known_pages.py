@@ -4,7 +4,6 @@ from crawler import urls
 from crawler.engine import sitemaps
 from crawler.engine.admission import Admission, new_entry
 from crawler.engine.unchanged import take_over
-from crawler.model.tasks import GONE_STATUSES
 from crawler.store import contents, runs
 from crawler.store.entry import UNREACHED, Entry
 from crawler.store.frontier import Visit
@@ -59,7 +58,7 @@ def queue_start_urls(work: UnitOfWork, admission: Admission, is_new_visitor: boo
 def _is_worth_revisiting(old: Entry) -> bool:
     if old.role != "page" or old.state == "redirect":
         return False
-    if old.state == "ok" or (old.previous and old.status not in GONE_STATUSES):
+    if old.state == "ok" or (old.previous and not old.is_gone):
         return True
     return old.state != "skipped" and old.found_on is not None
 
@@ -70,7 +69,7 @@ def _is_working_sitemap(old: Entry) -> bool:
 
 
 def _successor(old: Entry) -> Entry:
-    is_superseded = old.status in GONE_STATUSES or old.state == "redirect"
+    is_superseded = old.is_gone or old.state == "redirect"
     previous = old.id if old.state == "ok" else None if is_superseded else old.previous
     entry = Entry(old.url, old.url_id, old.host, shape=old.shape, trap=old.trap, boost=old.boost, previous=previous)
     entry.text, entry.text_on = old.text, old.text_on
@@ -81,4 +80,4 @@ def _is_fresh(work: UnitOfWork, visit: Visit | None) -> bool:
     settings = work.run.settings
     if not visit or not visit.content.is_reusable(settings.reader):
         return False
-    return settings.stale_after is not None and work.now - visit.fetched_at < settings.stale_after
+    return settings.stale_after is not None and 0 <= work.now - visit.fetched_at < settings.stale_after

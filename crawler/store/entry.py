@@ -67,6 +67,11 @@ class Entry:
         return self.distance < CLICK and self.role == "page"
 
     @property
+    def is_gone(self) -> bool:
+        """Has the site said that there is no such page?"""
+        return self.status in GONE_STATUSES or self.cause == "soft-404"
+
+    @property
     def address(self) -> str:
         """The address to request."""
         return self.spelling or self.url
@@ -96,7 +101,7 @@ class Entry:
 
     def fail(self, problem: Problem) -> None:
         """A guessed page that does not exist has not failed, since nothing said that it would."""
-        if self.guessed and self.role == "page" and self.status in GONE_STATUSES:
+        if self.guessed and self.role == "page" and (self.status in GONE_STATUSES or problem.cause == "soft-404"):
             self.skip(Problem(problem.cause, "a guessed address, which does not exist"))
         else:
             self.move("failed", problem)
