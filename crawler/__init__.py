@@ -3,10 +3,9 @@
 The names in `__all__` are the library. Everything else is private and may change.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
 __version__ = "1.0.0"
+
+TYPE_CHECKING = False  # in place of typing's: until `crawl` has imported this file, Ctrl-C prints a traceback
 
 if TYPE_CHECKING:
     from crawler.api.export import export, rows
@@ -53,7 +52,9 @@ _HOMES = {
 
 if not TYPE_CHECKING:  # or a type checker would let any misspelt name pass
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
         for home, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(f"crawler.{home}"), name)

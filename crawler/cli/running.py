@@ -13,18 +13,22 @@ from crawler.log import NOTICE, log, notice
 if TYPE_CHECKING:
     from crawler.model.status import Status
 
-_RESUME = "Stopped; nothing is lost. Continue with: crawl resume"
 
-
-def attend(job: Callable[..., "Status"], values: dict[str, Any], farewell: str = _RESUME, **arguments: Any) -> "Status":
-    """Runs a job of the library with logging, progress and Ctrl-C. Exits if it was stopped."""
+def attend(
+    job: Callable[..., "Status"],
+    values: dict[str, Any],
+    farewell: str = "Stopped; nothing is lost.",
+    then: str | None = "resume",
+    **arguments: Any,
+) -> "Status":
+    """Runs a job of the library with logging, progress and Ctrl-C. If it is stopped, says `farewell` and exits."""
     from crawler.cli.progress import Progress
     from crawler.config.options import resolve
     from crawler.config.settings import LOGGING
     from crawler.stop import Stop
 
     context = click.get_current_context()
-    context.meta["farewell"] = farewell
+    context.meta.update(farewell=farewell, then=then)
     chosen = resolve(options.given(values))
     level = set_up_logging(**{name: chosen.pop(name) for name in LOGGING if name in chosen})
     stop = Stop()
@@ -34,7 +38,7 @@ def attend(job: Callable[..., "Status"], values: dict[str, Any], farewell: str =
         from crawler.reports.summary import overview
 
         notice("%s", "\n".join(overview(status)))
-        log.error("%s", farewell)
+        log.error("%s", farewell, extra={"then": then})
         context.exit(128 + stop.signal)
     return status
 

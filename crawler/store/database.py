@@ -19,7 +19,7 @@ class ConnectionLostError(StateError):
 
 
 class Database(ABC):
-    """Its methods raise StateError, never a driver's own."""
+    """An open state, in either database. Its methods raise StateError, never a driver's own error."""
 
     is_shared: ClassVar[bool]  # other machines may be writing too
     types: ClassVar[dict[str, str]]  # the words that the schema leaves open

@@ -8,24 +8,24 @@ from crawler.errors import StateError, UsageError
 from crawler.store import migrations
 from crawler.store.database import Database
 from crawler.store.migrations import FORMAT
-from crawler.store.sqlite import FILE_NAME, Sqlite
+from crawler.store.sqlite import FILE_NAME, NotWritableError, Sqlite
 
-_PATIENCE = 5.0  # for a process that has just died, or another that is upgrading the state
+_PATIENCE = 5.0  # for the lock of a process that has just died
 
 
 def no_crawl(name: str) -> UsageError:
-    return UsageError(f"There is no crawl in {name}. Name another --state, or begin one with: crawl start URL")
+    return UsageError(f"There is no crawl in {name}. Name another --state, or begin one.", then="start URL")
 
 
 def open_database(state: str, create: bool = False) -> Database:
-    """`state` is a folder or a PostgreSQL URL. Without `create`, a place with no crawl is left untouched."""
+    """Opens the state in a folder or at a PostgreSQL URL. Without `create`, a place with no crawl is left untouched."""
     database = _connect(state, create)
     try:
         if create and "format" not in database.tables():
             with database.transaction():
                 _create_tables(database)
         if _format(database) < FORMAT:
-            _upgrade(state)
+            _upgrade(database, state)
     except BaseException:
         database.close()
         raise
@@ -38,8 +38,11 @@ def _connect(state: str, create: bool) -> Database:
     if "://" in state:
         raise UsageError("--state takes a folder or a postgresql:// URL.")
     folder = Path(state).expanduser()
-    if not create and not (folder / FILE_NAME).exists():
-        raise no_crawl(state)
+    try:
+        if not create and not (folder / FILE_NAME).exists():
+            raise no_crawl(state)
+    except OSError as error:
+        raise StateError(f"Cannot read {state}: {error.strerror}.") from None
     return Sqlite(folder)
 
 
@@ -61,18 +64,35 @@ def _create_tables(database: Database) -> None:
         migrations.apply(database, number)
 
 
-def _upgrade(state: str) -> None:
-    """Takes each format in a transaction of its own. It holds the crawl's lock, as an older release may be at work."""
-    with closing(_connect(state, create=False)) as database:
-        end = time.monotonic() + _PATIENCE
-        while not database.occupy(alone=True):
+def _upgrade(database: Database, state: str) -> None:
+    """Brings the state to the present format. If it cannot be written, `database` reads an upgraded copy."""
+    try:
+        with closing(_connect(state, create=False)) as own:
+            if _occupy_for_upgrade(own):
+                _migrate(own)
+    except NotWritableError as error:
+        if not isinstance(database, Sqlite):
+            raise
+        database.switch_to_copy(error)
+        _migrate(database)
+
+
+def _occupy_for_upgrade(database: Database) -> bool:
+    """Takes the crawl's lock, as an older release may be at work. Returns False if another process has upgraded it."""
+    end = time.monotonic() + _PATIENCE
+    while not database.occupy(alone=True):
+        with database.transaction():  # waits for an upgrade that is under way, however long
             if _format(database) == FORMAT:
-                return
-            if time.monotonic() > end:
-                raise StateError(f"An older release is crawling in {database.name}. Stop it, or let it finish, first.")
-        for number in range(_format(database) + 1, FORMAT + 1):
-            with database.transaction():
-                migrations.apply(database, number)
+                return False
+        if time.monotonic() > end:
+            raise StateError(f"An older release is crawling in {database.name}. Stop it, or let it finish, first.")
+    return True
+
+
+def _migrate(database: Database) -> None:
+    for number in range(_format(database) + 1, FORMAT + 1):
+        with database.transaction():
+            migrations.apply(database, number)
 
 
 def _format(database: Database) -> int:

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar
@@ -16,6 +16,7 @@ from crawler.errors import StateError
 from crawler.store.database import Database, Row, conflict_clause
 
 FILE_NAME = "crawl.db"
+OLDEST = (3, 33)  # for UPDATE ... FROM
 
 _SETUP = (
     "journal_mode = WAL",
@@ -26,26 +27,51 @@ _SETUP = (
 )
 
 
+class NotWritableError(StateError):
+    """The state is read-only, or its disk is full or faulty."""
+
+
 class Sqlite(Database):
+    """A state in a folder. One that cannot be written is opened all the same, for reading."""
+
     is_shared = False
     types: ClassVar = {"rowid": "INTEGER", "bytes": "BLOB", "sorted_text": "TEXT", "clustered": "WITHOUT ROWID"}
+    _connection: sqlite3.Connection
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.name = folder, str(folder)
+        _insist_on_recent_sqlite()
+        self.folder, self.name, self._file = folder, str(folder), folder.absolute() / FILE_NAME
         self._lock = FileLock(folder / "lock", mode=0o600, thread_local=False)
+        self._refusal: NotWritableError | None = None
         try:
             folder.mkdir(0o700, parents=True, exist_ok=True)
-            if not (folder / FILE_NAME).exists():
+            if not self._file.exists():
                 # It holds passwords and cookies. SQLite gives its other files the same mode.
-                os.close(os.open(folder / FILE_NAME, os.O_CREAT, 0o600))
-            self._connection = sqlite3.connect(
-                folder / FILE_NAME, timeout=30, isolation_level=None, check_same_thread=False
-            )
-        except (OSError, sqlite3.Error) as error:
-            cause = "it is a file" if folder.is_file() else getattr(error, "strerror", error)
+                os.close(os.open(self._file, os.O_CREAT, 0o600))
+        except OSError as error:
+            cause = "it is a file" if os.path.isfile(folder) else error.strerror
             raise StateError(f"Cannot use {folder} as a state folder: {cause}.") from None
-        for pragma in _SETUP:
-            self.query(f"PRAGMA {pragma}")
+        try:
+            self._open_for_writing()
+        except NotWritableError as error:
+            if not self._file.stat().st_size:
+                raise
+            self._refusal = error
+            self._open_for_reading()
+
+    def switch_to_copy(self, refusal: NotWritableError) -> None:
+        """Goes on with a temporary copy, which the system deletes however the process ends. It cannot be occupied."""
+        copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        try:
+            self._connection.backup(copy)
+        except sqlite3.Error as error:
+            copy.close()
+            raise StateError(
+                f"{self.name} has an older format and cannot be written, and a temporary copy failed too ({error})."
+                " Copy the folder to a disk with room."
+            ) from None
+        self._connection.close()
+        self._connection, self._refusal = copy, refusal
 
     def query(self, sql: str, *parameters: object) -> list[Row]:
         try:
@@ -86,12 +112,14 @@ class Sqlite(Database):
         return {name for (name,) in self.query("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
     def occupy(self, alone: bool) -> bool:
+        if self._refusal:
+            raise self._refusal
         try:
             self._lock.acquire(timeout=0.5)  # `is_occupied` elsewhere holds it for a moment
         except Timeout:
             return False
         except OSError as error:
-            raise StateError(f"Cannot lock {self.name}: {error.strerror}.") from None
+            raise NotWritableError(f"Cannot lock {self.name}: {error.strerror}.") from None
         return True
 
     def is_occupied(self) -> bool:
@@ -105,6 +133,40 @@ class Sqlite(Database):
         with suppress(sqlite3.Error):
             self._connection.close()
         self._lock.release()
+
+    def _open_for_writing(self) -> None:
+        paths = [path for path in (self._file.parent, self._file, Path(f"{self._file}-wal")) if path.exists()]
+        if not os.access(self._file, os.R_OK):
+            raise StateError(f"Cannot read {self.name}: its files are for their owner alone.")
+        if not all(os.access(path, os.W_OK) for path in paths):
+            raise self._read_only()
+        self._connect("mode=rw", _SETUP)
+
+    def _open_for_reading(self) -> None:
+        """Opens the state without writing to it, with the commits that are still in the write-ahead log."""
+        log = Path(f"{self._file}-wal")
+        if not log.exists() or not log.stat().st_size:
+            self._connect("mode=ro&immutable=1")
+            return
+        try:
+            self._connect("mode=ro")
+        except NotWritableError:
+            # The log's index, the -shm file, cannot be made, so no crawl is running. This keeps the index in memory.
+            self._connect(f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none", ["locking_mode = EXCLUSIVE"])
+
+    def _connect(self, how: str, pragmas: Sequence[str] = ()) -> None:
+        with ExitStack() as on_failure:
+            try:
+                self._connection = sqlite3.connect(
+                    f"{self._file.as_uri()}?{how}", timeout=30, isolation_level=None, check_same_thread=False, uri=True
+                )
+            except sqlite3.DatabaseError as error:
+                raise self._explained(error) from None
+            on_failure.callback(self._connection.close)
+            for pragma in pragmas:
+                self.query(f"PRAGMA {pragma}")
+            self.tables()  # the first read opens the log
+            on_failure.pop_all()
 
     def _write(self, sql: str, rows: Sequence[Row]) -> None:
         try:
@@ -125,12 +187,30 @@ class Sqlite(Database):
 
     def _explained(self, error: sqlite3.DatabaseError) -> StateError:
         code = getattr(error, "sqlite_errorname", "")
-        if code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
-            advice = "Nothing is lost: make room or mend the disk, then run crawl resume"
-            return StateError(f"Cannot write to {self.name} ({error}); is the disk full? {advice}.")
+        if code.startswith("SQLITE_READONLY"):
+            return self._read_only()
+        if code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")):
+            advice = "Nothing is lost: make room there and for temporary files, or mend the disk"
+            return NotWritableError(f"Cannot write to {self.name} ({error}); is the disk full? {advice}.", "resume")
         if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            return StateError(f"Another program holds {self.name} locked. Close it, then run crawl resume.")
+            return StateError(f"Another program holds {self.name} locked. Close it first.", then="resume")
         return StateError(f"The state in {self.name} is damaged ({error}). Restore it, or use another --state.")
+
+    def _read_only(self) -> NotWritableError:
+        advice = "To crawl, make the folder and its files writable, or copy them"
+        return NotWritableError(f"Cannot write to {self.name}: it is read-only. {advice}.")
+
+
+def _insist_on_recent_sqlite() -> None:
+    advice = "Use a Python with a newer SQLite, or keep the state in PostgreSQL"
+    if sqlite3.sqlite_version_info < OLDEST:
+        found, oldest = (".".join(map(str, version)) for version in (sqlite3.sqlite_version_info, OLDEST))
+        raise StateError(f"This Python has SQLite {found}, which is too old: {oldest} or newer is needed. {advice}.")
+    with closing(sqlite3.connect(":memory:")) as probe:
+        try:
+            probe.execute("SELECT * FROM json_each('[]')")
+        except sqlite3.OperationalError:
+            raise StateError(f"This Python's SQLite was built without JSON functions. {advice}.") from None
 
 
 @lru_cache(maxsize=256)

@@ -47,7 +47,7 @@ def check(
     api.check_output(files)
     farewell = "Stopped, so there is no verdict." + (" Add --resume to continue." if state else "")
     with api.place(state) as place:
-        attend(api.crawl, values, farewell, state=place, resume=bool(resume), restart=bool(restart))
+        attend(api.crawl, values, farewell, then=None, state=place, resume=bool(resume), restart=bool(restart))
         verdict = api.conclude(place, files)
     log.log(ERROR if verdict.exit_code else NOTICE, "%s", "\n".join(verdict.lines()))
     context.exit(verdict.exit_code)

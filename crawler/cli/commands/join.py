@@ -25,4 +25,4 @@ def join(state: str | None, **values: Any) -> None:
     """
     from crawler.api import join as api
 
-    crawl_and_sum_up(api.join, state, values, farewell="Stopped; nothing is lost. Come back with: crawl join")
+    crawl_and_sum_up(api.join, state, values, then="join")

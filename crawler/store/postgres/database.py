@@ -38,6 +38,8 @@ _WHILE_ALONE = _WHILE_WRITING | {"idle_in_transaction_session_timeout": "5min", 
 
 
 class Postgres(Database):
+    """A state on a server. Advisory locks say who may write, and whether a crawl is running."""
+
     is_shared = True
     types: ClassVar = {"rowid": "BIGINT", "bytes": "BYTEA", "sorted_text": 'TEXT COLLATE "C"', "clustered": ""}
     _is_alone: bool

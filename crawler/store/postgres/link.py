@@ -57,7 +57,7 @@ def explained(error: psycopg.Error, connection: Connection, name: str) -> StateE
     if connection.closed or error.diag.severity_nonlocalized in ("FATAL", "PANIC"):
         return ConnectionLostError(f"Lost the connection to {name}: {cause}.")
     if isinstance(error, psycopg.errors.DiskFull):
-        return StateError(f"The disk of {name} is full. Nothing is lost: make room, then run crawl resume.")
+        return StateError(f"The disk of {name} is full. Nothing is lost: make room first.", then="resume")
     if isinstance(error, psycopg.errors.InsufficientPrivilege):
         return StateError(f"Cannot use {name}: {cause}. Connect as the owner of the database.")
     return StateError(f"Cannot use {name}: {cause}.")
