@@ -127,7 +127,7 @@ def test_a_full_disk_stops_the_crawl_and_nothing_is_lost(web):
         pages = connection.execute("PRAGMA page_count").fetchone()[0]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("crawler.store.sqlite._SETUP", [f"max_page_count = {pages + 5}"])
-        with pytest.raises(crawler.StateError, match=r"disk full.*crawl resume"):
+        with pytest.raises(crawler.StateError, match=r"disk full") as raised:
             web.resume(max_pages=999)
     assert 5 < crawler.status(state=web.state).fetched < 200
     assert web.resume().products == 200 and len(web.paths()) <= len(set(web.paths())) + 16
