@@ -75,9 +75,10 @@ def test_every_public_name_exists_and_is_documented():
 
 def test_a_type_checker_sees_the_types(tmp_path):
     script = "import crawler\nname: str = crawler.start('shop.example').products\ncrawler.begin()\n"
+    script += "crawler.resume(max_page=5)\ncrawler.recrawl(max_time='90m', exclude=['/a'], catalogue=True)\n"
     command = [sys.executable, "-m", "mypy", "--config-file=", "--follow-imports=silent", "-c", script]
     # On PYTHONPATH it counts as an installed package, whose types are seen only if it has py.typed.
     environment = os.environ | {"PYTHONPATH": str(ROOT), "MYPY_CACHE_DIR": str(ROOT / ".mypy_cache/library")}
     output = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True).stdout
     assert 'expression has type "int"' in output and 'no attribute "begin"' in output
-    assert "Found 2 errors" in output
+    assert 'keyword argument "max_page"' in output and "Found 3 errors" in output

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,8 +16,7 @@ from crawler.config.settings import Options
 from crawler.errors import CrawlError, StateError, UsageError
 from crawler.model.status import Status
 from crawler.reports.broken import Finding, findings
-from crawler.reports.check import Verdict, abandoned_hosts, describe, judge
-from crawler.reports.output import STANDARD_OUTPUT, output, write_lines
+from crawler.reports.check import Verdict, judge, lost_hosts
 from crawler.stop import Stop
 from crawler.store import runs
 from crawler.store.runs import Run
@@ -25,7 +24,7 @@ from crawler.store.runs import Run
 
 @contextmanager
 def place(state: str | None) -> Iterator[str]:
-    """The state that was named, else a folder that is gone afterwards."""
+    """Yields the state that was named, else a folder that is gone afterwards."""
     if state:
         yield state
     else:
@@ -34,18 +33,19 @@ def place(state: str | None) -> Iterator[str]:
 
 
 def check_output(files: Mapping[str, Any]) -> None:
-    """A mistake here must show before the crawl, whose state may not outlive it."""
+    """Refuses wrong output options before the crawl, whose state may not outlive it."""
     export_api.check_output(list(Finding._fields), **files)
 
 
 def crawl(
     *, state: str, resume: bool, restart: bool, progress: OnProgress = None, stop: Stop | None = None, **options: Any
 ) -> Status:
-    given = {"order": "breadth", **run_options(options), "check": True}
+    """Crawls a site with its assets. A crawl that loses the site after some pages is no error here."""
+    given = {"order": "breadth", **run_options(options), "check": True, "no_feeds": True}
     for name in "csv", "xlsx", "catalogue", "category":  # a config file's, meant for the products
         given.pop(name, None)
     if not given.get("url"):
-        raise UsageError("Name the site to check, as in: crawl check https://shop.example")
+        raise UsageError("Name the site to check, such as https://shop.example.")
     if resume and (run := _latest_run(state)):
         _insist_on_same_check(run, given)
     try:
@@ -58,23 +58,19 @@ def crawl(
     return status_api.status(state=state)  # what was found until then is still worth having
 
 
-def conclude(state: str, files: Mapping[str, Any]) -> Verdict:
-    """Lists the findings, and writes them to the `files` of `export_api.export`."""
+def conclude(state: str, on_finding: Callable[[Finding], object]) -> Verdict:
+    """Returns the verdict on the latest run, and passes each broken or unverified target to `on_finding`."""
     verdicts: Counter[str] = Counter()
-    with output(STANDARD_OUTPUT) as listing, reading(state) as database:
+    with reading(state) as database:
         run = runs.latest(database)
         for finding in findings(database, run):
             verdicts[finding.verdict] += 1
-            if STANDARD_OUTPUT not in files.values():
-                write_lines(listing, describe(finding))
-        verdict = judge(database, run, verdicts)
-    if any(files.values()):
-        export_api.export("broken", state=state, run=run.id, **files)
-    return verdict
+            on_finding(finding)
+        return judge(database, run, verdicts)
 
 
 def _insist_on_same_check(run: Run, given: Options) -> None:
-    """Pages that were read with no eye for assets or anchors would pass unchecked."""
+    """Refuses to resume a run that looked at less: pages that were read so would pass unchecked."""
     if not run.settings.check or (given.get("fragments") and not run.settings.fragments):
         how = "without --fragments" if run.settings.check else "as a crawl, not as a check"
         raise UsageError(f"Run {run.id} began {how}. Use --restart in place of --resume.")
@@ -84,7 +80,7 @@ def _lost_a_host(state: str) -> bool:
     if not (run := _latest_run(state)) or not run.got_a_page:
         return False
     with reading(state) as database:
-        return bool(abandoned_hosts(database))
+        return bool(lost_hosts(database))
 
 
 def _latest_run(state: str) -> Run | None:

@@ -1,11 +1,12 @@
 """Adding this machine to a run in PostgreSQL."""
 
-from typing import Any
+from typing import Unpack
 
 from crawler.api import preflight
 from crawler.api.saved_options import insist_on_same_hooks
 from crawler.api.session import OnProgress, Session
 from crawler.api.state import State, location, occupied
+from crawler.config.keywords import RunOptions
 from crawler.config.options import run_options
 from crawler.config.settings import LOCAL, Settings, flag
 from crawler.errors import UsageError
@@ -15,8 +16,16 @@ from crawler.stop import Stop
 from crawler.store import runs
 
 
-def join(*, state: State = None, progress: OnProgress = None, stop: Stop | None = None, **options: Any) -> Status:
-    """Works on the latest run beside other machines, with its settings. `options` name this machine's resources."""
+def join(
+    *, state: State = None, progress: OnProgress = None, stop: Stop | None = None, **options: Unpack[RunOptions]
+) -> Status:
+    """Works on the latest run beside other machines, with its settings. `options` name this machine's resources.
+
+        crawler.join(state="postgresql://crawl@db.example/shop", workers=4)
+
+    Raises UsageError for a state that is not in PostgreSQL, and for options or hooks that differ from the run's.
+    Otherwise it raises as `start` does.
+    """
     given = run_options(options)
     own = {name: value for name, value in given.items() if name in LOCAL}
     if "://" not in location(state):
@@ -24,10 +33,10 @@ def join(*, state: State = None, progress: OnProgress = None, stop: Stop | None 
     with occupied(state, alone=False) as database:
         run = runs.latest(database)
         # The config file that began the run may be given again, so a setting that agrees is no fault.
-        if other := [name for name in given if name not in own and given[name] != getattr(run.settings, name)]:
+        if other := [name for name in given if name not in own and given[name] != run.settings.value(name)]:
             raise UsageError(
                 f"A machine joins with the run's settings, and {flag(other[0])} differs from them."
-                " To change them, stop all machines and use crawl resume."
+                " To change them, stop all machines and resume the run with the new ones."
             )
         effective = {name: value for name, value in run.options.items() if name not in LOCAL} | own
         if run.state == "open":

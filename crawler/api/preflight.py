@@ -13,7 +13,7 @@ from crawler.reports.output import check_writable
 
 
 def checked(options: Options) -> Options:
-    """The options, with the digest of the hooks as they are now."""
+    """Checks the files, selectors and browser that options name. Returns the options with the hooks' digest."""
     settings = Settings.of(options)
     if settings.field:
         from crawler.products.fields import check_selectors

@@ -14,7 +14,7 @@ from crawler.store.runs import Run
 
 
 def effective(database: Database, run: Run, given: Options, unset: Collection[str] = ()) -> Options:
-    """The given options over those of the run, checked."""
+    """Returns the given options over those of the run, checked."""
     inherited = {name: value for name, value in run.options.items() if name not in {*unset, "hooks_digest"}}
     if database.is_shared:
         if "hooks" in inherited and "hooks" not in given:
@@ -30,7 +30,7 @@ def effective(database: Database, run: Run, given: Options, unset: Collection[st
 
 @contextmanager
 def naming_saved_files(options: Options, given: Options) -> Iterator[None]:
-    """Someone who has not typed a file's name must be told why it is wanted, and how to be rid of it."""
+    """Adds to an error about a saved file why it is wanted, and how to be rid of it."""
     try:
         yield
     except UsageError as error:
@@ -42,7 +42,7 @@ def naming_saved_files(options: Options, given: Options) -> Iterator[None]:
 
 
 def insist_on_same_hooks(run: Run, path: str | None) -> None:
-    """Compares the text and runs none of it."""
+    """Refuses hooks that differ from the run's. It compares their text and runs none of it."""
     wanted, advice = run.settings.hooks_digest, "Name a copy on this machine with --hooks."
     if run.settings.hooks is None:
         if path:

@@ -29,13 +29,15 @@ Verb = Literal["Crawling", "Resuming", "Recrawling", "Joining"]
 
 @dataclass
 class Session:
+    """One invocation's hold on an occupied state: it crawls a run, reports progress, and writes the run's files."""
+
     database: Database
     state: State
     progress: OnProgress
     stop: Stop | None
 
     def crawl(self, run: Run, verb: Verb, settings: Settings | None = None) -> Status:
-        """`settings` differ from the run's on a machine that joins it."""
+        """Crawls until the run ends or is stopped. `settings` differ from the run's on a machine that joins it."""
         if self.database.is_shared:
             if settings is None:
                 with self.database.transaction():
@@ -43,21 +45,15 @@ class Session:
             self.database.occupy(alone=False)  # the run is set up, so others may join it
         settings, stop, others = settings or run.settings, self.stop or Stop(), 0
         if run.state == "open":
-            _introduce(run, verb)
             coordinator = Coordinator(self.database, run, settings, stop, self._report)
             with on_signals(stop):
+                _introduce(run, verb)
                 coordinator.crawl()
             run, others = coordinator.run, coordinator.others
-        elif run.state == "limited" and not run.is_at_limit:
-            notice("Run %d has run out of time. crawl resume continues it.", run.id)
-        elif run.state == "limited":
-            notice(
-                "Run %d is at its limit of %s pages. Raise it: crawl resume --max-pages N", run.id, settings.max_pages
-            )
         else:
-            notice("Run %d has nothing left to do. crawl recrawl begins the next.", run.id)
+            _say_why_it_has_ended(run)
         if others and run.state == "open":
-            notice("The run goes on, on %s. crawl join adds this one again.", counted(others, "other machine"))
+            notice("The run goes on, on %s.", counted(others, "other machine"), then="join")
         status = status_of(run, is_running=others > 0 and not stop.requests)
         if self.progress:
             self.progress(status)
@@ -83,6 +79,15 @@ class Session:
                 raise CrawlError(
                     f"Gave up on {host.name}: {host.health.given_up}. Nothing is lost; run crawl resume later."
                 )
+
+
+def _say_why_it_has_ended(run: Run) -> None:
+    if run.state != "limited":
+        notice("Run %d has nothing left to do.", run.id, then="recrawl")
+    elif run.is_at_limit:
+        notice("Run %d is at its limit of %s pages, which --max-pages raises.", run.id, run.settings.max_pages)
+    else:
+        notice("Run %d has run out of time.", run.id)
 
 
 def _introduce(run: Run, verb: Verb) -> None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from crawler import urls
 from crawler.api import preflight, saved_options
 from crawler.api.session import OnProgress, Session
 from crawler.api.state import State, occupied
 from crawler.config.cookie_file import read_cookie_file
+from crawler.config.keywords import RunOptions
 from crawler.config.options import names_to_unset, run_options
 from crawler.config.settings import ONE_RUN, Options, Settings, flag, merged
 from crawler.engine import lifecycle
@@ -31,9 +32,18 @@ def start(
     restart: bool = False,
     progress: OnProgress = None,
     stop: Stop | None = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Status:
-    """Begins a run, as `crawl start` does. `options` are the command's, with underscores."""
+    """Crawls the site at `url`, or at several, and returns where the run stands when it ends or is stopped.
+
+        done = crawler.start("https://shop.example", state="shop", catalogue=True, csv="products.csv")
+
+    `options` are those of the command, with underscores. If the state holds a paused run, `resume` continues it and
+    `restart` gives it up.
+
+    Raises UsageError for a wrong option, or a state with a paused run or another site; StateError for a state that is
+    in use or cannot be written; and CrawlError if nothing could be fetched or the site went away.
+    """
     return start_with(run_options({"url": url or None, **options}), state, resume, restart, progress, stop)
 
 
@@ -44,9 +54,14 @@ def resume(
     unset: str | Sequence[str] = (),
     progress: OnProgress = None,
     stop: Stop | None = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Status:
-    """Continues the latest run with its saved settings, which `options` replace and `unset` names to drop."""
+    """Continues the latest run with its saved settings, which `options` replace and `unset` names to drop.
+
+        crawler.resume(state="shop", max_pages=5000, unset="exclude")
+
+    Raises as `start` does, and UsageError if the state holds no crawl.
+    """
     given = run_options(options)
     with occupied(state) as database:
         run = _reopen(database, given, names_to_unset(unset, given), retry_failed)
@@ -59,9 +74,15 @@ def recrawl(
     unset: str | Sequence[str] = (),
     progress: OnProgress = None,
     stop: Stop | None = None,
-    **options: Any,
+    **options: Unpack[RunOptions],
 ) -> Status:
-    """Begins the next run with the saved settings, or continues a paused one."""
+    """Begins the next run with the saved settings, or continues a paused one.
+
+        crawler.recrawl(state="shop")
+        changes = list(crawler.rows("changes", state="shop"))
+
+    Takes `options` and `unset`, and raises, as `resume` does.
+    """
     given = run_options(options)
     dropped = names_to_unset(unset, given)
     with occupied(state) as database:
@@ -79,10 +100,11 @@ def recrawl(
 def start_with(
     given: Options, state: State, resume: bool, restart: bool, progress: OnProgress, stop: Stop | None
 ) -> Status:
+    """Does what `start` does, with options that are checked already."""
     if resume and restart:
         raise UsageError("Give either --resume or --restart, not both.")
     if "url" not in given and not resume:
-        raise UsageError("Name the site to crawl, as in: crawl start https://shop.example")
+        raise UsageError("Name the site to crawl, such as https://shop.example.")
     effective = preflight.checked(given)
     _check_cookie_file(effective)
     with occupied(state, create="url" in given) as database:
@@ -109,8 +131,9 @@ def _make_way(database: Database, every: list[Run], given: Options, restart: boo
     if last.state == "open":
         if not restart:
             raise UsageError(
-                f"Run {last.id} of {site_name(last)} is paused. Continue it with crawl resume,"
-                " or add --restart to give it up and begin another."
+                f"Run {last.id} of {site_name(last)} is paused."
+                " Resume it, or add --restart to give it up and begin another.",
+                then="resume",
             )
         last.state = "abandoned"
         runs.save(database, last)
@@ -137,7 +160,7 @@ def _latest_of_kind(every: list[Run], is_check: bool) -> Run | None:
 
 def _say_what_is_left_behind(earlier: list[Run], run: Run) -> None:
     if run.settings.check and not earlier[-1].settings.check:
-        log.warning("This check becomes run %d of a crawl, so crawl export and crawl diff will use it too.", run.id)
+        log.warning("This check becomes run %d of a crawl, so exports and comparisons will use it too.", run.id)
     if like := _latest_of_kind(earlier, run.settings.check):
         names = merged(like.options, run.options).keys() - run.options.keys() - ONE_RUN - {"hooks_digest"}
         if flags := ", ".join(sorted(map(flag, names))):

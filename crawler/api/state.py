@@ -20,18 +20,18 @@ def location(state: State) -> str:
 
 @contextmanager
 def reading(state: State) -> Iterator[Database]:
-    """One unchanging view, also of a crawl that is running."""
+    """Opens a state for one unchanging view, also of a crawl that is running."""
     with closing(open_database(location(state))) as database, database.reading():
         yield database
 
 
 @contextmanager
 def occupied(state: State, create: bool = False, alone: bool = True) -> Iterator[Database]:
-    """For writing, with the crawl marked as running."""
+    """Opens a state for writing, with the crawl marked as running."""
     with closing(open_database(location(state), create)) as database:
         if not database.occupy(alone):
-            advice = "crawl join adds this machine to it" if database.is_shared else "crawl status shows its progress"
-            raise StateError(f"A crawl is already running in {database.name}; {advice}.")
+            then = "join" if database.is_shared else "status"
+            raise StateError(f"A crawl is already running in {database.name}.", then=then)
         yield database
 
 
@@ -45,7 +45,7 @@ def warn_if_no_map(run: Run) -> None:
 
 
 def chosen_run(database: Database, number: int | None) -> Run:
-    """The run that was asked for, else the latest that has ended, else the one under way."""
+    """Returns the run that was asked for, else the latest that has ended, else the one under way."""
     every = runs.every(database)
     if not every:
         raise no_crawl(database.name)

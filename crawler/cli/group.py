@@ -55,7 +55,7 @@ class _Commands(click.Group):
         except (Exception, KeyboardInterrupt) as error:
             # An import that is interrupted may raise anything.
             if received or isinstance(error, KeyboardInterrupt):
-                say(ctx.meta.get("farewell", "Stopped."), ctx.meta.get("then"))
+                say(ctx.meta.get("farewell", "Stopped."))
                 ctx.exit(128 + (received[0] if received else signal.SIGINT))
             if not isinstance(error, CrawlError):
                 raise

@@ -28,7 +28,7 @@ def attend(
     from crawler.stop import Stop
 
     context = click.get_current_context()
-    context.meta.update(farewell=farewell, then=then)
+    context.meta["farewell"] = farewell
     chosen = resolve(options.given(values))
     level = set_up_logging(**{name: chosen.pop(name) for name in LOGGING if name in chosen})
     stop = Stop()

@@ -22,6 +22,8 @@ _TARGETS_IN_ONE_SCAN = 50_000
 
 
 class Finding(NamedTuple):
+    """A row of the broken table."""
+
     url: str
     verdict: str  # broken or unverified
     status: int | None
@@ -36,7 +38,7 @@ def broken(database: Database, run: Run) -> Table:
 
 
 def findings(database: Database, run: Run) -> Iterator[Finding]:
-    """By URL."""
+    """Yields the broken and unverified targets of a run, by URL."""
     ignored = Patterns(run.settings.ignore)
     for finding in heapq.merge(_dead_links(database, run), _dead_fragments(database, run), key=itemgetter(0)):
         if not ignored.match(finding.url):
@@ -44,8 +46,8 @@ def findings(database: Database, run: Run) -> Iterator[Finding]:
 
 
 def is_broken(role: Role, cause: Cause, status: int | None) -> bool:
-    """Would a visitor meet the same failure? If that is not certain, the link is only unverified."""
-    if cause in ("dns", "malformed") or (cause == "status" and status in GONE_STATUSES):
+    """Says whether a visitor would surely meet the same failure. If not, the link is only unverified."""
+    if cause in ("dns", "malformed", "soft-404") or (cause == "status" and status in GONE_STATUSES):
         return True
     if role == "external":
         return False
@@ -76,7 +78,7 @@ def _dead_links(database: Database, run: Run) -> Iterator[Finding]:
 
 
 def _who_links(database: Database, run: Run, ends: dict[int, DeadEnd]) -> tuple[Counter[int], dict[int, int]]:
-    """How many pages link to each, and which to name: the one whose link text is known, else the nearest."""
+    """Counts the pages that link to each, and names one: that whose link text is known, else the nearest."""
     wanted = set(ends)
     counts: Counter[int] = Counter()
     best: dict[int, tuple[bool, int, int]] = {}

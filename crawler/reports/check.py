@@ -1,15 +1,13 @@
-"""The verdict of `crawl check`: what is broken, and whether the whole site was seen."""
+"""The verdict of a link check: what is broken, and whether the whole site was seen."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crawler.reports.broken import Finding, is_broken
+from crawler.reports.broken import is_broken
 from crawler.store.database import Database
 from crawler.store.hosts import Hosts
 from crawler.store.queries import dead_ends, outcomes
 from crawler.store.runs import Run
-from crawler.text import counted
 
 # The user or the site asked for these to be left alone, so they do not make a check partial.
 _BY_CHOICE = ("ignore", "exclude", "include", "hook", "robots", "action", "scope")
@@ -18,26 +16,31 @@ _MOST_REASONS = 20
 
 @dataclass
 class Verdict:
+    """What a check found, and what it did not see."""
+
+    run: int
+    state: str  # the run's: finished, limited or open
     broken: int
     unverified: int
-    checked: str  # what was requested, in words
-    left_alone: list[str]
-    gaps: list[str]  # why a part of the site was not seen
+    checked: dict[str, int]  # URLs by role: page, asset and, if they were wanted, external
+    left_alone: Counter[str]  # URLs by reason
+    unseen: Counter[str]  # likewise, those that make the check partial
+    queued: int
+    lost_hosts: dict[str, str]  # each with the reason
+    cut_short: int  # pages that were read only in part
+    unrendered: int  # pages to which scripts may add links
+
+    @property
+    def is_partial(self) -> bool:
+        return self.state != "finished" or bool(self.unseen or self.cut_short)
 
     @property
     def exit_code(self) -> int:
-        return 1 if self.broken else 3 if self.gaps else 0
-
-    def lines(self) -> list[str]:
-        found = f"{self.broken:,} broken" if self.broken else "none broken"
-        lines = [f"Checked {self.checked}: {found}{f', {self.unverified:,} unverified' if self.unverified else ''}."]
-        lines += [f"  Not checked: {note}" for note in self.left_alone]
-        if self.gaps:
-            lines += ["The check saw only part of the site, so it cannot pass:", *(f"  {gap}" for gap in self.gaps)]
-        return lines
+        return 1 if self.broken else 3 if self.is_partial else 0
 
 
 def judge(database: Database, run: Run, verdicts: Counter[str]) -> Verdict:
+    """Returns the verdict on a run. `verdicts` counts its findings, broken and unverified."""
     left_alone: Counter[str] = Counter()
     unseen: Counter[str] = Counter()
     for group in dead_ends.unread(database, run.id):
@@ -45,40 +48,27 @@ def judge(database: Database, run: Run, verdicts: Counter[str]) -> Verdict:
             reasons = left_alone if group.cause in _BY_CHOICE else unseen
             is_named = group.reason in reasons or len(reasons) < _MOST_REASONS
             reasons[group.reason if is_named else "other reasons"] += group.size
-    remarks, gaps, notes = outcomes.remarks(database, run.id), _in_words(unseen), _in_words(left_alone)
-    if run.state != "finished":
-        why = "the check reached its limit" if run.state == "limited" else "the check ended early"
-        gaps = [f"{counted(run.unfinished, 'URL')}: still queued when {why}", *abandoned_hosts(database), *gaps]
-    if remarks.cut_short:
-        gaps.append(f"{counted(remarks.cut_short, 'page')}: read only in part")
-    if remarks.shells and run.settings.render == "never":
-        notes.append(f"any links that scripts add to {counted(remarks.shells, 'nearly empty page')}; see --render")
-    if not run.settings.external:
-        notes.append("links to other sites; --external checks them")
-    return Verdict(verdicts["broken"], verdicts["unverified"], _checked(run), notes, gaps)
-
-
-def abandoned_hosts(database: Database) -> list[str]:
-    return [f"gave up on {host.name}: {why}" for host in Hosts(database).every() if (why := host.health.given_up)]
-
-
-def describe(finding: Finding) -> Iterator[str]:
-    yield f"{finding.verdict:<11} {finding.url}"
-    yield f"{'':<11} {finding.reason}"
-    if finding.found_on:
-        text = f' as "{finding.text}"' if finding.text else ""
-        others = f", and on {counted(finding.pages - 1, 'other page')}" if finding.pages > 1 else ""
-        yield f"{'':<11} on {finding.found_on}{text}{others}"
-
-
-def _in_words(reasons: Counter[str]) -> list[str]:
-    return [f"{counted(count, 'URL')}: {reason}" for reason, count in reasons.most_common()]
-
-
-def _checked(run: Run) -> str:
-    nouns = {"page": "page", "asset": "asset"} | ({"external": "external link"} if run.settings.external else {})
-    *rest, last = (
-        counted(sum(run.tally[f"{role} {state}"] for state in ("ok", "kept", "redirect", "failed")), noun)
-        for role, noun in nouns.items()
+    remarks = outcomes.remarks(database, run.id)
+    roles = ["page", "asset"] + ["external"] * run.settings.external
+    return Verdict(
+        run=run.id,
+        state=run.state,
+        broken=verdicts["broken"],
+        unverified=verdicts["unverified"],
+        checked={role: _done(run, role) for role in roles},
+        left_alone=left_alone,
+        unseen=unseen,
+        queued=run.unfinished,
+        lost_hosts=lost_hosts(database),
+        cut_short=remarks.cut_short,
+        unrendered=remarks.shells if run.settings.render == "never" else 0,
     )
-    return f"{', '.join(rest)} and {last}"
+
+
+def lost_hosts(database: Database) -> dict[str, str]:
+    """Returns the hosts that the crawl gave up on, each with the reason."""
+    return {host.name: why for host in Hosts(database).every() if (why := host.health.given_up)}
+
+
+def _done(run: Run, role: str) -> int:
+    return sum(run.tally[f"{role} {state}"] for state in ("ok", "kept", "redirect", "failed"))

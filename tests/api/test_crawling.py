@@ -37,7 +37,7 @@ def test_a_run_that_has_ended_is_followed_by_one_that_names_the_settings_it_drop
 
 
 def test_a_paused_run_is_given_up_only_on_request(paused):
-    with pytest.raises(crawler.UsageError, match=r"crawl resume.*--restart"):
+    with pytest.raises(crawler.UsageError, match=r"--restart.*\nNext step: resume"):
         paused.start()
     status = paused.start(restart=True)
     assert (status.run, status.state, status.products) == (2, "finished", 10)
@@ -127,8 +127,9 @@ def test_a_full_disk_stops_the_crawl_and_nothing_is_lost(web):
         pages = connection.execute("PRAGMA page_count").fetchone()[0]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("crawler.store.sqlite._SETUP", [f"max_page_count = {pages + 5}"])
-        with pytest.raises(crawler.StateError, match=r"disk full") as raised:
+        with pytest.raises(crawler.StateError, match="disk full") as raised:
             web.resume(max_pages=999)
+    assert raised.value.then == "resume"
     assert 5 < crawler.status(state=web.state).fetched < 200
     assert web.resume().products == 200 and len(web.paths()) <= len(set(web.paths())) + 16
 

@@ -29,7 +29,7 @@ def test_a_second_machine_finishes_the_run_when_the_first_is_stopped(crawl, serv
     wait_for(lambda: "/item/0" in site.paths())
     second = crawl.spawn("join", "--workers", 1, "--csv", "products.csv")
     wait_for(lambda: execute(postgres, "SELECT count(*) FROM machines") == [(2,)])
-    with pytest.raises(crawler.StateError, match="crawl join"):
+    with pytest.raises(crawler.StateError, match="Next step: join"):
         crawler.resume(state=postgres)
     first.signal_group(signal.SIGINT)
     assert first.wait(30) == 130

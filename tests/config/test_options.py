@@ -3,6 +3,7 @@ import re
 import pytest
 
 from crawler.cli.main import cli
+from crawler.config.keywords import RunOptions
 from crawler.config.options import resolve
 from crawler.config.settings import LOGGING, OPTIONS, Settings
 from crawler.errors import UsageError
@@ -82,4 +83,5 @@ def test_each_option_of_a_run_has_a_setting_and_a_flag():
     flags = {parameter.name for command in cli.commands.values() for parameter in command.params}
     settings = Settings.__dataclass_fields__.keys() - {"hooks_digest", "check"}  # the crawler sets these
     assert OPTIONS.keys() == settings | LOGGING | {"input"}
+    assert RunOptions.__annotations__.keys() == OPTIONS.keys() - LOGGING - {"url"} | {"config"}
     assert settings - flags == {"hosts"}  # a table, so only in a config file

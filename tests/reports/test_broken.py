@@ -5,6 +5,7 @@ import pytest
 
 import crawler
 from crawler.api import check as check_api
+from crawler.cli.commands.check import verdict_lines
 from crawler.reports import broken
 from tests.support.simulator import SHOP
 from tests.support.site import Reply, links, redirect, text
@@ -13,7 +14,7 @@ from tests.support.site import Reply, links, redirect, text
 def check(site, state, **options):
     fast = {"delay": 0, "workers": 1, "retries": 0}
     check_api.crawl(url=site.url, state=str(state), **{"resume": False, "restart": False, **fast, **options})
-    return check_api.conclude(str(state), {})
+    return check_api.conclude(str(state), print)
 
 
 def table(state, *sites):
@@ -43,6 +44,8 @@ def table(state, *sites):
         ("status", 429, False, False),
         ("challenge", 403, False, False),
         ("private", None, False, False),
+        ("interstitial", 200, False, False),
+        ("soft-404", 200, True, True),
         ("size", 200, False, False),
     ],
 )
@@ -135,13 +138,13 @@ def test_other_sites_are_asked_once_and_their_refusals_do_not_fail_the_check(ser
 def test_only_the_users_own_filters_may_leave_out_pages_of_a_green_check(serve, tmp_path, options, code, words):
     site = serve({"/": links("/a"), "/a": links("/b"), "/b": "long " * 500})
     verdict = check(site, tmp_path, **options)
-    assert verdict.exit_code == code and words in "\n".join(verdict.lines())
+    assert verdict.exit_code == code and words in "\n".join(verdict_lines(verdict))
 
 
 def test_a_check_that_loses_its_site_keeps_what_it_found(serve, tmp_path):
     site = serve({"/": links("/gone", "/a"), "/a": links("/b"), "/b": Reply("", 503, {"Retry-After": 86400})})
     verdict = check(site, tmp_path, concurrency=1)
-    assert verdict.broken == 1 and any(gap.startswith("gave up on") for gap in verdict.gaps)
+    assert verdict.broken == 1 and "gave up on" in "".join(verdict_lines(verdict))
 
 
 def test_a_check_does_not_continue_a_run_that_looked_at_less(serve, tmp_path):
@@ -165,7 +168,7 @@ def test_text_and_files_are_not_lost_behind_a_sitemap_or_a_redirect(web):
         "/a": links("/b"),
         "/b": '<link rel="next" href="/gone"><a href="/gone">Onward</a>',
     }
-    assert check_simulated(web, routes).gaps == []
+    assert not check_simulated(web, routes).is_partial
     rows = table(web.state, SimpleNamespace(url=SHOP))
     assert list(rows) == ["/download", "/gone", "/plan.svg"]
     assert (rows["/gone"]["found_on"], rows["/gone"]["text"]) == ("/b", "Onward")

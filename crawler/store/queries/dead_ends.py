@@ -28,6 +28,8 @@ class DeadEnd(NamedTuple):
 
 
 class Unread(NamedTuple):
+    """A group of URLs that were not read, for one reason."""
+
     role: Role
     state: str  # failed or skipped
     cause: Cause
@@ -37,9 +39,9 @@ class Unread(NamedTuple):
 
 
 def dead_ends(database: Database, run: int) -> Iterator[DeadEnd]:
-    """What failed, other sites' URLs that we held back from, and all that redirects to either, by URL."""
+    """Yields what failed, other sites' URLs that we held back from, and all that redirects to either, by URL."""
     sql = f"""WITH RECURSIVE doomed (row_id, url_id, end_id, hops) AS (
-            SELECT id, url_id, id, 0 FROM pages WHERE run = ? AND role <> 'sitemap' AND (state = 'failed'
+            SELECT id, url_id, id, 0 FROM pages WHERE run = ? AND role NOT IN ('sitemap', 'feed') AND (state = 'failed'
                 OR (state = 'skipped' AND role = 'external' AND cause NOT IN ('ignore', 'exclude', 'hook')))
             UNION ALL
             SELECT hop.id, hop.url_id, end_id, hops + 1 FROM doomed CROSS JOIN pages AS hop
@@ -53,15 +55,15 @@ def dead_ends(database: Database, run: int) -> Iterator[DeadEnd]:
 
 
 def unread(database: Database, run: int) -> Iterator[Unread]:
-    """The site's own pages and assets that failed or were skipped, in groups."""
+    """Yields the site's own pages and assets that failed or were skipped, in groups. Our own guesses are no part."""
     sql = """SELECT role, state, cause, status, reason, count(*) FROM pages
-        WHERE run = ? AND role IN ('page', 'asset') AND state IN ('failed', 'skipped')
+        WHERE run = ? AND role IN ('page', 'asset') AND state IN ('failed', 'skipped') AND guessed = 0
         GROUP BY role, state, cause, status, reason ORDER BY count(*) DESC, reason"""
     return map(Unread._make, database.stream(sql, run))
 
 
 def fragment_lists(database: Database, run: int) -> Iterator[Row]:
-    """The id, distance and fragments blob of each page that was read."""
+    """Yields the id, distance and fragments blob of each page that was read."""
     sql = """SELECT url_id, distance, data FROM pages JOIN blobs ON blobs.id = fragments
         WHERE run = ? AND role = 'page' AND state = 'ok'"""
     return database.stream(sql, run)
