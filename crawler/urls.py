@@ -4,7 +4,8 @@ Every function but `join` and `from_user` takes a URL that one of those two retu
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 from urllib.parse import quote
 
 from ada_url import join_url
@@ -19,9 +20,9 @@ _TRACKING = re.compile(
     r"(?:utm_\w+|mtm_\w+|pk_(?:campaign|kwd|source|medium|content)|gclid|gclsrc|gad_\w+|gbraid|wbraid|dclid|fbclid"
     r"|msclkid|yclid|ttclid|twclid|igshid|srsltid|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)|mkt_tok|_pos|_sid|_ss|_fid"
     r"|pr_(?:prod_strat|rec_id|rec_pid|ref_pid|seq)"
-    r"|phpsessid|jsessionid|aspsessionid\w*|session_?id|sess_?id|oscsid|zenid|cfid|cftoken|force_sid)(?:=|$)"
-    # These also name shops and stories, so only a long token counts as a session.
-    r"|(?:sid|session|sess)=[\w-]{16,}$",
+    r"|phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken|force_sid)(?:=|$)"
+    # These also name shops, stories and courses, so only a long token counts as a session.
+    r"|(?:sid|session|sess)=[\w-]{16,}$|sess(?:ion)?_?id(?:=(?:.{16,})?)?$",
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;?&]*|/\([SAF]\(\w{20,}\)\)(?=/)", re.I)
@@ -104,6 +105,20 @@ def without_port(host: str) -> str:
     return host if host.endswith("]") or ":" not in host else host.rpartition(":")[0]
 
 
+def registrable_domain(host: str) -> str:
+    """Returns the name that a host's owner registered, such as shop.co.uk for api.shop.co.uk:8443."""
+    name = without_port(host)
+    is_address = name.endswith("]") or name.rpartition(".")[2].isdigit()
+    return name if is_address else _public_suffixes().privatesuffix(name) or name
+
+
+@cache
+def _public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList  # slow to load, and few crawls need it
+
+    return PublicSuffixList()
+
+
 def without_tracking(url: str) -> str:
     """Drops session and tracking parameters. The rest stays spelt as it was linked."""
     if ";" in url or "(" in url:
@@ -158,7 +173,7 @@ def _parameter_name(pair: str) -> str:
 
 
 def _fold(part: str) -> str:
-    """One form for spellings that go out as the same request."""
+    """Gives one form to spellings that a server takes for the same."""
     if not _NEEDS_FOLDING.search(part):
         return part
     return quote(_ESCAPE.sub(_fold_escape, part), safe="%/:@!$&'()*+,;=?")

@@ -1,7 +1,9 @@
-"""Reads cookies.txt, the Netscape format, which curl and browser extensions write."""
+"""Reads the cookies that a user exported: cookies.txt as curl writes it, an extension's JSON, or a Cookie header."""
 
+import json
 import re
 from pathlib import Path
+from typing import Any
 
 from crawler import urls
 from crawler.config.files import read_text
@@ -11,44 +13,73 @@ from crawler.model.cookies import Cookie
 _COOKIE_FIELDS = {
     "domain": r"\.?[\w.\[\]:-]+",
     "subdomain flag": "TRUE|FALSE",
-    "path": r"/[^\x00-\x1f]*",
+    "path": r"(?:/[^\x00-\x1f]*)?",
     "secure flag": "TRUE|FALSE",
-    "expiry time": r"(?:-?\d+(?:\.\d+)?(?:E\+?\d\d?)?)?",
-    "name": r"[^\x00-\x1f;=]+",
-    "value": r"[^\x00-\x1f]*",
+    "expiry time": r"(?:-?\d+(?:[.,]\d+)?(?:E\+?\d\d?)?)?",
+    "name": r"[^\x00-\x1f;\ud800-\udfff]*",
+    "value": r"[^\x00-\x1f\ud800-\udfff]*",
 }
+_HEADER = re.compile(r"(?:cookie: *)?([^\x00-\x20=;]+=[^\x00-\x1f]*)", re.IGNORECASE)
 _FAR_FUTURE = 2**40
 
 
 def read_cookie_file(path: Path) -> list[Cookie]:
-    text, cookies = read_text(path), []
-    if text.lstrip().startswith(("[", "{")):
-        raise UsageError(f"{path} is JSON. Export the cookies in the Netscape format, also called cookies.txt.")
-    for number, line in enumerate(text.split("\n"), 1):
-        line = line.strip().removeprefix("#HttpOnly_")
-        if not line or line.startswith("#"):
-            continue
-        try:
-            cookies.append(_cookie(line))
-        except ValueError as error:
-            raise UsageError(f"{path}, line {number}: {error}.") from None
-    if not cookies:
+    """Returns the file's cookies. Those of a header have no domain. No error shows a value, which may be a secret."""
+    text = read_text(path)
+    cookies = _from_json(path, text) if text.lstrip().startswith(("[", "{")) else _from_lines(path, text)
+    # Browsers hold a few cookies without a name, which no login needs.
+    if not (named := [cookie for cookie in cookies if cookie.name]):
         raise UsageError(f"{path} holds no cookie.")
+    return named
+
+
+def _from_lines(path: Path, text: str) -> list[Cookie]:
+    cookies = []
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.lstrip().removeprefix("#HttpOnly_")
+        if header := not line.startswith("#") and _HEADER.fullmatch(line.strip()):
+            pairs = (pair.strip().partition("=") for pair in header[1].split(";") if "=" in pair)
+            cookies += [Cookie("", "/", name, value) for name, _, value in pairs]
+        elif line and not line.startswith("#"):
+            try:
+                cookies.append(_cookie(_fields(line)))
+            except ValueError as error:
+                raise UsageError(f"{path}, line {number}: {error}.") from None
     return cookies
 
 
-def _cookie(line: str) -> Cookie:
-    """The messages leave the values out, as they may be secrets."""
-    fields = line.split("\t") if line.count("\t") >= 5 else line.split(None, 6)  # pasting turns tabs into spaces
-    fields = [field.strip() for field in fields] + [""] * (len(fields) == 6)
-    if len(fields) != len(_COOKIE_FIELDS):
+def _fields(line: str) -> list[str]:
+    fields = line.split("\t", 6) if line.count("\t") >= 5 else line.split(None, 6)  # pasting turns tabs into spaces
+    if len(fields) < len(_COOKIE_FIELDS) - 1:
         raise ValueError("expected the seven fields of a cookies.txt file, with tabs between them")
+    return [field.strip() for field in fields] + [""] * (len(fields) == 6)
+
+
+def _from_json(path: Path, text: str) -> list[Cookie]:
+    try:
+        data = json.loads(text)
+        return [_cookie(_json_fields(each)) for each in (data["cookies"] if isinstance(data, dict) else data)]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise UsageError(
+            f"{path} is JSON, but no list of cookies with a domain, name and value each. "
+            "Export them in the Netscape format, also called cookies.txt."
+        ) from None
+
+
+def _json_fields(cookie: Any) -> list[str]:
+    """Gives a cookie of a browser extension, Playwright or Selenium the fields of a cookies.txt line."""
+    domain, name, value = cookie["domain"], cookie["name"], cookie["value"]
+    expires = next(filter(None, map(cookie.get, ("expirationDate", "expires", "expiry"))), 0)
+    subdomains, is_secure = cookie.get("hostOnly") is False, cookie.get("secure") is True
+    return [domain, str(subdomains), cookie.get("path") or "/", str(is_secure), str(expires), name, value]
+
+
+def _cookie(fields: list[str]) -> Cookie:
     for place, (field, (meaning, form)) in enumerate(zip(fields, _COOKIE_FIELDS.items(), strict=True), 1):
         if not re.fullmatch(form, field, re.IGNORECASE):
             raise ValueError(f"field {place} is not a cookie's {meaning}")
     domain, subdomains, prefix, secure, expires, name, value = fields
     dot = "." if subdomains.upper() == "TRUE" or domain[0] == "." else ""
-    until = int(min(max(0, float(expires or 0)), _FAR_FUTURE)) or None
-    return Cookie(
-        dot + urls.without_port(domain.lstrip(".").lower()), prefix, name, value, secure.upper() == "TRUE", until
-    )
+    until = int(min(max(0, float(expires.replace(",", ".") or 0)), _FAR_FUTURE)) or None
+    host = urls.without_port(domain.lstrip(".").lower())
+    return Cookie(dot + host, prefix or "/", name, value, secure.upper() == "TRUE", until)

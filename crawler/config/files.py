@@ -11,17 +11,18 @@ _ODD_MARGIN = re.compile(r"^[ \t\xa0\u200b]++|(?<![ \t\xa0\u200b])[ \t\xa0\u200b
 
 
 def read_text(path: Path) -> str:
+    """Returns the file's text with plain line ends and margins. Raises UsageError if it is no text file."""
+    from bs4.dammit import UnicodeDammit  # slow to import, and most commands read no file
+    from w3lib.encoding import html_encoding
+
     try:
         raw = path.read_bytes()
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
     if raw.startswith(_NOT_TEXT):
         raise UsageError(f"{path} is a spreadsheet or a document. Save it as plain text.")
-    try:
-        text = raw.decode(json.detect_encoding(raw))
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{path}, line {line}: this is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
+    # Unicode in any form, or else the code page that a browser would guess, as Excel's plain CSV needs.
+    text = UnicodeDammit(raw, user_encodings=[json.detect_encoding(raw), html_encoding(None, raw)]).unicode_markup or ""
     # Files that were joined have a mark at the start of each part, and pasted text has no-break spaces.
     text = re.sub(r"\r+\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a\0")
     return _ODD_MARGIN.sub(lambda margin: re.sub("[^\t]", " ", margin[0]), text)

@@ -2,25 +2,21 @@
 
 from functools import cached_property
 
-from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
 
 from crawler import urls
-from crawler.extract.encoding import decode
+from crawler.extract.parsing import TooComplexError, parse
 
-MAX_NESTING = 5000
-
-
-class TooDeepError(Exception):
-    """The parser's time grows with the square of the nesting."""
+TooDeepError = TooComplexError
 
 
 class Document:
+    """Holds a page's text and tree. Raises TooComplexError for one that would be too costly to parse."""
+
     def __init__(self, url: str, body: bytes, content_type: str = "") -> None:
         self.url = url
-        self.text, self.encoding = decode(body, content_type)
-        if len(body) > 100_000 and body.count(b"<div") - body.count(b"</div") > MAX_NESTING:
-            raise TooDeepError(f"elements are nested more than {MAX_NESTING:,} deep")
-        self.tree = LexborHTMLParser(self.text)
+        self.encoding, self.text = html_to_unicode(content_type, body, url=url)
+        self.tree = parse(self.text)
         self.with_href = self.tree.css("[href]")
         self.base = self.url  # what relative links start from
         href = next((node.attributes.get("href") for node in self.with_href if node.tag == "base"), None)

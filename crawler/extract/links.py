@@ -20,17 +20,21 @@ MAX_LINKS = 50_000
 
 _MOST_KNOWN = 8192
 _MAX_TEXT = 300
+_CLOUDFLARE_MAIL = "/cdn-cgi/l/email-protection"  # a script turns it into a mailto: link
 _PAGE, _IMAGE, _MEDIA, _MALFORMED = (KIND_CODES[kind] for kind in ("page", "image", "media", "malformed"))
 _BY_TAG = {"script": KIND_CODES["script"], "iframe": _PAGE, "frame": _PAGE, "input": _IMAGE} | dict.fromkeys(
     ["video", "audio", "source", "track", "embed"], _MEDIA
 )
 _BY_REL = {"stylesheet": KIND_CODES["style"], "modulepreload": KIND_CODES["script"], "next": _PAGE, "prev": _PAGE}
 _BY_REL |= dict.fromkeys(["icon", "apple-touch-icon"], _IMAGE)
-_PLAIN_PATH = re.compile(r"(?=.{,1000}$)(?:/[\w~-][\w.~-]*+)++/?", re.ASCII)  # one that needs no URL parser
-_CANDIDATE = re.compile(r"[\s,]*+(\S+?)(?:,+(?=\s|$)|(?=\s|$)[^,]*)")
+# A path that needs no URL parser.
+_PLAIN_PATH = re.compile(r"(?!/cdn-cgi/)(?=.{,1000}$)(?:/[\w~-][\w.~-]*+)++/?", re.ASCII)
+_CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|[^,]*+)")  # in a srcset: the address, then its width if it has one
 _LINK_IN_HEADER = re.compile(r"""<([^<>]*+)>((?:[^"<]++|"[^"]*+")*+)""")
 _LINK_PARAMETER = re.compile(r""";\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*+)"|([^\s;,]*+))""")
-_REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL)
+_REFRESH = re.compile(
+    r"""\s*+([\d.]++)(?=[;,\s])\s*+[;,]?+\s*+(?:url\s*+=\s*+)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.DOTALL
+)
 
 
 Target = tuple[int, int, str]  # its id, the code of the kind that its name suggests, and its URL
@@ -145,7 +149,7 @@ class PageLinks:
                 self.add(attributes["data-src"], _IMAGE)
             if candidates := attributes.get("srcset") or attributes.get("data-srcset"):
                 for href in _CANDIDATE.findall(candidates):
-                    self.add(href, _IMAGE)
+                    self.add(href.rstrip(","), _IMAGE)
         for node in tree.css("[src]"):
             if node.tag in _BY_TAG:
                 self.add(node.attributes.get("src"), _BY_TAG[node.tag])
@@ -173,7 +177,7 @@ def refresh(value: str) -> tuple[float, str] | None:
 
 def _query_in(encoding: str, href: str) -> str:
     """A browser sends the path in UTF-8 but the query in the page's own encoding."""
-    if href.isascii() or encoding.startswith("utf"):
+    if href.isascii() or encoding.startswith(("utf", "x-user")):
         return href
     path, mark, query = href.partition("?")
     return path + mark + re.sub(r"[^\0-\x7f]+", lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), query)
@@ -190,7 +194,7 @@ def _resolve(base: str, href: str, home: str) -> Target | None:
         joined = urls.join(base, href)
     except ValueError:
         return fingerprint(f"malformed {href}"), _MALFORMED, clean(href, 300)
-    if joined is None:
+    if joined is None or _CLOUDFLARE_MAIL in joined:
         return None
     url = urls.as_linked(joined, home)
     return urls.url_id(url), KIND_CODES[kind_by_name(url)], url

@@ -10,17 +10,21 @@ from crawler.extract.links import PageLinks, link_text
 from crawler.packing import fingerprint
 from crawler.text import clean
 
-_FOR_ANOTHER_AGENT = re.compile(r"^\s*(?!crawl\s*:|max-|unavailable_after)[\w-]+\s*:", re.IGNORECASE)
+_AGENT = re.compile(r"(?:^|,)\s*+(?!max-|unavailable_after)([a-z][\w-]*+)\s*+:", re.IGNORECASE)
 _VARIES = re.compile(
     r"\d|^(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|(?:mon|tues|wednes|thurs|fri|satur|sun)day)", re.IGNORECASE
 )
 
 
 def is_indexable(document: Document, headers: Mapping[str, str]) -> bool:
-    header = headers.get("x-robots-tag", "")
+    """Says whether the page is open to search engines. Http puts a semicolon between several X-Robots-Tag headers."""
     rules = [*document.meta.get("robots", ()), *document.meta.get("crawl", ())]
-    if header and not _FOR_ANOTHER_AGENT.match(header):
-        rules.append(header)
+    for header in headers.get("x-robots-tag", "").split(";"):
+        for_all, *named = _AGENT.split(header)  # a robot's name holds for the rules that follow it
+        rules += [
+            for_all,
+            *(rule for agent, rule in zip(named[::2], named[1::2], strict=True) if agent.lower() == "crawl"),
+        ]
     return not any(re.search(r"\bnoindex\b|(?<!:)(?<!: )\bnone\b", rule, re.IGNORECASE) for rule in rules)
 
 

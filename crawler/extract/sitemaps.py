@@ -4,8 +4,9 @@ import html
 import re
 from contextlib import suppress
 
+from w3lib.encoding import html_to_unicode
+
 from crawler import urls
-from crawler.extract.encoding import decode
 from crawler.model.links import KIND_CODES, Links
 
 MAX_ENTRIES = 500_000
@@ -28,7 +29,7 @@ def opens_as_sitemap(body: bytes) -> bool:
 
 def read_sitemap(url: str, body: bytes, content_type: str = "") -> Links | None:
     """Its pages, or an index's sitemaps. None if this is no sitemap."""
-    text = decode(body, content_type)[0]
+    text = html_to_unicode(content_type, body, url=url)[1]
     markup = _COMMENT.sub("", text)
     if root := _ROOT.search(markup, 0, 8192):
         # Only the root's own prefix counts: <image:loc> is not a page.

@@ -1,6 +1,9 @@
 """The requests adapter, mended where its defaults fail a crawler."""
 
+import http.client
+import io
 import os
+import re
 import socket
 import ssl
 import threading
@@ -9,7 +12,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import urllib3
-from requests import PreparedRequest, Response
+from requests import PreparedRequest
 from requests.adapters import HTTPAdapter
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from urllib3.connection import HTTPConnection, HTTPSConnection
@@ -17,11 +20,15 @@ from urllib3.connection import HTTPConnection, HTTPSConnection
 from crawler import urls
 from crawler.config.settings import Settings
 from crawler.errors import UsageError
-from crawler.fetch import response_head
 from crawler.fetch.addresses import public_addresses
 from crawler.fetch.deadline import Deadline
 
 _OPEN_ORIGINS = 100  # idle sockets count against the limit on open files
+_MAX_HEAD = 256 * 1024
+_INTERIM = re.compile(rb"HTTP/\S+ +1(?!01)")
+_HEADER_LINE = re.compile(rb"[!-9;-~]+:|[ \t]+\S")  # or the continuation of one
+
+http.client._MAXHEADERS = 1000  # type: ignore[attr-defined]  # some shops set over 100 cookies at once
 
 
 class Current(threading.local):
@@ -29,13 +36,52 @@ class Current(threading.local):
 
     deadline: Deadline | None = None
     public_only = False
+    target = "/"  # the path and query as they were linked
 
 
 current = Current()
 
 
+class _Answer(http.client.HTTPResponse):
+    """Hands http.client the head of the final answer, without the lines that it would stumble on.
+
+    It would take 103 Early Hints as final, which leaves this page's body to the next request, and drop all headers
+    after one with a space in its name.
+    """
+
+    def begin(self) -> None:
+        stream = self.fp
+        self.fp = io.BytesIO(self._final_head())  # type: ignore[assignment]
+        try:
+            super().begin()
+        finally:
+            self.fp = stream
+        self.chunked = self.chunked and self.length != 0  # a 304 has no body, whatever it says
+
+    def _final_head(self) -> bytes:
+        lines: list[bytes] = []
+        room = _MAX_HEAD
+        while (line := self.fp.readline(room)) and (lines or line.startswith(b"HTTP/")):
+            room -= len(line)
+            if line in (b"\r\n", b"\n"):
+                if not _INTERIM.match(lines[0]):
+                    return b"\n".join(lines) + b"\n\n"
+                lines = []
+            elif not lines or _HEADER_LINE.match(line):
+                lines.append(line.rstrip().replace(b"\r", b" "))
+        if not room:
+            raise http.client.HTTPException("the answer's headers are too large")
+        if lines:
+            raise http.client.IncompleteRead(b"")
+        return line  # no status line, which http.client has its own errors for
+
+
 class _Connection(HTTPConnection):
-    response_class = response_head.Response
+    response_class = _Answer
+
+    def putrequest(self, method: str, url: str, *args: Any, **options: Any) -> None:
+        """Sends the address as it was linked. urllib3 would respell its escapes, and wrongly if one % is bare."""
+        super().putrequest(method, url.removesuffix("/") + current.target, *args, **options)
 
     def _new_conn(self) -> socket.socket:
         if not current.public_only:
@@ -125,14 +171,11 @@ class Adapter(HTTPAdapter):
     ) -> Any:
         return self._pool_for(urls.origin(request.url or ""), proxies["all"] if proxies else None)
 
-    def build_response(self, req: PreparedRequest, resp: Any) -> Response:
-        """Without the cookie jar and the copy of the headers, which nothing here reads."""
-        response = Response.__new__(Response)
-        response.raw, response.status_code = resp, resp.status
-        return response
-
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
         """The pool's context already holds the certificates."""
 
     def request_url(self, request: PreparedRequest, proxies: dict[str, str] | None) -> str:
-        return super().request_url(request, proxies) if proxies else urls.split(request.url or "")[2]
+        """Leaves the real target to the connection, out of urllib3's reach."""
+        url = request.url or ""
+        current.target = urls.split(url)[2]
+        return urls.origin(url) + "/" if proxies and url.startswith("http:") else "/"

@@ -8,9 +8,14 @@ from crawler.model.tasks import Problem
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _CHUNK = 2**18
+_STEP = 2**13
+_MOST_MEMBERS = 200_000
+_MOST_CODINGS = 4
 
 
 class BodyError(Exception):
+    """Carries the reason why a body cannot be had whole."""
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
 
@@ -40,7 +45,10 @@ def unpacked(sent: bytes, content_encoding: str, limit: int, may_be_gzip_file: b
 
 def decoded(body: bytes, content_encoding: str, most: int, whole: bool = True) -> bytes:
     """Up to `most` bytes of the content. urllib3 would pass half a gzip stream off as all of it."""
-    for coding in reversed(content_encoding.lower().replace(" ", "").split(",")):
+    codings = content_encoding.lower().replace(" ", "").split(",")
+    if len(codings) > _MOST_CODINGS:
+        raise BodyError(Problem("unreadable", f"compressed more than {_MOST_CODINGS} times over"))
+    for coding in reversed(codings):
         if coding in ("br", "zstd", "compress"):
             raise BodyError(Problem("unreadable", f"compressed with {coding}, which was not asked for"))
         if coding in ("gzip", "x-gzip") and body.startswith(_GZIP_MAGIC):
@@ -52,15 +60,18 @@ def decoded(body: bytes, content_encoding: str, most: int, whole: bool = True) -
 
 
 def _inflated(data: bytes, window: int, most: int, whole: bool) -> bytes:
-    members = []
-    while True:
+    content, at = bytearray(), 0
+    for _ in range(_MOST_MEMBERS):
         stream = zlib.decompressobj(window)
-        try:
-            members.append(stream.decompress(data, most))
-        except zlib.error:
-            raise BodyError(Problem("connection", "the compressed answer is damaged")) from None
-        most, data = most - len(members[-1]), stream.unused_data
-        if whole and most and not stream.eof:
+        while not stream.eof and at < len(data) and len(content) < most:
+            piece = data[at : at + _STEP]  # zlib copies all that it was given beyond a member's end
+            try:
+                content += stream.decompress(piece, most - len(content))
+            except zlib.error:
+                raise BodyError(Problem("connection", "the compressed answer is damaged")) from None
+            at += len(piece) - len(stream.unused_data)
+        if whole and len(content) < most and not stream.eof:
             raise BodyError(Problem("connection", "the answer was cut short"))
-        if not most or not data.startswith(_GZIP_MAGIC):
-            return b"".join(members)
+        if len(content) >= most or not data.startswith(_GZIP_MAGIC, at):
+            return bytes(content)
+    raise BodyError(Problem("unreadable", f"compressed in more than {_MOST_MEMBERS:,} pieces"))

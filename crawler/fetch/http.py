@@ -12,9 +12,9 @@ from urllib3 import BaseHTTPResponse
 from crawler import urls
 from crawler.config.settings import Settings
 from crawler.fetch import bodies, cookies, failures
-from crawler.fetch.access import Access
 from crawler.fetch.adapter import Adapter, current
-from crawler.fetch.addresses import AddressGuard, public_addresses
+from crawler.fetch.addresses import Addresses, public_addresses
+from crawler.fetch.credentials import Credentials
 from crawler.fetch.deadline import Watchdog
 from crawler.model.cookies import Cookie
 from crawler.model.tasks import Problem, Task
@@ -34,6 +34,8 @@ _LOOKS_LIKE_SITEMAP = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<|https?://)|\x1f\x8b
 
 @dataclass
 class Reply:
+    """Holds what one request came to: an answer, or the problem that kept it from being whole."""
+
     status: int | None = None
     headers: dict[str, str] = field(default_factory=dict)  # names in lower case
     body: bytes | None = None  # None if it was not worth reading
@@ -56,21 +58,26 @@ class Reply:
 
 
 class Http:
+    """Sends one request for a task, within the limits on time and size. It raises nothing: a Reply has the problem."""
+
     def __init__(self, settings: Settings, watchdog: Watchdog, adapter: BaseAdapter | None = None) -> None:
         self._settings = settings
         self._watchdog = watchdog
         self._adapter = adapter or Adapter(settings)
-        self.access = Access(settings)
-        self.guard = AddressGuard(settings)
+        self.access = Credentials(settings)
+        self.guard = Addresses(settings)
 
     def headers(self, task: Task) -> dict[str, str]:
         headers = self.access.headers(urls.origin(task.url)) | (task.validators or {})
         if _is_feed(task):
             headers = {name: value for name, value in headers.items() if name.lower() != "accept"}
             headers["Accept"] = "application/json"
-        if task.cookies and (value := cookies.header_value(task.cookies, task.url)):
-            given = [headers.pop(name) for name in list(headers) if name.lower() == "cookie"]
-            headers["Cookie"] = "; ".join([*given, value])
+        if (held := self.access.cookies(task)) and (value := cookies.header_value(held, task.url)):
+            given = "".join(headers.pop(name) for name in list(headers) if name.lower() == "cookie")
+            # The site has renewed some of those in a pasted Cookie header, and would read the stale one first.
+            renewed = {pair.partition("=")[0] for pair in value.split("; ")} | {""}
+            pairs = [pair for pair in map(str.strip, given.split(";")) if pair.partition("=")[0] not in renewed]
+            headers["Cookie"] = "; ".join([*pairs, value])
         return headers
 
     def fetch(self, task: Task) -> Reply:
@@ -108,10 +115,10 @@ class Http:
                 public_addresses(urls.host_name(url))
 
     def _send(self, task: Task, reply: Reply) -> BaseHTTPResponse:
-        if proxy := self.access.proxy(urls.origin(task.url)):
+        if proxy := self.guard.proxy(urls.origin(task.url)):
             self.refuse_private(task.url)
         current.public_only = not proxy and self.guard.must_be_public(task.url)
-        # Session and prepare() would triple the cost, to redo what `urls` and `Access` have done.
+        # Session and prepare() would triple the cost, to redo what `urls` and `Credentials` have done.
         request = PreparedRequest()
         request.method, request.url = task.method, task.url
         request.headers = self.headers(task)  # type: ignore[assignment]
@@ -124,7 +131,9 @@ class Http:
         if "location" in reply.headers:
             reply.headers["location"] = raw.headers.getlist("location")[0]
         if "set-cookie" in reply.headers:
-            reply.cookies = cookies.received(raw.headers.getlist("set-cookie"), task.url)
+            reply.cookies = cookies.received(raw.headers.getlist("set-cookie"), task.url, task.cookies)
+        if "x-robots-tag" in reply.headers:  # each may be for another robot
+            reply.headers["x-robots-tag"] = "; ".join(raw.headers.getlist("x-robots-tag"))
         return raw
 
     def _wants_body(self, task: Task, reply: Reply) -> bool:

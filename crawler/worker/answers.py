@@ -2,8 +2,9 @@
 
 from urllib.parse import quote
 
+from w3lib.encoding import html_to_unicode
+
 from crawler import urls
-from crawler.extract.encoding import decode
 from crawler.fetch import failures
 from crawler.fetch.http import Reply
 from crawler.model.tasks import Problem, Result, Task
@@ -26,7 +27,7 @@ def result_of(task: Task, reply: Reply) -> Result:
         result.problem = failures.challenge(status, reply.headers, reply.body or b"") or failures.from_status(status)
         result.retry_after = failures.retry_after(status, reply.headers)
     elif task.role == "robots":
-        result.robots = decode(reply.body or b"", "charset=utf-8")[0]
+        result.robots = html_to_unicode("text/plain; charset=utf-8", reply.body or b"")[1]
     return result
 
 

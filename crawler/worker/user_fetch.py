@@ -17,6 +17,8 @@ _MOST_THREADS = 4096  # a call that never returns keeps its thread
 
 
 class UserFetch:
+    """Stands in for Http where the user has a `fetch` hook, under the same limits on time and size."""
+
     def __init__(self, settings: Settings, http: Http, hook: Callable[[hooks.Request], Any]) -> None:
         self._settings = settings
         self._http = http
@@ -40,7 +42,7 @@ class UserFetch:
         answer = self._hook(hooks.Request(task.url, task.method, self._http.headers(task), self._settings.timeout))
         if answer is None:
             return None
-        reply = _reply(_as_response(answer, task.url), task.url)
+        reply = _reply(_as_response(answer, task.url), task)
         limit = max(self._settings.max_size, MAX_SITEMAP_SIZE if task.role == "sitemap" else 0)
         reply.body = bodies.unpacked(reply.body or b"", "", limit, task.role == "sitemap" or task.start)
         return reply
@@ -72,7 +74,7 @@ def _as_response(answer: Any, url: str) -> hooks.Response:
     return hooks.Response(answer.content, answer.status_code, headers)
 
 
-def _reply(response: hooks.Response, url: str) -> Reply:
+def _reply(response: hooks.Response, task: Task) -> Reply:
     status, body = response.status, response.body
     if not isinstance(status, int) or not 200 <= status < 1000 or not isinstance(body, str | bytes):
         raise TypeError("a Response takes a body of text or bytes, then a status such as 200")
@@ -83,5 +85,5 @@ def _reply(response: hooks.Response, url: str) -> Reply:
     if isinstance(body, str):
         headers["content-type"] = f"{reply.media_type}; charset=utf-8"
     if "set-cookie" in headers:
-        reply.cookies = cookies.received(headers["set-cookie"].split("\n"), url)
+        reply.cookies = cookies.received(headers["set-cookie"].split("\n"), task.url, task.cookies)
     return reply

@@ -14,6 +14,9 @@ SAVINGS = {
     "Notepad": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 without a mark": lambda text: text.encode("utf-16-be"),
+    "UTF-16 from a Mac": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "UTF-32": lambda text: text.encode("utf-32"),
+    "Excel's plain CSV": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
     "old Mac": lambda text: text.replace("\n", "\r").encode(),
     "pasted": lambda text: ("\n \xa0" + text.replace("\n", "\xa0 \n\n  ")).encode(),
     "joined": lambda text: b"".join(line.encode("utf-8-sig") for line in text.splitlines(keepends=True)),
@@ -69,7 +72,6 @@ def test_a_url_list_may_come_from_a_spreadsheet(saved, content):
         ("input", f"{TEA} {JAM}", "line 1: expected one URL"),
         ("input", f"{JAM}\tJam", "line 1: expected one URL"),
         ("input", f"{JAM}\nftp://shop.example", "line 2: Only http and https"),
-        ("input", f"{JAM}\n{JAM}/blå".encode("cp1252"), "line 2: this is not UTF-8"),
         ("input", b"PK\x03\x04\x14\0", "is a spreadsheet"),
         ("input", "# nothing\n", "holds no URL"),
         ("input", f'name;url\n"a\nb";{TEA}\n"Jam;{JAM}\nTea;{TEA}', "line 4: a quoted cell does not end"),
@@ -111,6 +113,19 @@ def test_a_comma_too_many_is_named(saved):
     ("line", "cookie"),
     [
         ("shop.example  FALSE  /  false  0  id  a b", Cookie("shop.example", "/", "id", "a b")),
+        (
+            "ads.example\tFALSE\t/\tFALSE\t0\t\tnameless\na.example FALSE / FALSE 0 x 1",
+            Cookie("a.example", "/", "x", "1"),
+        ),
+        ("Cookie: id=a=b; ", Cookie("", "/", "id", "a=b")),
+        (
+            '[{"domain": "shop.example", "hostOnly": false, "name": "id", "value": "1", "expirationDate": 19e8}]',
+            Cookie(".shop.example", "/", "id", "1", False, 1900000000),
+        ),
+        (
+            '{"cookies": [{"domain": "a.example", "path": "/a", "name": "id", "value": "", "expires": -1}]}',
+            Cookie("a.example", "/a", "id", ""),
+        ),
         ("localhost:8000\tFALSE\t/\tFALSE\t\tid\t1", Cookie("localhost", "/", "id", "1")),
         (".shop.example\tFALSE\t/\tFALSE\t-1\tmy id\t1", Cookie(".shop.example", "/", "my id", "1")),
         ("shop.example\tTRUE\t/\tFALSE\t1.9E+09\tid\t1", Cookie(".shop.example", "/", "id", "1", False, 1900000000)),
@@ -124,7 +139,7 @@ def test_cookie_lines_as_tools_write_them(saved, line, cookie):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("# jar\nid=secret", "line 2: expected the seven fields"),
+        ("# jar\nid secret", "line 2: expected the seven fields"),
         ("shop.example\tTRUE\t/\tFALSE\ttomorrow\tid\tsecret", "line 1: field 5 is not a cookie's expiry time"),
         ("shop.example\tTRUE\t/\tFALSE\t0\tid\0\tsecret", "line 1: field 6"),
         ('[{"name": "id", "value": "secret"}]', "is JSON"),

@@ -187,6 +187,16 @@ def test_half_a_body_is_a_failure(serve, framing):
     assert client(serve({"/": half}).url)().problem == ("connection", "the answer was cut short")
 
 
+@pytest.mark.parametrize("target", ["/100%-caf%C3%A9", "/caf%c3%a9?q=%2f%7e", "/a?f[c]=1|2&off=50%+%26", "//a/%2e%2ex"])
+def test_an_address_goes_out_as_it_was_linked(serve, proxy, target):
+    site, between = serve({}), proxy()
+    seen = []
+    site.routes["*"] = lambda request: seen.append(request.requestline) or "here"
+    client(site.url)(site.url + target)
+    client(site.url, proxy=between.url)(site.url + target)
+    assert (seen, between.log[0].path) == ([f"GET {target} HTTP/1.1"], site.url + target)
+
+
 def test_early_hints_do_not_mix_up_two_pages(serve):
     def hinted(request):
         request.wfile.write(b"HTTP/1.1 103 Early Hints\r\nLink: </s.css>\r\n\r\n" * 2)

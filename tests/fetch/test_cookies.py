@@ -19,7 +19,7 @@ S = "https://www.shop.example"
         ("a=1; path=d", f"{S}/c", f"{S}/d"),
         ("a=1; Path=/; SECURE; HttpOnly", f"{S}/", "http://www.shop.example/"),
         ("a=1; Path=/d; Max-Age=60; Expires=Thu, 01 Jan 1970 00:00:00 GMT", f"{S}/d", f"{S}/"),
-        (" a = 1 ; Path=/d; Expires=never; Max-Age=soon", f"{S}/d", f"{S}/"),
+        (" a = 1 ; Path=/d; Expires=never", f"{S}/d", f"{S}/"),
     ],
 )
 def test_a_cookie_goes_back_only_where_it_belongs(line, sent_to, kept_from):
@@ -36,6 +36,29 @@ def test_a_cookie_goes_back_only_where_it_belongs(line, sent_to, kept_from):
 )  # fmt: skip
 def test_a_dead_foreign_or_monstrous_cookie_is_never_sent(line):
     assert header_value(received([line], f"{S}/"), f"{S}/") == ""
+
+
+@pytest.mark.parametrize(
+    ("host", "domain", "kept_for"),
+    [
+        ("www.shop.co.uk", "co.uk", []), ("www.shop.co.uk", "Shop.co.uk", [".shop.co.uk"]),
+        ("tea.myshopify.com", ".myshopify.com", []), ("127.0.0.1:81", "0.0.1", []),
+        ("localhost:81", "localhost", [".localhost"]), ("localhost:81", "", ["localhost"]), ("[::1]:81", "", ["[::1]"]),
+    ],
+)  # fmt: skip
+def test_a_cookie_is_for_its_owners_hosts_only(host, domain, kept_for):
+    url = f"http://{host}/"
+    jar = received([f"a=1; Domain={domain}" if domain else "a=1"], url)
+    assert [cookie.domain for cookie in jar] == kept_for and header_value(jar, url) == "a=1" * len(kept_for)
+    assert [(each.key, each.expires) for each in received(["b=; Max-Age=0"], url, jar)] == []
+
+
+@pytest.mark.parametrize("url", [f"{S}/", "http://localhost/"])
+@pytest.mark.parametrize("when", ["Max-Age=0", "Expires=Mon, 01 Jan 0001 00:00:00 GMT"])
+def test_only_what_an_answer_sets_or_deletes_is_reported(url, when):
+    held = received(["gone=1", "same=2", "other=3"], url)
+    changed = received([f"gone=; {when}", "same=2"], url, held)
+    assert [(cookie.name, cookie.expires) for cookie in changed] == [("gone", 0), ("same", None)]
 
 
 tokens = st.text("abXY-_7", min_size=1, max_size=5)

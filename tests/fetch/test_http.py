@@ -71,6 +71,29 @@ def test_the_users_headers_replace_or_remove_ours_and_cookies_add_up(fetch, mock
     }
 
 
+def test_headers_pasted_from_a_browser_still_bring_whole_pages(fetch, mock):
+    pasted = ["accept-encoding: gzip, deflate, br, zstd", 'If-None-Match: "1"', "Content-Length: 9", "Range: bytes=0-1"]
+    task = Task(1, URL, "page", [Cookie("shop.test", "/", "id", "new")])
+    fetch({}, task, header=[*pasted, "Cookie: id=old; a=1", "User-Agent:", "Accept:"])
+    assert dict(mock.last_request.headers) == {"accept-encoding": "gzip, deflate", "Cookie": "a=1; id=new"}
+
+
+@pytest.mark.parametrize(("role", "sent"), [("sitemap", None), ("external", None), ("page", "own=2")])
+def test_the_users_cookies_do_not_reach_another_port(fetch, mock, role, sent):
+    held = [Cookie("shop.test", "/", "given", "1"), Cookie("shop.test", "/", "own", "2")]
+    task = Task(1, "https://shop.test:8443/", role, held)
+    fetch({}, task, cookie="given=1")
+    assert mock.last_request.headers.get("Cookie") == sent
+    fetch({}, task, cookie="given=1", allow_host="shop.test:8443")
+    assert mock.last_request.headers["Cookie"] == "given=1; own=2"
+
+
+def test_a_feed_is_asked_for_as_json_and_read_whole(fetch, mock):
+    body = b"[" + b"1," * 50_000 + b"1]"
+    reply = fetch({"content": body, "headers": {"Content-Type": "application/json"}}, Task(1, URL, "feed"))
+    assert (reply.body, mock.last_request.headers["Accept"]) == (body, "application/json")
+
+
 def test_a_redirect_is_reported_with_its_cookie_and_not_followed(fetch, mock):
     reply = fetch({"status_code": 302, "headers": {"Location": "http://[oops/\xe9", "Set-Cookie": "a=1; Secure"}})
     assert (reply.status, reply.headers["location"], mock.call_count) == (302, "http://[oops/\xe9", 1)
@@ -82,13 +105,14 @@ def test_a_redirect_is_reported_with_its_cookie_and_not_followed(fetch, mock):
     [
         ("gzip", gzip.compress(PAGE)),
         ("X-GZIP", gzip.compress(PAGE[:50]) + gzip.compress(PAGE[50:]) + b"\0\0"),
+        ("gzip", b"".join(gzip.compress(bytes([byte])) for byte in PAGE)),
         ("deflate", zlib.compress(PAGE)),
         ("deflate", zlib.compress(PAGE, wbits=-15)),
         ("deflate, gzip", gzip.compress(zlib.compress(PAGE))),
         ("gzip", PAGE),
         ("utf-8", PAGE),
     ],
-    ids=["gzip", "two members", "deflate", "bare deflate", "both", "not gzip after all", "nonsense"],
+    ids=["gzip", "two members", "many members", "deflate", "bare deflate", "both", "not gzip after all", "nonsense"],
 )
 def test_a_body_is_unpacked(fetch, coding, body):
     assert fetch({"content": body, "headers": HTML | {"Content-Encoding": coding}}).body == PAGE

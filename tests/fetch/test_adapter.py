@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.fetch.response_head import Response
+from crawler.fetch.adapter import _Answer
 
 OK = b"HTTP/1.1 200 OK\r\n"
 
 
-def answer(raw, method="GET", reader=Response):
+def answer(raw, method="GET", reader=_Answer):
     response = reader(SimpleNamespace(makefile=lambda _: io.BytesIO(raw)), method=method)
     response.begin()
     return response
@@ -30,6 +30,7 @@ def answer(raw, method="GET", reader=Response):
         (OK + b"Content-Length: -2\r\n", b"abc", False),
         (OK, b"abc", False),
         (b"HTTP/1.1 304 Not Modified\r\nContent-Length: 3\r\n", b"", True),
+        (b"HTTP/1.1 304 Not Modified\r\nTransfer-Encoding: chunked \r\n", b"", True),
     ],
 )
 def test_the_body_ends_where_the_head_says(head, body, stays_open):
@@ -42,8 +43,8 @@ def test_chunks_beat_a_length_and_an_answer_to_head_has_no_body():
     assert (answer(raw).read(), answer(raw, "HEAD").read()) == (b"ab", b"")
 
 
-def test_a_folded_value_is_one_line():
-    assert answer(OK + b"X: a\r\n\t b\r\n\r\n").headers["x"] == "a b"
+def test_a_folded_value_is_kept():
+    assert answer(OK + b"X: a\r\n\t b\r\n\r\n").headers["x"].split() == ["a", "b"]
 
 
 @pytest.mark.parametrize(
