@@ -60,6 +60,7 @@ def test_a_malformed_link_is_refused(href):
         ("/a", "http://shop.example/a"), ("/a", "//www.shop.example/a"), ("/~a", "/%7ea"), ("/a%2fb", "/a%2Fb"),
         ("/A", "/%41"), ("/a|b", "/a%7Cb"), ("/?f[c]=1", "/?f%5bc%5D=1"), ("/100%", "/100%25"), ("/å", "/%c3%a5"),
         ("/?a=1&b=2", "/?b=2&a=1"), ("/?a=1", "/?&a=1&"), ("/a", "/a?utm_source=x&UTM_Medium=y"), ("/a", "/a?gclid=1"),
+        ("/a", "/a?session_id=0123456789abcdef%3D"), ("/a", "/a?sessionid="),
         ("/a?id=1", "/a?fbclid=x&id=1&srsltid=y"), ("/a", "/a?PHPSESSID=1f"), ("/a?x=1", "/a;jsessionid=1F.node?x=1"),
         ("/a", "/a?sid=0123456789abcdef0123"), ("/a/b", "/(S(abcdefghijklmnopqrstuvwx))/a/b"), ("/a", "/a?osCsid=1"),
         ("/a?x=1&y=2", "/a?x=1;sid=abc&y=2"), ("/a", "/a?_pos=1&_sid=f&_ss=r"),
@@ -73,6 +74,7 @@ def test_these_are_one_page(one, other):
     ("one", "other"),
     [
         ("/a", "/a/"), ("/a", "/A"), ("/a/b", "/a%2Fb"), ("/a/b", "/a//b"), ("/", "/index.html"), ("/a?b", "/a%3Fb"),
+        ("/?session_id=7", "/?session_id=8"), ("/?SessID=2026-spring", "/"),
         ("/?a=1&a=2", "/?a=2&a=1"), ("/?a=1&b=2", "/?a=1%26b=2"), ("/?a=b+c", "/?a=b%2Bc"), ("/?sid=7", "/?sid=8"),
         ("/?variant=1", "/?variant=2"), ("/?ref=1", "/?ref=2"), ("/?utmost=1", "/"), ("/?x=utm_source", "/"),
         ("/", f"{S}:8443/"), ("/", "//m.shop.example/"), ("/%2525", "/%25"), ("/a;v=1", "/a;v=2"),

@@ -86,7 +86,7 @@ def challenge(status: int, headers: Mapping[str, str], body: bytes) -> Problem |
 
 
 def retry_after(status: int | None, headers: Mapping[str, str]) -> float | None:
-    if status not in (429, 503):
+    if status not in (429, 430, 503):  # 430 is Shopify's
         return None
     value = headers.get("retry-after", "").strip()
     if re.fullmatch(r"[0-9]{1,12}(?:\.[0-9]+)?", value):

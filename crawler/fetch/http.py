@@ -169,7 +169,7 @@ class Http:
     def _glimpse(self, task: Task, reply: Reply, raw: BaseHTTPResponse) -> None:
         """Reads a short body to keep the connection, and the start of a refusal to see whether it is a challenge."""
         length = 0 if task.method == "HEAD" or reply.status in (204, 304) else _length(reply)
-        is_refusal = reply.status in (401, 403, 405, 429, 503)
+        is_refusal = reply.status in (401, 403, 405, 429, 430, 503)
         if is_refusal or (length is not None and length < _GLIMPSE):
             with suppress(Exception):  # the status stands, whatever becomes of the body
                 sent = bodies.read(raw, _GLIMPSE)

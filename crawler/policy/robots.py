@@ -70,7 +70,7 @@ class Robots:
 def is_missing(failure: Result) -> bool:
     """A robots.txt that is missing allows all, and one that fails in any other way allows nothing."""
     leads_nowhere = failure.problem is not None and failure.problem.cause == "redirect"
-    return leads_nowhere or (failure.status != 429 and 300 <= (failure.status or 0) < 500)
+    return leads_nowhere or (failure.status not in (429, 430) and 300 <= (failure.status or 0) < 500)
 
 
 def may_need_login(result: Result) -> bool:

@@ -15,11 +15,14 @@ from xml.sax.xmlreader import AttributesImpl
 
 from crawler import urls
 from crawler.errors import UsageError
+from crawler.model.tasks import GONE_STATUSES
+from crawler.policy.scope import Scope
 from crawler.reports.output import STANDARD_OUTPUT, output
 from crawler.store.database import Database, Row
 from crawler.store.queries import graph
 from crawler.store.queries.graph import Candidate
 from crawler.store.runs import Run
+from crawler.text import counted
 from crawler.times import from_http_date, iso_time
 
 MOST_URLS = 50_000
@@ -33,22 +36,53 @@ _STAMPED_ON_REQUEST = 2  # seconds: a page that is made for each request is alwa
 _OUTCOMES = {"redirect": "redirects", "failed": "failed", "skipped": "skipped"}
 
 
-def locations(database: Database, run: Run, left_out: Counter[str]) -> Iterator[Row]:
-    """The address and date of each page that belongs, in order. `left_out` is complete once this returns."""
+class Selection:
+    """Chooses the pages of a run that belong in a sitemap, and counts the others by reason.
 
-    def chosen() -> Iterator[tuple[str, str | None]]:
+    `origin` is where a local build will be published: a scheme and host, perhaps with a folder, and no final slash.
+    """
+
+    def __init__(self, database: Database, run: Run, origin: str | None = None) -> None:
+        self._database, self._run = database, run
+        self._scope = Scope(run.settings, run.moved_to)
+        self._crawled_at = graph.home_origin(database, run)
+        self._published_at = origin
+        self.root = f"{origin or self._crawled_at}/"
+        self.left_out: Counter[str] = Counter()
+
+    def locations(self) -> Iterator[Row]:
+        """Returns each page's address and date, in order. `left_out` is complete once this returns."""
+        return graph.sorted_locations(self._database, self._chosen())
+
+    def _chosen(self) -> Iterator[tuple[str, str | None]]:
         before = None
-        for page in graph.candidates(database, run.id):
-            content, location = (page.text_hash, page.links, page.title), _as_uri(page.url)
-            if reason := _objection(page, location):
-                left_out[reason] += 1
+        for page in graph.candidates(self._database, self._run.id):
+            content = page.text_hash, page.links, page.title
+            location = _as_uri(_moved(page.url, self._crawled_at, self._published_at))
+            if reason := _objection(page, location) or self._objection_by_canonical(page):
+                self.left_out[reason] += 1
             elif content == before:
-                left_out["the same content as another page"] += 1
+                self.left_out["the same content as another page"] += 1
             else:
                 before = content
                 yield location, _modified(page)
 
-    return graph.sorted_locations(database, chosen())
+    def _objection_by_canonical(self, page: Candidate) -> str | None:
+        if not page.canonical or page.canonical == page.url:
+            return None
+        canonical, own_id = _moved(page.canonical, self._published_at, self._crawled_at), urls.url_id(page.url)
+        if not self._scope.holds(canonical):
+            return f"its canonical is on another site, {urls.site(canonical)}; for a local build see --origin"
+        if urls.url_id(canonical) == own_id:
+            return None
+        # A canonical that is gone, or only redirects back, cannot stand for the page.
+        end, status = graph.end_of_redirects(self._database, self._run.id, urls.url_id(canonical))
+        return None if end == own_id or status in GONE_STATUSES else "another page is its canonical"
+
+
+def omissions(left_out: Counter[str]) -> str:
+    reasons = "".join(f"\n  {number:,} × {reason}" for reason, number in left_out.most_common())
+    return f"Left out {counted(left_out.total(), 'page')}{':' if reasons else '.'}{reasons}"
 
 
 def write(entries: Iterable[Row], target: str, base_url: str, compress: bool) -> tuple[int, list[str]]:
@@ -78,9 +112,15 @@ def _objection(page: Candidate, location: str) -> str | None:
         return "answered with another status than 200"
     if not page.indexable:
         return "not HTML" if page.text_hash is None else "marked noindex"
-    if page.canonical and page.canonical != page.url and urls.key(page.canonical) != urls.key(page.url):
-        return "another page is its canonical"
     return "the address is too long" if len(location) >= urls.MAX_LENGTH else None
+
+
+def _moved(url: str, old: str | None, new: str | None) -> str:
+    """Returns the URL under `new` if it lies under `old`, by whichever scheme and with or without www."""
+    if not old or not new or urls.site(url) != urls.site(f"{old}/"):
+        return url
+    path, folder = urls.split(url)[2], urls.split(f"{old}/")[2]
+    return f"{new}/{path[len(folder) :]}" if f"{path}/".startswith(folder) else url
 
 
 def _as_uri(url: str) -> str:

@@ -20,14 +20,15 @@ from crawler.errors import CrawlError
 from crawler.fetch.http import Reply
 from crawler.model.tasks import Result, Task
 from crawler.stop import STOP_SIGNALS
-from crawler.worker.visit import Visitor
+from crawler.worker.visit import MAX_READING_TIME, Visitor
 
 _LONGEST_HOLD = 0.003  # of a result, so that several share a message
+_HEARTBEAT = 0.5
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 class Worker:
-    """Many threads wait for the network, and one reads the pages: taking turns at that only costs time and memory."""
+    """Runs a process's tasks. Many threads wait for the network and one reads the pages, as turns at that only cost."""
 
     def __init__(self, settings: Settings, results: Connection) -> None:
         self._results = results
@@ -99,6 +100,8 @@ def main(settings: Settings, batches: "Queue[list[Task]]", results: Connection) 
     _keep_freed_memory()
     _take_longer_turns()
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    if hasattr(signal, "setitimer"):
+        _end_if_frozen()
     try:
         worker = Worker(settings, results)
     except CrawlError as error:
@@ -116,6 +119,22 @@ def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(0)
+
+
+def _end_if_frozen() -> None:
+    """Has the system end this process if no other thread gets a turn within the reading time limit.
+
+    A regular expression holds the GIL, so the watchdog cannot act on it. The timer counts processor time, which stands
+    still while the machine sleeps.
+    """
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+
+    def wind_up() -> None:
+        while True:
+            signal.setitimer(signal.ITIMER_PROF, MAX_READING_TIME + _HEARTBEAT)
+            time.sleep(_HEARTBEAT)
+
+    threading.Thread(target=wind_up, daemon=True).start()
 
 
 def _keep_freed_memory() -> None:

@@ -93,3 +93,18 @@ def test_a_refresh_is_read_in_every_spelling(seconds, separator, label, quote, a
 @pytest.mark.parametrize("value", ["", "30", "30;", "soon; url=/a", "-1; url=/a"])
 def test_a_refresh_without_a_time_and_an_address_leads_nowhere(value):
     assert refresh(value) is None
+
+
+def test_a_mail_address_that_cloudflare_hides_is_no_link():
+    hrefs = "/cdn-cgi/l/email-protection", "/cdn-cgi/l/email-protection#5a32", "cdn-cgi/l/email-protection#5a"
+    page = "".join(f'<a href="{href}">mail</a>' for href in hrefs)
+    assert not PageLinks(Document("https://shop.example/", page.encode())).links().urls
+
+
+def test_a_page_names_its_canonical_and_its_translations_in_tags_and_headers():
+    page = b'<base href="/b/"><link rel=alternate hreflang=en-GB href=gb><link rel=alternate href=feed>'
+    header = '<th\xc3\xa9>; REL=Canonical, <http://[oops>; rel=canonical, </de>;rel="alternate";hreflang=de'
+    header = f'</a.css>; title="a, <b>; rel=canonical", {header}'
+    found = PageLinks(Document("https://shop.example/a/", page), {"link": header})
+    assert found.canonical == "https://shop.example/a/th%C3%A9"
+    assert found.alternates == {"en-gb": "https://shop.example/b/gb", "de": "https://shop.example/de"}

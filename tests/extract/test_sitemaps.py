@@ -68,3 +68,21 @@ def test_every_entry_comes_back_as_it_was_meant(entries, ending):
 def test_damage_gives_only_web_addresses_and_spares_the_entries_before_it(inside, after):
     found = read(f"<urlset><loc>{A}</loc><loc>".encode() + inside + b"</loc>" + after)
     assert found[0] == ("page", A) and all(url.startswith("http") and url.isascii() for _, url in found)
+
+
+@pytest.mark.parametrize(
+    ("site", "listed", "is_moved"),
+    [
+        (S, "http://localhost:3000", True), (S, "https://staging.shop.example", True), (S, "http://10.0.0.7", True),
+        ("http://localhost:8000", S, True), (S, "https://shop.example.de", False), (S, "https://test.de", False),
+    ],
+)  # fmt: skip
+def test_a_sitemap_that_was_made_on_another_copy_of_the_site_gives_its_paths(site, listed, is_moved):
+    body = f"<urlset><loc>{listed}/a?b=1</loc></urlset>".encode()
+    found = read_sitemap(f"{site}/sitemap.xml", body, "", lambda url: url.startswith(f"{site}/"))
+    assert found.urls == [f"{site if is_moved else listed}/a?b=1"]
+
+
+def test_a_sitemap_that_is_hosted_elsewhere_keeps_its_addresses():
+    body = f"<urlset><loc>{S}/a</loc></urlset>".encode()
+    assert read_sitemap("http://10.0.0.7/map.xml", body, "", lambda url: url.startswith(S)).urls == [f"{S}/a"]

@@ -1,5 +1,4 @@
 import gzip
-import logging
 from email.utils import formatdate
 from xml.etree import ElementTree
 
@@ -7,7 +6,11 @@ import pytest
 
 import crawler
 from crawler.api import sitemap as sitemap_api
+from crawler.api.state import reading
 from crawler.reports import xml_sitemap
+from crawler.store import runs
+from crawler.store.queries import graph
+from tests.support.simulator import SHOP
 from tests.support.site import Reply, links, redirect, text
 
 NAMESPACE = "{http://www.sitemaps.org/schemas/sitemap/0.9}"
@@ -23,7 +26,7 @@ def numbered(count):
     return ((f"https://shop.example/{number}", None) for number in range(count))
 
 
-def test_only_indexable_originals_are_listed_and_the_rest_accounted_for(serve, state, tmp_path, caplog):
+def test_only_indexable_originals_are_listed_and_the_rest_accounted_for(serve, state, tmp_path):
     routes = {
         "/dated": Reply("dated", headers={"Last-Modified": "Tue, 02 Jan 2024 03:04:05 GMT"}),
         "/future": Reply("future", headers={"Last-Modified": formatdate(2**32, usegmt=True)}),
@@ -39,15 +42,75 @@ def test_only_indexable_originals_are_listed_and_the_rest_accounted_for(serve, s
         "/notes": text("notes"),
         "/old": redirect("/own"),
     }
-    site = serve({"/": links(*routes, "/gone"), "/odd?f%5Bc%5D=1&b=2": "odd"} | routes)
+    site = serve(
+        {
+            "/": links(*routes, "/gone"),
+        }
+        | routes
+    )
     crawler.start(site.url, state=state, delay=0, workers=1)
-    with caplog.at_level(logging.INFO, "crawler"):
-        sitemap_api.write_xml(str(tmp_path / "map.xml"), state=state, compress=True)
+    written = sitemap_api.write_xml(str(tmp_path / "map.xml"), state=state, compress=True)
     found = {url.removeprefix(site.url): date for url, date in entries(tmp_path / "map.xml.gz").items()}
     assert list(found) == ["/", "/dated", "/future", "/garbled", "/odd?f%5Bc%5D=1&b=2", "/own", "/twin"]
     assert {url: date for url, date in found.items() if date} == {"/dated": "2024-01-02T03:04:05Z"}
     for words in "Left out 8 pages", "2 × marked noindex", "1 × the same content", "1 × not HTML", "1 × failed":
-        assert words in caplog.text
+        assert words in xml_sitemap.omissions(written.left_out)
+
+
+def canonical(href, words=""):
+    return f'<link rel="canonical" href="{href}">{words or href}'
+
+
+def listed(web, tmp_path, **options):
+    sitemap_api.write_xml(str(tmp_path / "map.xml"), state=web.state, **options)
+    return [url.removeprefix(SHOP) for url in entries(tmp_path / "map.xml")]
+
+
+def test_a_page_is_listed_at_the_address_that_stands_for_it(web, tmp_path):
+    linked = {
+        "/in/mug": canonical("/mug"),
+        "/post/": canonical("/post"),
+        "/orphan": canonical("/gone"),
+        "/syndicated": canonical("https://other.test/syndicated"),
+    }
+    unlinked = {"/mug": canonical("/mug"), "/post": redirect("/post/"), "/fr/": "Bonjour"}
+    home = links(*linked) + '<link rel="alternate" hreflang="fr" href="/fr/">'
+    web.crawl({"/": home} | linked | unlinked)
+    assert listed(web, tmp_path) == ["/", "/fr/", "/mug", "/orphan", "/post/"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "is_listed"),
+    [
+        (["noarchive", "otherbot: noindex"], True), (["otherbot: nofollow, noindex"], True),
+        (["otherbot: nofollow", "noindex"], False), (["noarchive, otherbot: noindex"], True),
+        (["otherbot: nofollow, crawl: none"], False), (["max-image-preview: none"], True),
+        (["unavailable_after: Monday, 25-Jun-2035 15:00:00 GMT, noindex"], False),
+    ],
+)  # fmt: skip
+def test_each_x_robots_tag_counts_for_the_robot_that_it_names(web, tmp_path, rules, is_listed):
+    web.crawl({"/": links("/a"), "/a": Reply("a", headers={"X-Robots-Tag": rules})})
+    assert ("/a" in listed(web, tmp_path)) == is_listed
+
+
+@pytest.mark.parametrize("origin", ["https://www.tea.example", "https://tea.example/docs"])
+def test_a_local_build_is_listed_at_its_public_address(web, tmp_path, origin):
+    routes = {"/a": canonical(f"{origin}/a"), "/copy": canonical(f"{origin}/a", "copy"), "/b?x=1": "b"}
+    web.crawl({"/": canonical(origin) + links(*routes)} | routes)
+    assert listed(web, tmp_path, origin=f"{origin}/") == [f"{origin}/", f"{origin}/a", f"{origin}/b?x=1"]
+    written = sitemap_api.write_xml(str(tmp_path / "map.xml"), state=web.state)
+    assert "3 × its canonical is on another site, tea.example; for a" in xml_sitemap.omissions(written.left_out)
+
+
+def test_sitemaps_that_list_only_another_site_are_counted(web):
+    def sitemap(root, *entries):
+        return text(f"<{root}>{''.join(f'<loc>{each}</loc>' for each in entries)}</{root}>")
+
+    routes = {"/old.xml": sitemap("urlset", "http://old.test/a", "http://old.test/b"), "/": "Home"}
+    routes["/mixed.xml"] = sitemap("urlset", "http://blog.test/", f"{SHOP}/")
+    web.crawl(routes | {"/sitemap.xml": sitemap("sitemapindex", "/old.xml", "/mixed.xml")})
+    with reading(web.state) as database:
+        assert graph.sitemaps_of_other_sites(database, runs.latest(database)) == {"old.test": 2}
 
 
 def test_a_site_with_nothing_to_list_leaves_the_old_file_alone(serve, tmp_path):

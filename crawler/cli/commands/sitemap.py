@@ -1,11 +1,16 @@
 """`crawl sitemap`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from crawler.cli import options
 from crawler.errors import UsageError
+from crawler.log import notice
+from crawler.text import counted
+
+if TYPE_CHECKING:
+    from crawler.api.sitemap import Written
 
 _LONGEST_WATCH = 86400
 
@@ -34,6 +39,7 @@ _LONGEST_WATCH = 86400
     "XML",
     ("--xml FILE", "Write a sitemap for search engines. - is standard output."),
     ("--gzip", "Compress it. A name that ends in .gz does so too."),
+    ("--origin URL", "The public address of a site that was crawled as a local build."),
     ("--base-url URL", "Where an index says that its parts are. Default: the root of the site."),
 )
 def sitemap(
@@ -43,6 +49,7 @@ def sitemap(
     xml: str | None,
     gzip: bool | None,
     base_url: str | None,
+    origin: str | None,
     **shortening: Any,
 ) -> None:
     """Print the site map, or write it as XML.
@@ -60,12 +67,22 @@ def sitemap(
     if xml is not None:
         if chosen or watch is not None:
             raise UsageError("--tree, --depth and --watch are for the printed map, and do not go with --xml.")
-        api.write_xml(xml, state=state, run=run, compress=bool(gzip), base_url=base_url)
-    elif gzip or base_url:
-        raise UsageError("--gzip and --base-url need --xml FILE.")
+        _report(api.write_xml(xml, state=state, run=run, compress=bool(gzip), base_url=base_url, origin=origin))
+    elif gzip or base_url or origin:
+        raise UsageError("--gzip, --origin and --base-url need --xml FILE.")
     elif watch is None:
         api.print_map(state=state, run=run, **chosen)
     elif 0 < watch <= _LONGEST_WATCH:
         api.watch_map(watch, state=state, run=run, **chosen)
     else:
         raise UsageError(f"--watch: expected seconds, above 0 and up to {_LONGEST_WATCH}, not {watch:g}.")
+
+
+def _report(written: "Written") -> None:
+    from crawler.reports.output import STANDARD_OUTPUT
+    from crawler.reports.xml_sitemap import omissions
+
+    where = "standard output" if written.file == STANDARD_OUTPUT else written.file
+    if parts := written.parts:
+        where = f"{parts[0]} … {parts[-1]}, with the index {written.file}, which expects them at {written.folder}"
+    notice("Wrote %s to %s. %s", counted(written.urls, "URL"), where, omissions(written.left_out))
