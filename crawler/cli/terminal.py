@@ -28,7 +28,7 @@ _STATELESS = ("estimate", "inspect", "suggest")
 
 
 def set_up_streams() -> None:
-    """A console may lack a page's letters. A file or a pipe gets them all, whatever the system's default."""
+    """Has a file or a pipe get UTF-8, whatever the system's default, and a console the letters that it has."""
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             is_chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
@@ -96,13 +96,13 @@ class _LogFile(logging.FileHandler):
         return f"{iso_time(int(record.created))} {printable(message)}"
 
     def handleError(self, record: logging.LogRecord) -> None:
-        """A log that cannot be written must not stop the crawl."""
+        """Gives up a log that cannot be written, so that the crawl goes on."""
         log.removeHandler(self)
         say(f"Warning: cannot write to {self.baseFilename} any more.")
 
 
 def set_up_logging(verbose: bool = False, quiet: bool = False, log_file: str | None = None) -> int:
-    """Returns the console's level."""
+    """Sends the log to the console, and to a file if one is named. Returns the console's level."""
     named = os.environ.get("CRAWL_LOG", "").strip().lower() or "notice"
     if named not in _LEVELS:
         raise UsageError(f"CRAWL_LOG must be one of {', '.join(_LEVELS)}, not {named!r}.")

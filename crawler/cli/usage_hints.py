@@ -1,4 +1,4 @@
-"""Advice for the slips that people make on a command line, where the parser alone would only say no."""
+"""Advice for the mistakes that people make on a command line, where the parser alone would only say no."""
 
 import re
 
@@ -13,7 +13,7 @@ def is_address(word: str) -> bool:
 
 
 def refuse_files(context: click.Context, _: click.Parameter, words: tuple[str, ...]) -> tuple[str, ...]:
-    """A file whose option was forgotten must not be crawled as a host."""
+    """Refuses a file whose option was forgotten, which would else be crawled as a host."""
     for word in words:
         if options_for(word):
             raise UsageError(f"{word} is a file's name, not a web address. {for_word(context, word)}".strip())
@@ -21,7 +21,7 @@ def refuse_files(context: click.Context, _: click.Parameter, words: tuple[str, .
 
 
 def for_word(context: click.Context, word: str) -> str:
-    """For an argument that the command has no use for."""
+    """Returns advice for an argument that the command has no use for."""
     if options := options_for(word):
         taken = [each for each in options if any(each in parameter.opts for parameter in context.command.params)]
         return "Did you mean: " + " or ".join(f"{each} {word}" for each in taken) if taken else for_option(options[0])
@@ -31,6 +31,6 @@ def for_word(context: click.Context, word: str) -> str:
 
 
 def for_option(option: str) -> str:
-    """For an option that the command does not have."""
+    """Returns advice for an option that the command does not have."""
     is_of_export = option in ("--jsonl", "--excel", "--columns")
     return f"After the crawl, crawl export takes {option}." if is_of_export else ""

@@ -9,7 +9,7 @@ from typing import Any
 from crawler.config.files import read_text
 from crawler.errors import UsageError
 
-_SLIPS = {
+_MISTAKES = {
     r"[“”„‘’]": "Use straight quotes, not curly ones.",
     r"^```": "Remove the lines of backticks.",
     r"\xa0": "The line holds a no-break space.",
@@ -42,10 +42,10 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def _advice(text: str, error: str) -> str:
-    """The parsers say where they stopped, but seldom why."""
+    """Guesses at the mistake: the parsers say where they stopped, but seldom why."""
     number = re.search(r"line (\d+)", error)
     line = "".join(text.split("\n")[int(number[1]) - 1 :][:1]) if number else text.rstrip().rpartition("\n")[2]
-    return next((f" {advice}" for slip, advice in _SLIPS.items() if re.search(slip, line)), "")
+    return next((f" {advice}" for sign, advice in _MISTAKES.items() if re.search(sign, line)), "")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

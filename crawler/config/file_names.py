@@ -14,6 +14,6 @@ _OPTIONS = {  # none of these endings is a top-level domain
 
 
 def options_for(word: str) -> list[str]:
-    """The options that take such a file. Empty unless the word is a file's name and cannot be a web address."""
+    """Returns the options that take such a file: none unless the word names a file and cannot be a web address."""
     found = re.fullmatch(r"(?:[.~]*/.*|[A-Za-z]:\\.*|[^/:]+)\.(\w+)", word)
     return _OPTIONS.get(found[1].lower(), []) if found else []

@@ -17,7 +17,7 @@ STANDARD_OUTPUT = "-"
 
 
 def check_writable(target: str) -> None:
-    """For a file that is written at the end of a long job."""
+    """Refuses a file that cannot be written, before the long job at whose end it is needed."""
     path = Path(target)
     if target == STANDARD_OUTPUT or _is_device(path):
         return
@@ -31,7 +31,10 @@ def check_writable(target: str) -> None:
 
 @contextmanager
 def output(target: str) -> Iterator[IO[bytes]]:
-    """Enter this before the read of the state that fills it: a slow reader such as a pager then holds nothing up."""
+    """Yields a file whose content reaches the target once it is whole.
+
+    Enter this before the read of the state that fills it: a slow reader such as a pager then holds nothing up.
+    """
     check_writable(target)
     with writing_to(target):
         if target == STANDARD_OUTPUT or _is_device(Path(target)):
@@ -59,7 +62,7 @@ def writing_to(target: str) -> Iterator[None]:
 
 
 def write_lines(file: IO[bytes], lines: Iterable[str]) -> None:
-    """For text of any length that is on its way to standard output, so in that one's encoding."""
+    """Writes text that is on its way to standard output, in that one's encoding."""
     encoding = sys.stdout.encoding or "utf-8"
     file.writelines(f"{printable(line)}\n".encode(encoding, "replace") for line in lines)
 

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from crawler import __version__
-from crawler.cli.main import cli
+from crawler.cli.group import cli
 from tests.support.command import ROOT
 
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
@@ -51,6 +51,6 @@ def test_the_version_is_printed(crawl):
 def test_help_imports_no_heavy_library():
     script = (
         "import sys; heavy = {'requests', 'selectolax', 'sqlite3', 'tqdm'} - set(sys.modules);"  # coverage has sqlite3
-        "import crawler.cli.main; print(*heavy & set(sys.modules))"
+        "import crawler.cli.group; print(*heavy & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).strip() == ""

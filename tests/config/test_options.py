@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from crawler.cli.main import cli
+from crawler.cli.group import cli
 from crawler.config.keywords import RunOptions
 from crawler.config.options import resolve
 from crawler.config.settings import LOGGING, OPTIONS, Settings

@@ -1,4 +1,4 @@
-"""A slip on the command line gets advice."""
+"""A mistake on the command line gets advice."""
 
 import subprocess
 import sys
@@ -27,7 +27,7 @@ URL = "http://127.0.0.1:1/"
         (["export", "--csv", "pages"], "crawl export pages --csv pages.csv"),
     ],
 )
-def test_a_slip_is_answered_with_what_to_type(crawl, words, advice):
+def test_a_mistake_is_answered_with_what_to_type(crawl, words, advice):
     assert advice in crawl.run(*words, code=2)
     assert not (crawl.folder / "state").exists()
 
