@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,20 +17,46 @@ from crawler.extract.shells import is_shell
 from crawler.log import notice
 from crawler.model.products import PRODUCT_FIELDS
 from crawler.packing import unpack_html
+from crawler.products.draft import Draft
 from crawler.products.fields import check_selectors
+from crawler.products.labels import Form, labelled_values
+from crawler.products.listings import Listing, read_listing
 from crawler.products.reader import doubts, read_drafts
+from crawler.products.visible import VisiblePage
 from crawler.reports.tables import PRODUCT_COLUMNS, product_row
 from crawler.store.queries.landing import landing
-from crawler.text import without_password
+from crawler.text import clean, without_password
 
-_NO_ADDRESS = "http://saved.invalid/page"
+NO_ADDRESS = "http://saved.invalid/page"  # of a saved file, without --url
+
 _SAVED_PAGE = (".html", ".htm", ".xhtml")
 
 
+class PassedOver(NamedTuple):
+    """An amount on the page that is not the price."""
+
+    amount: str
+    shown: str
+    reason: str
+
+
 class Inspection(NamedTuple):
+    """All that one page gives."""
+
     products: list[dict[str, str | None]]  # rows of the products table
     sources: list[dict[str, str]]  # for each product, where each of its fields came from
     warnings: list[str]
+    labels: dict[str, str]  # what `label:TEXT` can name, with its value
+    passed_over: list[PassedOver]
+    listing: Listing | None  # if the page has no product, but lists some
+
+
+class OpenPage(NamedTuple):
+    """A page that the user has named, parsed, with the settings to read it by."""
+
+    document: Document
+    settings: Settings
+    fetched_at: int | None
 
 
 class _Page(NamedTuple):
@@ -49,20 +76,50 @@ def inspect(
     **given: Any,
 ) -> Inspection:
     """Reads the products of a web page, a saved file (whose address is `url`) or a page that a crawl has stored."""
+    opened = open_page(page, url=url, state=state, run=run, stored=stored, **given)
+    document, settings = opened.document, opened.settings
+    drafts = read_drafts(document, settings.field)
+    rows, sources = _rows(opened, drafts)
+    listing = None if drafts else read_listing(document)
+    listing = listing if listing and listing.own else None
+    warnings = doubts(document, drafts, settings.field)
+    if not drafts and settings.render == "never" and is_shell(document):
+        warnings.append("The page is empty until its scripts have run. Try its URL with --render auto.")
+    if settings.hooks:
+        warnings.append("Hooks do not run here, so a crawl may give other rows.")
+    if listing:
+        return Inspection(rows, sources, warnings, {}, [], listing)
+    return Inspection(rows, sources, warnings, _labels(document), _passed_over(document, rows), None)
+
+
+def open_page(
+    page: str,
+    *,
+    url: str | None = None,
+    state: State = None,
+    run: int | None = None,
+    stored: bool = False,
+    **given: Any,
+) -> OpenPage:
+    """Returns the page from a file, from the state if one is named and has it, or else from the web."""
     is_file = _names_a_file(page)
     if is_file and (stored or run):
         raise UsageError(f"--stored and --run take a URL, and {page} is a file.")
     if url and not is_file:
         raise UsageError(f"--url is the address of a saved file, and there is no file {without_password(page)}.")
-    options = resolve(given | {"url": (url if is_file else page) or _NO_ADDRESS})
-    settings = Settings(**options)
+    options = resolve(given | {"url": (url if is_file else page) or NO_ADDRESS})
+    settings = Settings.of(options)
     check_selectors(settings.field)
     if is_file and given.get("render", "never") != "never":
         raise UsageError("--render takes a URL: a saved file is read as it is.")
     found = _from_file(Path(page), settings) if is_file else None
     if not found and (stored or run or state):
         found = _from_state(settings.url[0], state, run, must=bool(stored or run))
-    return _inspection(found or _from_web(options), settings)
+    found = found or _from_web(options)
+    try:
+        return OpenPage(Document(found.url, found.body, found.content_type), settings, found.fetched_at)
+    except TooDeepError as error:
+        raise CrawlError(f"The page cannot be read: {error}.") from None
 
 
 def _names_a_file(page: str) -> bool:
@@ -115,30 +172,43 @@ def _from_web(options: Options) -> _Page:
     from crawler.api.preflight import checked  # a saved file needs no HTTP library
     from crawler.worker.one_page import OnePage
 
-    settings = Settings(**checked({name: value for name, value in options.items() if name not in ("csv", "hooks")}))
+    settings = Settings.of(checked({name: value for name, value in options.items() if name not in ("csv", "hooks")}))
     url, reply = OnePage(settings).fetch(settings.url[0])
     return _Page(url, reply.body or b"", reply.headers.get("content-type", ""), int(time.time()))
 
 
-def _inspection(page: _Page, settings: Settings) -> Inspection:
-    try:
-        document = Document(page.url, page.body, page.content_type)
-    except TooDeepError as error:
-        raise CrawlError(f"The page cannot be read: {error}.") from None
-    drafts = read_drafts(document, settings.field)
-    names = [name for name in settings.field if name not in PRODUCT_COLUMNS]
+def _rows(page: OpenPage, drafts: list[Draft]) -> tuple[list[dict[str, str | None]], list[dict[str, str]]]:
+    """The rows that a crawl of this page alone would export, and the sources of their values."""
+    url = page.document.url
+    names = [name for name in page.settings.field if name not in PRODUCT_COLUMNS]
     rows, sources = [], []
     for draft in drafts:
-        if draft.values.get("image", "").startswith(urls.origin(_NO_ADDRESS)):
+        if draft.values.get("image", "").startswith(urls.origin(NO_ADDRESS)):
             draft.drop("image")
         product = draft.product()
         values = [getattr(product, name) for name in PRODUCT_FIELDS]
-        stored = [None if page.url == _NO_ADDRESS else page.url, *values, page.fetched_at]
+        stored = [None if url == NO_ADDRESS else url, *values, page.fetched_at]
         rows.append(dict(zip(PRODUCT_COLUMNS + names, product_row(stored, product.extra, names), strict=True)))
         sources.append(draft.sources | {name: "field" for name in names if product.extra[name]})
-    warnings = doubts(document, drafts, settings.field)
-    if not drafts and settings.render == "never" and is_shell(document):
-        warnings.append("The page is empty until its scripts have run. Try its URL with --render auto.")
-    if settings.hooks:
-        warnings.append("Hooks do not run here, so a crawl may give other rows.")
-    return Inspection(rows, sources, warnings)
+    return rows, sources
+
+
+def _labels(document: Document) -> dict[str, str]:
+    """Those that the page states as such. Any text would pass for the label of the text after it."""
+    pairs = labelled_values(document).values()
+    return {pair.label: clean(pair.value, 1000) for pair in pairs if pair.form is not Form.ADJACENT}
+
+
+def _passed_over(document: Document, rows: list[dict[str, str | None]]) -> list[PassedOver]:
+    page = VisiblePage(document, document.tree.tags("script"), {"name": rows[0]["name"] or ""} if rows else {})
+    prices = {Decimal(row["price"]) for row in rows if row["price"]}
+    otherwise = "the price has a better source" if prices else "the page does not offer one product"
+    found: dict[Decimal, PassedOver] = {}
+    for each in sorted(page.prices.amounts, key=lambda each: each.is_in_tile):
+        money = each.money
+        if Decimal(money.amount) not in prices:
+            shown = " ".join(page.layout.text[money.start : money.end].split())
+            found.setdefault(
+                Decimal(money.amount), PassedOver(money.amount, shown, page.prices.reason(each) or otherwise)
+            )
+    return list(found.values())

@@ -11,8 +11,8 @@ from selectolax.lexbor import LexborNode
 
 from crawler.extract.document import Document
 from crawler.products import pagers
-from crawler.products.nodes import INLINE, UNSEEN, shown_text
-from crawler.products.regions import HEADINGS, Region, Regions, ancestors, class_words
+from crawler.products.nodes import INLINE, shown_text
+from crawler.products.regions import HEADINGS, Region, Regions, ancestors, class_words, texts
 from crawler.products.tiles import Tile, TileFinder, is_category
 from crawler.products.words import any_of
 
@@ -50,14 +50,15 @@ class _Count(NamedTuple):
 
 def read_listing(document: Document) -> Listing:
     """Returns the page's listing. It leaves the tree as it is, and takes time in proportion to the page's size."""
-    texts, regions = list(islice(_texts(document), _MOST_TEXTS)), Regions(document)
+    pieces = [(text, node.parent or node) for text, node in islice(texts(document), _MOST_TEXTS)]
+    regions = Regions(document)
     links = [node for node in document.with_href if node.tag == "a"]
-    finder = TileFinder(links, texts, regions)
+    finder = TileFinder(links, pieces, regions)
     tiles = finder.tiles()
     shown = sum(tile.is_own for tile in tiles)
     if not shown:
         return Listing(tiles, subcategories=_subcategories(document, links, {tile.href for tile in tiles}))
-    controls = [(text, node) for text, node in texts if len(text) < _SHORT and not finder.tile_around(node)]
+    controls = [(text, node) for text, node in pieces if len(text) < _SHORT and not finder.tile_around(node)]
     pager = pagers.read_pager(document, controls)
     for text, node in controls:
         if _load_more().match(text) and regions.region(node) < Region.ASIDE and not _is_in_text_or_filter(node):
@@ -75,14 +76,6 @@ def read_listing(document: Document) -> Listing:
         _subcategories(document, links, {*pages, *(tile.href for tile in tiles)}),
         is_cut_short,
     )
-
-
-def _texts(document: Document) -> Iterator[tuple[str, LexborNode]]:
-    body = document.tree.body
-    for node in body.traverse(include_text=True, skip_empty=True) if body else ():
-        words = node.is_text_node and (node.text_content or "").split()
-        if words and (parent := node.parent) and parent.tag not in UNSEEN:
-            yield " ".join(words), parent
 
 
 def _is_in_text_or_filter(node: LexborNode) -> bool:

@@ -1,4 +1,4 @@
-"""Tells the main part of a listing from its menus, side boxes and blocks of other products."""
+"""Tells the main part of a page from its menus, side boxes and blocks of other products."""
 
 import re
 from collections.abc import Iterator
@@ -9,20 +9,19 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from crawler.extract.document import Document
-from crawler.products.nodes import shown_text
+from crawler.products.nodes import UNSEEN, shown_text
 from crawler.products.words import any_of
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
-_ASIDE_TAGS = frozenset({"aside", "nav", "header", "footer", "dialog", "noscript"})
+_ASIDE_TAGS = frozenset({"aside", "header", "dialog", "noscript"})
 _SIDE = re.compile(r" (?:side ?(?:bar|column)|aside|(?:left|right) (?:col|column)|col(?:umn)? (?:left|right)) ")
-_ASIDE = re.compile(
+_ASIDE = re.compile(r" (?:cart|basket|drawer|modal|popup|quickview|featured|carousel|slider|swiper|slick) ")
+_FOREIGN = re.compile(
     r""" \s(?: side\s?box | (?:left|right)\sbox | widget\s(?:area|products) | list\swidget | footer
-        | (?:mega|sub)?menu | navbar | bread\s?crumbs?
-        | mini\s?cart | cart | basket | drawer | modal | popup | quickview | autocomplete | predictive
+        | (?:mega|sub)?menu | navbar | bread\s?crumbs? | mini\s?cart | autocomplete | predictive
         | related | recommend\w* | up\s?sells? | cross\s?sells? | similar | recently | viewed | also
-        | featured | best\s?sell\w* | whats\snew | center\sbox
-        | carousel | slider | swiper | slick )\s""",
+        | best\s?sell\w* | whats\snew | center\sbox )\s""",
     re.VERBOSE,
 )
 _OF_THE_LAYOUT = re.compile(r"\S*(?<![a-z])(?:has|with|without|no|non|is|enable[d]?|layout|product_(?:cat|tag))[-_]\S*")
@@ -34,7 +33,8 @@ class Region(IntEnum):
 
     MAIN = 0
     SIDE = 1  # in a column that is named for a side, as some themes name their main one
-    ASIDE = 2  # in a menu, a side box or a block of other products than the listing's
+    ASIDE = 2  # in a side box, a pop-up or a carousel, which may still be about the page's subject
+    FOREIGN = 3  # in a menu, a footer or a block of other products
 
 
 class Regions:
@@ -55,7 +55,7 @@ class Regions:
             node = node.parent
         region = self._regions.get(node.mem_id, Region.MAIN) if node else Region.MAIN
         for each in reversed(unknown):
-            if region < Region.ASIDE and not self.holds_heading(each):
+            if region < Region.FOREIGN and not self.holds_heading(each):
                 region = max(region, _region_opened_by(each))
             self._regions[each.mem_id] = region
         return region
@@ -64,6 +64,15 @@ class Regions:
     def _around_heading(self) -> set[int]:
         headings = [each for each in self._document.tree.tags("h1")[:5] if not _is_linked(each)]
         return {each.mem_id for heading in headings for each in ancestors(heading, 200)}
+
+
+def texts(document: Document) -> Iterator[tuple[str, LexborNode]]:
+    """Yields each piece of the page's text, with plain spaces, and its text node."""
+    body = document.tree.body
+    for node in body.traverse(include_text=True, skip_empty=True) if body else ():
+        words = node.is_text_node and (node.text_content or "").split()
+        if words and (parent := node.parent) and parent.tag not in UNSEEN:
+            yield " ".join(words), node
 
 
 def ancestors(node: LexborNode | None, most: int) -> Iterator[LexborNode]:
@@ -99,10 +108,12 @@ def _region_opened_by(node: LexborNode) -> Region:
     if "type-product" in names:  # WooCommerce lists the product's own traits as classes, such as "featured"
         return Region.MAIN
     words = _words(" ".join(name for name in names if not _OF_THE_LAYOUT.match(name)))
-    if node.tag in _ASIDE_TAGS or _ASIDE.search(words):
-        return Region.ASIDE
+    if node.tag in ("nav", "footer") or _FOREIGN.search(words):
+        return Region.FOREIGN
     title = _previous_element(node)
     if title and _is_title(title) and _other_products().match(shown_text(title)):
+        return Region.FOREIGN
+    if node.tag in _ASIDE_TAGS or _ASIDE.search(words):
         return Region.ASIDE
     return Region.SIDE if _SIDE.search(words) else Region.MAIN
 

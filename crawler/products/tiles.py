@@ -177,20 +177,27 @@ def _lines(block: LexborNode, most: int) -> Iterator[tuple[str, LexborNode]]:
             yield " ".join((each.text_content or "").split()), parent
 
 
+def paid_text(block: LexborNode) -> str:
+    """Returns an element's text as `amounts` wants it, less what is struck out or named as a former price."""
+    return "\n".join(text for text, owner in _lines(block, _MOST_NODES) if text and _is_paid(owner, block))
+
+
 def _price_text(prices: list[LexborNode], tile: LexborNode) -> str:
-    """The amounts that a buyer may pay. Those in an element that is named a price come first."""
+    """The amounts that a buyer may pay: those in an element that is named a price, if there are any."""
     lines: dict[tuple[int, str], bool] = {}
     for price in prices[:8]:
         for text, owner in _lines(price, 40):
-            path = [*_path_within(owner, tile)]
-            words = "".join(map(class_words, path))
-            is_struck = any(
-                each.tag in STRUCK or "line-through" in (each.attributes.get("style") or "") for each in path
-            )
-            if text and not is_struck and not _NOT_PAID.search(words) and not _is_regular_beside_sale(path):
-                lines[owner.mem_id, text] = "price" in words
+            if text and _is_paid(owner, tile):
+                lines[owner.mem_id, text] = any("price" in class_words(each) for each in _path_within(owner, tile))
     named = [text for (_, text), is_named in lines.items() if is_named]
     return "\n".join(named or (text for _, text in lines))
+
+
+def _is_paid(node: LexborNode, block: LexborNode) -> bool:
+    path = list(_path_within(node, block))
+    if any(each.tag in STRUCK or "line-through" in (each.attributes.get("style") or "") for each in path):
+        return False
+    return not _NOT_PAID.search("".join(map(class_words, path))) and not _is_regular_beside_sale(path)
 
 
 def _path_within(node: LexborNode, tile: LexborNode) -> Iterator[LexborNode]:

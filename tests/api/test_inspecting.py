@@ -85,3 +85,11 @@ def test_a_stored_page_needs_no_request(serve):
     with pytest.raises(UsageError, match="--keep-html"):
         inspect(f"{site.url}/other", state="kept", stored=True)
     assert len(site.log) == requests
+
+
+def test_labels_and_the_amounts_that_are_not_the_price_are_listed(tmp_path):
+    body = '<p class="price"><del>€50.00</del> €35.00</p><dl><dt>Weight:</dt><dd>401 g</dd></dl>'
+    (tmp_path / "page.html").write_text(shown(body), encoding="utf-8")
+    found = inspect("page.html")
+    assert found.labels == {"Weight": "401 g"} and found.products[0]["price"] == "35.00"
+    assert [(each.shown, bool(each.reason)) for each in found.passed_over] == [("€50.00", True)]

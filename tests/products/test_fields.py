@@ -54,3 +54,9 @@ def test_a_hooks_values_get_the_usual_form():
 @pytest.mark.parametrize("price", [0, -1, float("nan"), float("inf"), True, "call us", None])
 def test_what_is_no_price_is_left_empty(price):
     assert from_user_values({"price": price}).price is None
+
+
+def test_a_selected_price_is_not_the_former_one_beside_it():
+    sale = '<del>€50</del><span class="screen-reader-text">Original price was: €50.</span><ins>€35</ins>'
+    (product,) = read(f'{script(kettle())}<p class="price">{sale}</p>', price=".price", regular_price=".price del")
+    assert (product.price, product.regular_price) == ("35", "50")
