@@ -13,17 +13,17 @@ import time
 from contextlib import closing
 
 from crawler import urls
-from crawler.catalogue.identity import sightings
 from crawler.engine import lifecycle
 from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.scheduler import Scheduler
 from crawler.model.links import KIND_CODES, Links
-from crawler.model.products import Product
+from crawler.model.products import Observation, Product
 from crawler.model.tasks import Content, Result
-from crawler.packing import fingerprint, pack_ids
+from crawler.packing import fingerprint
 from crawler.store import machines, runs
 from crawler.store.robots_cache import RobotsCache
 from crawler.store.schema import open_database
+from crawler.worker.reading import attach_observations
 from tests.support.postgres import Server, empty_schema
 
 HOSTS, LISTINGS, PER_LISTING = 1000, 2, 12
@@ -50,11 +50,12 @@ def result(url, targets, product=None):
     links = Links()
     for target in targets:
         links.add(urls.url_id(target), KIND_CODES["page"], target, "a link")
-    found = sightings([product] if product else [], url, url)
     packed = bytes(links.packed())
     content = Content(url, "text/html", url, True, text_hash=fingerprint(url), links=fingerprint(packed))
-    content.products = pack_ids(each.id for each in found) or None
-    return Result(urls.url_id(url), 200, content=content, links=links, sightings=found, blobs={content.links: packed})
+    answer = Result(urls.url_id(url), 200, content=content, links=links, blobs={content.links: packed})
+    answer.observations = [Observation("page", [product], url)] if product else []
+    attach_observations(answer, content)
+    return answer
 
 
 def begin(state, origins):

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from crawler.engine.unchanged import list_stored_products
+from crawler.config.reading_code import code_version
+from crawler.engine import products
 from crawler.log import log
 from crawler.model.tasks import Content, Result
 from crawler.packing import unpack_html
-from crawler.store import catalogue, contents, runs
-from crawler.store.catalogue import PageProducts
+from crawler.store import contents, runs
 from crawler.store.entry import Entry
 from crawler.store.unit_of_work import UnitOfWork
 from crawler.worker.reading import PageReader
@@ -19,6 +19,8 @@ _AT_ONCE = 20
 
 
 class Rereader:
+    """Makes a run's catalogue anew from the pages that it stored."""
+
     def __init__(self, work: UnitOfWork, former_reader: int) -> None:
         """`former_reader` is the run's Settings.reader before its settings were changed."""
         self._work, self._former_reader = work, former_reader
@@ -35,6 +37,10 @@ class Rereader:
                 self._read(entries[first : first + _AT_ONCE])
                 progress(self._counts["read"] + self._counts["left"])
         self._work.flush()
+        products.complete(self._work)
+        is_whole = not self._counts["left"] or self._work.run.reading_code == code_version()
+        runs.set_reading_code(self._work.database, self._work.run, code_version() if is_whole else runs.MIXED_CODE)
+        self._work.flush()
         return self._counts
 
     def _read(self, entries: list[Entry]) -> None:
@@ -44,15 +50,16 @@ class Rereader:
         read, left = [], []
         for entry in entries:
             content = stored[entry.id or 0].content
-            if content.body and (page := self._page_products(entry, content, bodies[content.body])):
-                read.append(page)
-            elif content.text_hash is not None:  # else it is no HTML
+            if content.body and (result := self._reread(entry, content, bodies[content.body])):
+                read.append((entry, result))
+            elif content.text_hash is not None or content.observations:  # else it is no HTML
                 left.append((entry, content))
-        catalogue.add(work.database, work.run, read)
-        list_stored_products(work, left)
+        contents.add_blobs(work.database, {key: blob for _, result in read for key, blob in result.blobs.items()})
+        products.record(work, read)
+        products.add_stored(work, left)
         self._counts.update(read=len(read), left=len(left))
 
-    def _page_products(self, entry: Entry, content: Content, body: bytes) -> PageProducts | None:
+    def _reread(self, entry: Entry, content: Content, body: bytes) -> Result | None:
         settings, result = self._work.run.settings, Result(entry.url_id, entry.status)
         try:
             html, content_type = unpack_html(body)
@@ -61,10 +68,11 @@ class Rereader:
             log.warning("%s could not be read again: %s: %s", entry.url, type(error).__name__, error)
             return None
         content.products, content.text_hash, content.shell = fresh.products, fresh.text_hash, fresh.shell
-        content.hook_error = fresh.hook_error
+        content.observations, content.listing, content.hook_error = fresh.observations, fresh.listing, fresh.hook_error
         self._counts["hook error"] += fresh.hook_error is not None
         # Hooks may have wanted the headers, which are not stored, so then the next run downloads the page.
         is_as_if_fetched = content.reader == self._former_reader and not settings.hooks
         content.reader = settings.reader if is_as_if_fetched else None
         self._work.frontier.set_content(entry, content)
-        return PageProducts(entry.url_id, entry.url, content.canonical, entry.fetched_at or 0, result.sightings)
+        result.content = content
+        return result

@@ -13,6 +13,7 @@ PRODUCT_FIELDS = (
 )  # fmt: skip
 # These follow the user's own columns. One of the user's that has such a name keeps its place and its values.
 LAST_COLUMNS = ("shop", "product_id", "tax", "doubt")
+UNSURE_PRICE = "the page does not show clearly which amount is the price"  # a doubt that other pages may lift
 
 
 @dataclass
@@ -76,7 +77,7 @@ class Candidate(NamedTuple):
 class Observation:
     """What one source said about one product. It depends on that page or answer alone."""
 
-    kind: Literal["page", "hook", "feed", "tile"]
+    kind: Literal["page", "hook", "feed"]
     rows: list[Product]  # the product, or each of its variants with the one that is shown first
     address: str | None = None  # the product's own page, where the source names one, as a canonical link does
     alternates: list[str] = field(default_factory=list)  # the same page in other markets, by hreflang
@@ -88,12 +89,21 @@ class Observation:
     is_secondary: bool = False  # a review page, a quick view, a home page or a listing that shows one product
     missing_variants: int = 0  # how many the page offers without giving their prices
 
+    @classmethod
+    def of_rows(cls, rows: list[Product], are_from_a_hook: bool) -> list["Observation"]:
+        """Returns the observations that a page's rows make. A hook may give many products, told apart by name."""
+        by_name: dict[str | None, list[Product]] = {}
+        for row in rows:
+            by_name.setdefault(row.name if are_from_a_hook else None, []).append(row)
+        return [cls("hook" if are_from_a_hook else "page", some) for some in by_name.values()]
+
 
 @dataclass
 class Listing:
     """What a page that lists products says of them. Pages are named by their ids."""
 
     tiles: list[int]  # its own products, without those in side boxes
+    prices: list[str | None] = field(default_factory=list)  # of those tiles
     stated: int | None = None  # how many it says that the whole list has
     pages: list[int] = field(default_factory=list)  # the list's other pages
     subcategories: list[int] = field(default_factory=list)

@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from crawler.model.products import CATEGORY_COLUMNS, CATEGORY_SEPARATOR, PRODUCT_FIELDS
+from crawler import urls
+from crawler.model.products import CATEGORY_COLUMNS, CATEGORY_SEPARATOR, LAST_COLUMNS, PRODUCT_FIELDS
 from crawler.reports.broken import broken
 from crawler.reports.changes import changes
 from crawler.reports.links import links
@@ -38,16 +39,30 @@ def product_row(stored: Sequence[Any], extra: dict[str, str | None], names: list
     ]
 
 
+def last_columns(names: list[str]) -> list[str]:
+    """Returns the columns that follow the user's own, which are `names`."""
+    return [name for name in LAST_COLUMNS if name not in names]
+
+
+def last_cells(
+    url: str | None, product_id: str | None, tax: str | None, doubt: str | None, names: list[str]
+) -> list[Any]:
+    """Returns a row's values for `last_columns`."""
+    cells = url and urls.site(url), product_id, tax, doubt
+    return [cell for name, cell in zip(LAST_COLUMNS, cells, strict=True) if name not in names]
+
+
 def products(database: Database, run: Run) -> Table:
     named = dict.fromkeys([*run.settings.field, *listings.extra_columns(database, run.id)])
     names = [name for name in named if name not in PRODUCT_COLUMNS]
 
     def rows() -> Iterator[list[Any]]:
-        for row in listings.products(database, run.id):
-            yield product_row(row[:-1], json.loads(row[-1]) if row[-1] else {}, names)
+        for *stored, extra, product_id, tax, doubt in listings.products(database, run.id):
+            own = json.loads(extra) if extra else {}
+            yield product_row(stored, own, names) + last_cells(stored[0], product_id, tax, doubt, names)
 
     decimals = frozenset({"price", "regular_price", "unit_price", "rating", "review_count"})
-    return Table(PRODUCT_COLUMNS + names, rows(), decimals)
+    return Table(PRODUCT_COLUMNS + names + last_columns(names), rows(), decimals)
 
 
 def pages(database: Database, run: Run) -> Table:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crawler.model.tasks import GONE_STATUSES
 from crawler.policy.retry import MAX_REDIRECTS
 from crawler.policy.scope import Patterns, is_login
-from crawler.store import runs
+from crawler.store import catalogue, runs
 from crawler.store.database import Database
 from crawler.store.runs import Run
 from crawler.store.scratch import count, empty_table
@@ -22,8 +22,11 @@ LINEAGE = "coalesce(lineage, identity)"
 
 _FEWEST_IN_A_COLLAPSE = 10
 _BATCH = 1000
-_PLACE = "url_id, product_id, position, standing, fetched_at"
-_MARKS = "sku, gtin, lower(name), coalesce(variant, '')"
+_PLACE = "url_id, seen_on, product_id, position, standing, fetched_at"
+_PLACE_TYPES = "url_id BIGINT, seen_on BIGINT, product_id BIGINT, position INTEGER, standing INTEGER, fetched_at BIGINT"
+_PAGE = "SELECT 1 FROM pages WHERE pages.run = ? AND pages.url_id = {}"
+_IS_GONE = f"state = 'failed' AND (status IN {GONE_STATUSES} OR cause = 'soft-404')"
+_MARKS = "sku, ltrim(gtin, '0'), lower(name), coalesce(variant, ''), shop_product_id, shop_variant_id, price"
 
 
 class _Rule(NamedTuple):
@@ -36,14 +39,18 @@ class _Rule(NamedTuple):
 _SAME_GTIN = "count(DISTINCT gtin) < 2"
 _SAME_IDENTIFIERS = f"{_SAME_GTIN} AND count(DISTINCT sku) < 2"
 _SURE_RULES = (
+    _Rule(("own_id", "variant_id")),
+    _Rule(("sku", "name", "variant"), _SAME_GTIN),
     _Rule(("sku", "variant"), _SAME_GTIN),
     _Rule(("gtin",)),
     _Rule(("sku",), _SAME_GTIN),
     _Rule(("leads_to", "name", "variant")),
+    _Rule(("own_id", "variant"), _SAME_GTIN),
 )
 _RULES_FOR_MISSING = (
     *_SURE_RULES,
     _Rule(("name", "variant"), f"{_SAME_IDENTIFIERS} AND sum(gone) = 1"),
+    _Rule(("name", "variant", "price"), _SAME_IDENTIFIERS),
     _Rule(("url_id", "variant"), _SAME_IDENTIFIERS),
 )
 _RULES_FOR_RETURNING = (_Rule(("identity",)), *_SURE_RULES)
@@ -62,9 +69,12 @@ def record(database: Database, run: Run) -> int:
     database.query(
         f"""INSERT INTO catalogue (run, identity, lineage, carried, {_PLACE})
         SELECT ?, identity, lineage, carried, {_PLACE} FROM traced WHERE carried <> {SEEN} OR lineage <> identity
-        ON CONFLICT (run, identity) DO UPDATE SET lineage = excluded.lineage""",
+        ON CONFLICT (run, identity) DO UPDATE SET lineage = excluded.lineage, carried = excluded.carried,
+        {", ".join(f"{name} = excluded.{name}" for name in _PLACE.split(", "))}""",
         run.id,
     )
+    if count(database, "catalogue WHERE run = ? AND carried <> 0 AND group_id IS NOT NULL", run.id):
+        catalogue.recount(database, run)
     return count(database, f"traced WHERE carried = {DOUBTED}")
 
 
@@ -81,8 +91,7 @@ def trace(database: Database, run: Run, before: Run) -> None:
     empty_table(
         database,
         "traced",
-        """identity BIGINT PRIMARY KEY, lineage BIGINT, carried INTEGER,
-        url_id BIGINT, product_id BIGINT, position INTEGER, standing INTEGER, fetched_at BIGINT""",
+        f"identity BIGINT PRIMARY KEY, lineage BIGINT, carried INTEGER, {_PLACE_TYPES}",
     )
     database.query(
         f"""INSERT INTO traced SELECT identity, (
@@ -92,9 +101,11 @@ def trace(database: Database, run: Run, before: Run) -> None:
         run.id,
     )
     _list_missing(database, before)
+    _turn_to_source(database, run)
     _follow_redirects(database, run)
     _weigh_evidence(database, run)
     _match(database, _RULES_FOR_MISSING)
+    _hold_back_stand_ins(database, run, before)
     _carry_missing(database, before)
     if count(database, "traced WHERE lineage IS NULL"):
         _list_removed(database, run)
@@ -110,7 +121,8 @@ class ProductPages:
         self._database = database
         empty_table(database, "product_pages", "url_id BIGINT PRIMARY KEY")
         if run:
-            pages = f"SELECT DISTINCT url_id FROM catalogue WHERE run = ? AND carried <> {REMOVED}"
+            source = "CASE WHEN from_feed = 1 OR seen_on IS NULL THEN url_id ELSE seen_on END"
+            pages = f"SELECT DISTINCT {source} FROM catalogue WHERE run = ? AND carried <> {REMOVED}"
             database.query(f"INSERT INTO product_pages {pages}", run.id)
 
     def among(self, url_ids: list[int]) -> set[int]:
@@ -122,8 +134,7 @@ def _empty_sought(database: Database) -> None:
     empty_table(
         database,
         "sought",
-        """lineage BIGINT PRIMARY KEY, identity BIGINT, carried INTEGER, leads_to BIGINT, gone INTEGER,
-        url_id BIGINT, product_id BIGINT, position INTEGER, standing INTEGER, fetched_at BIGINT""",
+        f"lineage BIGINT PRIMARY KEY, identity BIGINT, carried INTEGER, leads_to BIGINT, gone INTEGER, {_PLACE_TYPES}",
     )
 
 
@@ -145,6 +156,40 @@ def _list_removed(database: Database, run: Run) -> None:
         run.id,
     )
     database.query("DELETE FROM sought WHERE lineage IN (SELECT traced.lineage FROM traced)")
+
+
+def _turn_to_source(database: Database, run: Run) -> None:
+    """Where a product's own address was not asked for, the page that showed it last time speaks for it."""
+    answered = "AND state IN ('ok', 'redirect', 'failed')"
+    database.query(
+        f"""UPDATE sought SET leads_to = seen_on WHERE seen_on <> url_id
+        AND NOT EXISTS ({_PAGE.format("sought.url_id")} {answered})
+        AND EXISTS ({_PAGE.format("seen_on")} {answered} AND role = 'page')""",
+        *(run.id, run.id),
+    )
+
+
+def _hold_back_stand_ins(database: Database, run: Run, before: Run) -> None:
+    """While the page that gave a product's price fails, another address's price must not pass for a change."""
+    source = "coalesce(earlier.seen_on, earlier.url_id)"
+    empty_table(database, "held", f"lineage BIGINT PRIMARY KEY, {_PLACE_TYPES}")
+    database.query(
+        f"""INSERT INTO held SELECT {LINEAGE}, {_PLACE} FROM catalogue AS earlier WHERE run = ? AND carried <> {REMOVED}
+        AND from_feed = 0 AND EXISTS ({_PAGE.format(source)} AND state = 'failed' AND ({_IS_GONE}) IS NOT TRUE)
+        ON CONFLICT DO NOTHING""",
+        *(before.id, run.id),
+    )
+    if not count(database, "held"):
+        return
+    offer = "(SELECT coalesce(price, '') || coalesce(currency, '') FROM products WHERE id = {}.product_id)"
+    database.query(
+        f"""UPDATE traced SET carried = {UNCHECKED},
+        ({_PLACE}) = (SELECT {_PLACE} FROM held WHERE held.lineage = traced.lineage)
+        WHERE EXISTS (SELECT 1 FROM held WHERE held.lineage = traced.lineage
+            AND {offer.format("held")} <> {offer.format("traced")})
+        AND EXISTS ({_PAGE.format("seen_on")} AND role = 'page')""",
+        run.id,
+    )
 
 
 def _follow_redirects(database: Database, run: Run) -> None:
@@ -171,9 +216,7 @@ def _weigh_evidence(database: Database, run: Run) -> None:
         after = rows[-1][0]
         if unread := [lineage for lineage, url in rows if is_login(url) or (collect and not collect.match(url))]:
             database.query("UPDATE sought SET gone = 0 WHERE lineage IN (?)", unread)
-    database.query(
-        f"UPDATE sought SET gone = 1 WHERE EXISTS ({page} AND state = 'failed' AND status IN {GONE_STATUSES})", run.id
-    )
+    database.query(f"UPDATE sought SET gone = 1 WHERE EXISTS ({page} AND {_IS_GONE})", run.id)
 
 
 def _match(database: Database, rules: tuple[_Rule, ...]) -> None:
@@ -185,7 +228,7 @@ def _match(database: Database, rules: tuple[_Rule, ...]) -> None:
         database,
         "marks",
         """newcomer BIGINT, lineage BIGINT, gone INTEGER, identity BIGINT, url_id BIGINT, leads_to BIGINT,
-        sku TEXT, gtin TEXT, name TEXT, variant TEXT""",
+        sku TEXT, gtin TEXT, name TEXT, variant TEXT, own_id TEXT, variant_id TEXT, price TEXT""",
     )
     # Products that have their lineage take part too: they show a placeholder SKU or a common name for what it is.
     database.query(

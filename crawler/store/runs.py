@@ -4,21 +4,29 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from crawler import urls
+from crawler.config.reading_code import code_version
 from crawler.config.settings import Options, Settings
 from crawler.errors import StateError, UsageError
 from crawler.store.database import Database, Row
 from crawler.store.schema import no_crawl
 
-PRODUCT_COUNTS = "products", "with price", "with identifier", "with category"  # in a run's tally
+PRODUCT_COUNTS = "products", "with price", "with identifier", "with category", "doubts"  # in a run's tally
 READ_OTHERWISE = "read otherwise"  # likewise: pages from before a resume changed how pages are read
 
-_SELECT = "SELECT id, state, options, moved_to, tally, jar_version, started_at, ended_at FROM runs"
+MIXED_CODE = 0  # the reading_code of a run whose pages were read by several releases
+_CHANGING = ["state", "moved_to", "tally", "jar_version", "ended_at", "markets", "feeds"]
+_COLUMNS = ["id", "options", "started_at", "reading_code", *_CHANGING]
+_AS_JSON = frozenset({"options", "moved_to", "tally", "markets", "feeds"})
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM runs"
 
 
 @dataclass
 class Run:
+    """One pass over the site, with its settings and its running counts."""
+
     id: int
     state: str  # open, limited, finished or abandoned
     options: Options
@@ -27,10 +35,13 @@ class Run:
     jar_version: int
     started_at: int
     ended_at: int | None
+    reading_code: int | None  # stands for the code that read its pages; None in a run of format 1
+    markets: list[str]  # the user's, by the start pages
+    feeds: dict[str, dict[str, Any]]  # how far each site's feed has come
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings(**self.options)
+        return Settings.of(self.options)
 
     @property
     def fetched(self) -> int:
@@ -64,11 +75,16 @@ class Run:
 
 def _run(row: Row) -> Run:
     try:
-        run = Run(row[0], row[1], json.loads(row[2]), json.loads(row[3]), Counter(json.loads(row[4])), *row[5:])
-        Settings(**run.options)
+        run = Run(**_values(_COLUMNS, row))
+        Settings.of(run.options)
     except (ValueError, TypeError):
         raise StateError(f"The record of run {row[0]} is damaged. Restore the state, or use another --state.") from None
     return run
+
+
+def _values(columns: list[str], row: Row) -> dict[str, Any]:
+    values = {name: json.loads(value) if name in _AS_JSON else value for name, value in zip(columns, row, strict=True)}
+    return values | {"tally": Counter(values["tally"])}
 
 
 def every(database: Database) -> list[Run]:
@@ -99,25 +115,33 @@ def ended_before(database: Database, number: int) -> Run | None:
 
 def create(database: Database, options: Options) -> Run:
     database.query(
-        "INSERT INTO runs SELECT coalesce(max(id), 0) + 1, 'open', ?, '[]', '{}', 0, ?, NULL FROM runs",
-        json.dumps(options),
-        int(database.now()),
+        """INSERT INTO runs (id, state, options, moved_to, tally, jar_version, started_at, reading_code)
+        SELECT coalesce(max(id), 0) + 1, 'open', ?, '[]', '{}', 0, ?, ? FROM runs""",
+        *(json.dumps(options), int(database.now()), code_version()),
     )
     return latest(database)
 
 
 def refresh(database: Database, run: Run) -> None:
     """Reads again what another machine may have changed."""
-    sql = "SELECT state, moved_to, tally, jar_version, ended_at FROM runs WHERE id = ?"
-    run.state, moved_to, tally, run.jar_version, run.ended_at = database.query(sql, run.id)[0]
-    run.moved_to, run.tally = json.loads(moved_to), Counter(json.loads(tally))
+    vars(run).update(
+        _values(_CHANGING, database.query(f"SELECT {', '.join(_CHANGING)} FROM runs WHERE id = ?", run.id)[0])
+    )
 
 
 def save(database: Database, run: Run) -> None:
-    database.query(
-        "UPDATE runs SET state = ?, moved_to = ?, tally = ?, jar_version = ?, ended_at = ? WHERE id = ?",
-        *(run.state, json.dumps(run.moved_to), json.dumps(run.tally), run.jar_version, run.ended_at, run.id),
-    )
+    values = [json.dumps(getattr(run, name)) if name in _AS_JSON else getattr(run, name) for name in _CHANGING]
+    database.query(f"UPDATE runs SET {' = ?, '.join(_CHANGING)} = ? WHERE id = ?", *values, run.id)
+
+
+def set_reading_code(database: Database, run: Run, code: int) -> None:
+    run.reading_code = code
+    database.query("UPDATE runs SET reading_code = ? WHERE id = ?", code, run.id)
+
+
+def are_read_alike(one: Run, other: Run) -> bool:
+    """Did one release's code read the pages of both?"""
+    return one.reading_code == other.reading_code != MIXED_CODE
 
 
 def set_options(database: Database, run: Run, options: Options) -> Run:
@@ -130,7 +154,7 @@ def has_stored_pages(database: Database, run: Run) -> bool:
 
 
 def drop_products(database: Database, run: Run) -> None:
-    for table in "catalogue", "extra_columns":
+    for table in "catalogue", "extra_columns", "observed", "group_keys":
         database.query(f"DELETE FROM {table} WHERE run = ?", run.id)
     for name in *PRODUCT_COUNTS, READ_OTHERWISE:
         del run.tally[name]

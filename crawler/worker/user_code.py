@@ -11,7 +11,7 @@ from crawler import hooks
 from crawler.config.settings import Settings
 from crawler.extract.document import Document
 from crawler.model.links import Links, link_kind
-from crawler.model.products import DERIVED_COLUMNS, PRODUCT_FIELDS, Product
+from crawler.model.products import DERIVED_COLUMNS, PRODUCT_FIELDS, Observation, Product
 from crawler.model.tasks import Content
 from crawler.products.fields import from_user_values
 from crawler.text import clean
@@ -26,6 +26,8 @@ class Ruling(NamedTuple):
 
 
 class UserCode:
+    """The hooks of one run, as a worker calls them."""
+
     def __init__(self, settings: Settings) -> None:
         self._path = settings.hooks
         self.hooks = hooks.load(settings.hooks)
@@ -46,21 +48,25 @@ class UserCode:
                     links.boosts[target] = ruling.boost
 
     def collect(
-        self, document: Document, status: int, headers: Mapping[str, str], products: list[Product], content: Content
-    ) -> list[Product]:
+        self, document: Document, status: int, headers: Mapping[str, str], own: Observation | None, content: Content
+    ) -> list[Observation]:
+        """Returns what is observed on a page once the hooks have had their say. `own` is what the crawler found."""
         if not self.reads_pages:
-            return products
+            return [own] if own else []
+        products = own.rows if own and not own.is_tentative else []
         rows = [{name: getattr(each, name) for name in PRODUCT_FIELDS} | each.extra for each in products]
         page = hooks.Page(document.url, status, CaseInsensitiveDict(headers), document.text, rows)
         try:
             if self.hooks.should_collect and not self.hooks.should_collect(page):
                 return []
             if self.hooks.collect is None:
-                return products
-            return [_product(row, document.url) for row in _rows(self.hooks.collect(page))]
+                return [own] if own else []
+            given = [_product(row, document.url) for row in _rows(self.hooks.collect(page))]
         except BaseException as error:
             content.hook_error = hooks.describe(error, self._path)
             return []
+        _restore(given, products)
+        return Observation.of_rows(given, are_from_a_hook=True)
 
     def _judge(self, url: str) -> Ruling:
         try:
@@ -69,6 +75,16 @@ class UserCode:
             return Ruling(boost=_boost(self.hooks.priority(url)) if self.hooks.priority else 0.0)
         except BaseException as error:
             return Ruling(error=hooks.describe(error, self._path))
+
+
+def _restore(given: list[Product], products: list[Product]) -> None:
+    """Gives the rows that a hook passed on the fields which hooks do not see."""
+    originals = {(each.name, each.variant, each.sku): each for each in products}
+    for row in given:
+        if original := originals.get((row.name, row.variant, row.sku)):
+            row.product_id, row.variant_id = original.product_id, original.variant_id
+            if row.price == original.price:
+                row.tax, row.doubt = original.tax, original.doubt
 
 
 def _boost(value: object) -> float:

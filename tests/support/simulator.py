@@ -6,6 +6,7 @@ Everything is the product's own but the coordinator's loop, the sockets and the 
 import heapq
 import io
 import socket
+import time
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
@@ -62,6 +63,9 @@ class Simulator(HTTPAdapter):
         self.stop_when = lambda: False  # as Ctrl-C would
         monkeypatch.setattr(Sqlite, "now", lambda _: EPOCH + self.time)
         monkeypatch.setattr("crawler.fetch.cookies.time", SimpleNamespace(time=lambda: EPOCH + self.time))
+        monkeypatch.setattr(
+            "http.cookiejar.time", SimpleNamespace(time=lambda: EPOCH + self.time, localtime=time.localtime)
+        )
         monkeypatch.setattr("crawler.fetch.http.Adapter", lambda _: self)
         monkeypatch.setattr(Watchdog, "_watch", lambda _: None)
         monkeypatch.setattr(socket, "getaddrinfo", _unknown_host)

@@ -35,7 +35,7 @@ def visit(site, written):
 
 
 def products(result):
-    return [each.product for each in result.sightings]
+    return result.products
 
 
 def test_collect_amends_the_built_in_products(visit):
@@ -52,7 +52,7 @@ def test_collect_amends_the_built_in_products(visit):
 @pytest.mark.parametrize("source", ["def collect(page): pass", "def should_collect(page): return False"])
 def test_a_page_may_yield_nothing(visit, source):
     result = visit(source)
-    assert not result.sightings and not result.content.hook_error
+    assert not result.products and not result.content.hook_error
 
 
 @pytest.mark.parametrize(
@@ -93,13 +93,13 @@ def test_a_fault_in_a_hook_is_recorded_and_the_links_are_followed(visit, site, s
 )
 def test_fetch_replaces_the_download(visit, site, answer, title, requests):
     result = visit(f"import requests\nfrom crawler import Response\ndef fetch(request): return {answer}", auth="a:b")
-    assert (result.status, result.content.title, len(result.sightings)) == (200, title, requests)
+    assert (result.status, result.content.title, len(result.products)) == (200, title, requests)
     assert [hit.headers["Authorization"] for hit in site.log] == ["Basic YTpi"] * requests
 
 
 def test_a_redirect_that_fetch_followed_is_still_a_redirect(visit, site):
     result = visit("import requests\ndef fetch(request): return requests.get(request.url)", "/old")
-    assert (result.redirect, result.sightings) == (site.url + "/p", [])
+    assert (result.redirect, result.products) == (site.url + "/p", [])
     assert [cookie.name for cookie in result.cookies] == ["a", "b"]
 
 

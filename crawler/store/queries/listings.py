@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from crawler.model.products import PRODUCT_FIELDS
+from crawler.catalogue.encoding import unpack_listing
+from crawler.model.products import PRODUCT_FIELDS, Listing
 from crawler.store.database import Database, Row
 from crawler.store.entry import CLICK, UNREACHED
 from crawler.store.lineage import SEEN
@@ -14,9 +15,9 @@ def url_of(column: str) -> str:
 
 
 def products(database: Database, run: int) -> Iterator[Row]:
-    """The URL, the product's fields, the time of fetching, and the user's fields as JSON."""
+    """The URL, the product's fields, the time of fetching, the user's fields as JSON, its id, tax and doubt."""
     return database.stream(
-        f"""SELECT url, {", ".join(PRODUCT_FIELDS)}, fetched_at, extra FROM catalogue
+        f"""SELECT url, {", ".join(PRODUCT_FIELDS)}, fetched_at, extra, shop_product_id, tax, doubt FROM catalogue
         JOIN urls ON urls.id = url_id JOIN products ON products.id = product_id
         WHERE run = ? AND carried = {SEEN} ORDER BY url, coalesce(variant, ''), position""",
         run,
@@ -25,6 +26,13 @@ def products(database: Database, run: int) -> Iterator[Row]:
 
 def extra_columns(database: Database, run: int) -> list[str]:
     return [name for (name,) in database.query("SELECT name FROM extra_columns WHERE run = ? ORDER BY name", run)]
+
+
+def of_run(database: Database, run: int) -> Iterator[tuple[int, str, Listing]]:
+    """Yields each page that lists products: its id, its URL and what it lists."""
+    sql = f"""SELECT url_id, {url_of("url_id")}, data FROM pages JOIN blobs ON blobs.id = listing
+        WHERE run = ? AND state = 'ok' AND listing IS NOT NULL"""
+    return ((url_id, url, unpack_listing(data)) for url_id, url, data in database.stream(sql, run))
 
 
 def pages(database: Database, run: int) -> Iterator[Row]:

@@ -1,0 +1,277 @@
+"""Derives the catalogue's rows from evidence, field by field. The result does not depend on the evidence's order.
+
+The order of trust:
+
+1. what the user's hooks and selectors gave;
+2. the user's market, before any other;
+3. a product's own page, before a review page, a quick view or a listing;
+4. what this run fetched, before what it took over;
+5. a page, before a feed, unless the page has a doubt about its price;
+6. the canonical address, else the shortest, then the first in the alphabet.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from crawler import urls
+from crawler.catalogue import identity, markets
+from crawler.catalogue.identity import Evidence, amount, words
+from crawler.catalogue.lessons import Lessons
+from crawler.model.products import CATEGORY_SEPARATOR, Product, describe_sources
+from crawler.packing import fingerprint
+
+# A row's standing. The end of a run drops the last two where the product has a better row.
+CANONICAL, UNMARKED, COPY, SECONDARY, FOREIGN = range(5)
+OTHER_PRICE = "another address of the product shows another price"
+OTHER_MARKET = "seen only in another market or language"
+
+_OF_THE_PRICE = ("currency", "regular_price", "unit_price", "unit", "tax")  # these hold for one price only
+_OF_THE_VARIANT = ("variant", "variant_id", "sku", "gtin", "mpn", "availability")
+_OF_THE_PRODUCT = ("name", "brand", "category", "image", "rating", "review_count", "description", "product_id")
+_IN_ANY_MARKET = frozenset({"sku", "gtin", "mpn", "brand", "image"})
+_OF_THE_DAY = frozenset({"availability"})
+_USERS = ("field", "hook")
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is known of the whole run."""
+
+    markets: Collection[str] = ()  # the user's
+    started_at: int = 0
+    lessons: Lessons = field(default_factory=Lessons)
+
+
+class Row(NamedTuple):
+    """A product or variant in the catalogue."""
+
+    identity: int  # tells it from the run's other rows
+    url: str
+    product: Product
+    evidence: Evidence  # the most trusted that names it
+    position: int
+    standing: int
+    overruled_price: str | None  # what the markup stated instead
+    missing_variants: int
+
+
+_Claim = tuple[Evidence, Product]
+
+
+def resolve(evidence: Iterable[Evidence], context: Context) -> list[Row]:
+    """Returns a row for each product and variant that the evidence proves."""
+    taught = (taught for each in evidence if (taught := context.lessons.applied(each)))
+    rows: dict[int, Row] = {}
+    for members in identity.products(sorted(taught, key=lambda each: _rank(each, context))):
+        for row in _rows(members, context):
+            if row.identity in rows:  # twins that name one canonical address
+                own = fingerprint(f"{row.identity} {urls.key(row.evidence.page)} {row.product}")
+                row = row._replace(identity=own, url=row.evidence.page)
+            rows[row.identity] = row
+    return list(rows.values())
+
+
+def _rank(evidence: Evidence, context: Context) -> tuple[object, ...]:
+    observation = evidence.observation
+    return (
+        evidence.is_carried,
+        observation.kind != "hook",
+        markets.distance(evidence.market, observation.language, context.markets),
+        observation.is_secondary,
+        evidence.fetched_at < context.started_at,
+        evidence.is_feed,
+        observation.is_tentative,
+        _standing(evidence),
+        len(evidence.page),
+        evidence.page,
+        observation.rows[0].variant_id or "",
+        observation.rows[0].name or "",
+    )
+
+
+def _standing(evidence: Evidence) -> int:
+    return UNMARKED if evidence.canonical is None else CANONICAL if evidence.is_canonical else COPY
+
+
+def _rows(members: list[Evidence], context: Context) -> list[Row]:
+    lead = members[0]
+    if lead.is_carried or lead.observation.is_tentative:
+        return []
+    variants = _variants(members)
+    priced = [claims for claims in variants if not claims[0][0].is_feed or not _is_unpriced_variant(claims)]
+    missing = _missing_variants(members, variants, priced)
+    is_foreign = markets.distance(lead.market, lead.observation.language, context.markets) == markets.FOREIGN
+    whole = [(each, each.observation.rows[0]) for each in members]
+    merged = [_merged(claims, whole, is_foreign) for claims in priced]
+    marks = [(words(product.name), sorted(words(product.variant)), product.sku) for product in merged]
+    repeats = Counter(map(repr, marks))
+    rows = []
+    for position, (claims, product, mark) in enumerate(zip(priced, merged, marks, strict=True)):
+        evidence, own = claims[0]
+        url = evidence.page if evidence.is_canonical else evidence.canonical or _address(members, evidence)
+        particulars = (product.gtin, product.mpn, product.price, product.extra) if repeats[repr(mark)] > 1 else ()
+        marked = evidence.observation.marked_price if own is evidence.observation.rows[0] else None
+        standing = FOREIGN if is_foreign else SECONDARY if lead.observation.is_secondary else _standing(evidence)
+        overruled = marked if marked and amount(Product(price=marked)) != amount(product) else None
+        name = fingerprint(f"{urls.key(url)} {mark} {particulars}")
+        rows.append(Row(name, url, product, evidence, position, standing, overruled, missing * (not position)))
+    return rows
+
+
+def _missing_variants(members: list[Evidence], named: list[list[_Claim]], priced: list[list[_Claim]]) -> int:
+    offered = [
+        each.observation.missing_variants + len(each.observation.rows) * _lists_variants(each)
+        for each in _peers(members)
+        if each.observation.missing_variants
+    ]
+    have = sum(_lists_variants(claims[0][0]) for claims in priced)
+    return max(len(named) - len(priced), max(offered, default=0) - have)
+
+
+def _address(members: list[Evidence], evidence: Evidence) -> str:
+    """For a page without a canonical link: the address that a feed or a copy gives the product, else its own."""
+    peers = (each for each in _peers(members) if each.is_feed or each.names == evidence.names)
+    named = next((each.canonical for each in peers if each.canonical), None)
+    return named if named and evidence is members[0] else evidence.page
+
+
+def _peers(members: list[Evidence]) -> list[Evidence]:
+    """Those that may add variants and prices to the most trusted one's."""
+    return [each for each in members if _is_peer(each, members[0])]
+
+
+def _is_peer(evidence: Evidence, lead: Evidence) -> bool:
+    is_less_direct = evidence.observation.is_secondary and not lead.observation.is_secondary
+    return (evidence.market == lead.market or evidence.is_feed) and not (is_less_direct or evidence.is_carried)
+
+
+def _is_unpriced_variant(claims: list[_Claim]) -> bool:
+    """A feed may name a variant in one answer and price it in another."""
+    return claims[0][1].variant_id is not None and not any(row.price or row.availability for _, row in claims)
+
+
+def _variants(members: list[Evidence]) -> list[list[_Claim]]:
+    """Returns each variant, or the one product, with all that was said of it."""
+    listing = {each for each in _peers(members) if _lists_variants(each) and not each.observation.is_tentative}
+    has_variants = bool(listing)
+    found: list[list[_Claim]] = []
+    by_mark: dict[tuple[str, str], list[_Claim]] = {}
+    # Those that list variants go first, so that a page which shows just one finds it.
+    for evidence in sorted(members, key=lambda each: each not in listing):
+        rows = list({repr(row): row for row in evidence.observation.rows}.values())
+        marks = [_marks(row) for row in rows]
+        repeats = Counter(mark for each in marks for mark in each)
+        may_add = _is_peer(evidence, members[0]) and not evidence.observation.is_tentative
+        for row, own in zip(rows, marks, strict=True):
+            own = [mark for mark in own if repeats[mark] == 1]
+            known = (by_mark[mark] for mark in own if mark in by_mark)
+            claims = next((each for each in known if each[-1][0] is not evidence and _fits(each[0][1], row)), None)
+            if claims is None and not has_variants:
+                claims = next((each for each in found if not _have_other_codes(each[0][1], row)), None)
+            if claims is None and may_add and (_lists_variants(evidence) or not has_variants):
+                found.append(claims := [])
+            if claims is not None:
+                claims.append((evidence, row))
+                by_mark |= {mark: claims for mark in own if mark not in by_mark}
+    order = {id(each): place for place, each in enumerate(members)}
+    return [sorted(claims, key=lambda claim: order[id(claim[0])]) for claims in found]
+
+
+def _lists_variants(evidence: Evidence) -> bool:
+    rows = evidence.observation.rows
+    return len(rows) > 1 or rows[0].variant is not None
+
+
+def _marks(row: Product) -> list[tuple[str, str]]:
+    """What may tell this variant from its siblings, the surest first."""
+    label = " ".join(words(row.variant))
+    marks = {
+        "id": row.variant_id,
+        "label": label,
+        "gtin": row.gtin and row.gtin.zfill(14),
+        "sku": row.sku,
+        "words": " ".join(sorted(label.split())),
+        "all": f"{row.name} {label} {row.sku} {amount(row)} {row.extra}",
+    }
+    return [(kind, value) for kind, value in marks.items() if value]
+
+
+def _fits(one: Product, other: Product) -> bool:
+    """Variants may share their parent's SKU, and two may have one label."""
+    if one.variant_id and other.variant_id:
+        return one.variant_id == other.variant_id
+    ours, theirs = set(words(one.variant)), set(words(other.variant))
+    is_named_alike = not ours or not theirs or ours == theirs
+    is_abridged = (ours < theirs or theirs < ours) and amount(one) == amount(other)  # "L" and "Size: L"
+    return (is_named_alike or is_abridged) and not _have_other_codes(one, other)
+
+
+def _have_other_codes(one: Product, other: Product) -> bool:
+    gtins = {row.gtin.zfill(14) for row in (one, other) if row.gtin}
+    skus = {row.sku for row in (one, other) if row.sku and row.source != "feed"}
+    return len(gtins) > 1 or (len(skus) > 1 and not (one.gtin and other.gtin))
+
+
+def _merged(claims: list[_Claim], whole: list[_Claim], is_foreign: bool) -> Product:
+    """`whole` is what each source said first, which holds for the fields that variants share."""
+    if len(whole) == 1 and not is_foreign:
+        return claims[0][1]
+    lead, merged = whole[0][0], _Merger()
+    for name in _OF_THE_VARIANT:
+        merged.take(name, _able(name, claims, lead))
+    for name in _OF_THE_PRODUCT:
+        merged.take(name, _able(name, claims + whole[:200], lead))
+    offers = [(evidence, row) for evidence, row in claims if row.price and _is_peer(evidence, lead)]
+    offers.sort(key=lambda claim: (claim[1].sources()["price"] not in _USERS, bool(claim[1].doubt)))
+    agreeing = [claim for claim in offers if amount(claim[1]) == amount(offers[0][1])]
+    for name in "price", *_OF_THE_PRICE:
+        merged.take(name, [row for _, row in agreeing or claims[:1]])
+    doubts = [(offers or claims)[0][1].doubt, OTHER_MARKET * is_foreign]
+    if len({(amount(row), row.currency) for evidence, row in offers if _may_contradict(evidence, offers[0])}) > 1:
+        doubts.append(OTHER_PRICE)
+    extra: dict[str, str | None] = {}
+    for _, row in claims + whole[:1]:
+        extra |= {name: value for name, value in row.extra.items() if extra.get(name) is None}
+    source = claims[0][1].source if merged.sources == claims[0][1].sources() else describe_sources(merged.sources)
+    return replace(Product(**merged.values, extra=extra), source=source, doubt="; ".join(filter(None, doubts)) or None)
+
+
+def _may_contradict(evidence: Evidence, best: _Claim) -> bool:
+    """The shop itself says that its canonical page is right, and the user that a selector is."""
+    if evidence is best[0]:
+        return True
+    is_decided = best[0].is_canonical or best[1].sources()["price"] in _USERS
+    return not (evidence.is_feed or best[0].is_feed or is_decided or evidence.observation.rows[0].doubt)
+
+
+def _able(name: str, claims: list[_Claim], lead: Evidence) -> list[Product]:
+    """The rows that may fill this field, in the order of trust."""
+    return [
+        row
+        for evidence, row in claims
+        if _is_peer(evidence, lead)
+        or name in _IN_ANY_MARKET
+        or (evidence.is_carried and name not in _OF_THE_DAY and not evidence.observation.is_secondary)
+    ]
+
+
+class _Merger:
+    """A row's values while they are chosen, with the source of each."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, str] = {}
+        self.sources: dict[str, str] = {}
+
+    def take(self, name: str, rows: list[Product]) -> None:
+        givers = [(getattr(row, name), row.sources().get(name)) for row in rows if getattr(row, name) is not None]
+        if not givers:
+            return
+        value, source = next((each for each in givers if each[1] in _USERS), givers[0])
+        if name == "category" and source not in _USERS:  # a copy may know the subcategory too
+            deeper = [each for each in givers if each[0].startswith(value + CATEGORY_SEPARATOR)]
+            value, source = max(deeper, key=lambda each: each[0].count(CATEGORY_SEPARATOR), default=(value, source))
+        self.values[name] = value
+        if source:
+            self.sources[name] = source

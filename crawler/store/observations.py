@@ -1,0 +1,156 @@
+"""What a run has observed, in groups. Observations that share a key are in one group, whichever came first.
+
+A group is all that `resolve` needs to see at once. Each function takes the same few statements for any batch.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from crawler.catalogue import encoding
+from crawler.catalogue.identity import Evidence, place_key
+from crawler.catalogue.lessons import rests_on_the_page
+from crawler.model.products import Observation, Product
+from crawler.store import contents
+from crawler.store.database import Database, Row
+
+# A group of this size takes in no more look-alikes, as each newcomer has the whole of it resolved again.
+MOST_LOOK_ALIKES = 300
+_COLUMNS = ["run", "group_id", "observation", "url_id", "fetched_at", "kind", "unsure"]
+_BATCH = 200
+
+
+class Observed(NamedTuple):
+    """Evidence as a run holds it."""
+
+    id: int  # of the observation's blob
+    evidence: Evidence
+
+
+Groups = dict[int, list[Observed]]
+
+
+def add(database: Database, run: int, new: list[Observed]) -> Groups:
+    """Stores the evidence. Returns each group that has changed, whole; one that went into another is empty."""
+    keyed = [(each, *each.evidence.group_keys()) for each in new]
+    sql = "SELECT key, group_id FROM group_keys WHERE run = ? AND key IN (?)"
+    stored: dict[int, int] = dict(database.query(sql, run, [key for _, strong, weak in keyed for key in strong + weak]))
+    union = _Union(
+        stored, load(database, run, set(stored.values()), most=MOST_LOOK_ALIKES, whole=_strong(keyed, stored))
+    )
+    for each, strong, weak in keyed:
+        union.add(each, strong, weak)
+    if dissolved := [group for group, members in union.groups.items() if not members]:
+        database.query("DELETE FROM observed WHERE run = ? AND group_id IN (?)", run, dissolved)
+    rows = [_row(run, group, each) for group, members in union.moved.items() for each in members]
+    database.insert("observed", _COLUMNS, rows, replace_on=_COLUMNS[:4])
+    keys = [(run, key, group) for key, group in union.changed_keys()]
+    database.insert("group_keys", ["run", "key", "group_id"], keys, replace_on=["run", "key"])
+    return union.groups
+
+
+def load(
+    database: Database, run: int, groups: Collection[int], most: int | None = None, whole: Collection[int] = ()
+) -> Groups:
+    """Returns those groups. One with `most` members or more is left out, unless it is wanted `whole`."""
+    sql = """SELECT group_id, observation, url_id, (SELECT url FROM urls WHERE id = url_id), fetched_at, kind
+        FROM observed WHERE run = ? AND group_id IN (?)"""
+    rows: dict[int, list[Row]] = {group: [] for group in groups}
+    for row in database.query(sql, run, list(groups)) if groups else ():
+        rows[row[0]].append(row[1:])
+    rows = {group: some for group, some in rows.items() if most is None or len(some) < most or group in whole}
+    known = by_id(database, {row[0] for some in rows.values() for row in some})
+    return {
+        group: [Observed(row[0], Evidence(known[row[0]], row[1], row[2], row[3], row[4] == "carried")) for row in some]
+        for group, some in rows.items()
+    }
+
+
+def by_id(database: Database, ids: Iterable[int]) -> dict[int, Observation]:
+    blobs = contents.blobs_by_id(database, ids)
+    products = products_by_id(database, {each for data in blobs.values() for each in encoding.rows_of(data)})
+    return {blob_id: encoding.unpack_observation(data, products) for blob_id, data in blobs.items()}
+
+
+def products_by_id(database: Database, ids: Collection[int]) -> dict[int, Product]:
+    sql = f"SELECT id, {', '.join(encoding.COLUMNS)}, extra FROM products WHERE id IN (?)"
+    return {row[0]: encoding.from_row(row) for row in (database.query(sql, list(ids)) if ids else ())}
+
+
+def add_products(database: Database, rows: Iterable[Row]) -> None:
+    """Takes rows from `encoding.as_row`."""
+    database.insert("products", ["id", *encoding.COLUMNS, "extra"], list({row[0]: row for row in rows}.values()))
+
+
+def at(database: Database, run: int, addresses: Iterable[str]) -> Groups:
+    """Returns the groups with evidence from or about those addresses."""
+    sql = "SELECT group_id FROM group_keys WHERE run = ? AND key IN (?)"
+    return load(database, run, {group for (group,) in database.query(sql, run, list(map(place_key, addresses)))})
+
+
+def sample(database: Database, run: int, size: int) -> Iterator[Groups]:
+    """Yields about so many groups, the same ones in whatever order they were observed."""
+    sql = "SELECT group_id FROM group_keys WHERE run = ? ORDER BY key LIMIT ?"
+    groups = list(dict.fromkeys(group for (group,) in database.query(sql, run, 5 * size)))[:size]
+    for first in range(0, len(groups), _BATCH):
+        yield load(database, run, groups[first : first + _BATCH])
+
+
+def batches(database: Database, run: int, kind: str | None = None, only_unsure: bool = False) -> Iterator[list[int]]:
+    """Yields the ids of the run's groups, or of those with such evidence."""
+    condition = ("AND unsure = 1" if only_unsure else "") + (f" AND kind = '{kind}'" if kind else "")
+    sql = f"SELECT group_id FROM observed WHERE run = ? AND group_id > ? {condition} ORDER BY group_id LIMIT ?"
+    after = -1
+    while rows := database.query(sql, run, after, _BATCH):
+        after = rows[-1][0]
+        yield list({group for (group,) in rows})
+
+
+def remove(database: Database, run: int, groups: Groups, unwanted: Collection[int]) -> Groups:
+    """Takes what these pages or feed answers gave out of the groups, and returns what is left of them."""
+    database.query(
+        "DELETE FROM observed WHERE run = ? AND group_id IN (?) AND url_id IN (?)", run, list(groups), list(unwanted)
+    )
+    return {group: [each for each in some if each.evidence.url_id not in unwanted] for group, some in groups.items()}
+
+
+def _strong(keyed: list[tuple[Observed, list[int], list[int]]], stored: dict[int, int]) -> set[int]:
+    return {stored[key] for _, strong, _ in keyed for key in strong if key in stored}
+
+
+def _row(run: int, group: int, observed: Observed) -> Row:
+    evidence, observation = observed.evidence, observed.evidence.observation
+    is_unsure = observation.kind == "page" and (observation.is_tentative or rests_on_the_page(observation.rows[0]))
+    kind = "carried" if evidence.is_carried else observation.kind
+    return run, group, observed.id, evidence.url_id, evidence.fetched_at, kind, int(is_unsure)
+
+
+class _Union:
+    """Joins groups in memory as newcomers link them. The largest keeps its id, so that few rows are written."""
+
+    def __init__(self, stored: dict[int, int], groups: Groups) -> None:
+        self.groups = groups
+        self.moved: Groups = defaultdict(list)  # the members that each group's stored rows lack
+        self._stored = stored
+        self._group_of = dict(stored)
+
+    def add(self, newcomer: Observed, strong: list[int], weak: list[int]) -> None:
+        linked = {self._group_of[key] for key in strong if key in self._group_of}
+        alike = {self._group_of[key] for key in weak if key in self._group_of} & self.groups.keys()
+        linked |= {group for group in alike if len(self.groups[group]) < MOST_LOOK_ALIKES}
+        evidence = newcomer.evidence
+        group = max(linked, key=lambda each: len(self.groups[each]), default=newcomer.id ^ evidence.url_id)
+        members = self.groups.setdefault(group, [])
+        members[:] = [each for each in members if (each.id, each.evidence.url_id) != (newcomer.id, evidence.url_id)]
+        arrivals, keys = [newcomer], strong + weak
+        for other in linked - {group}:
+            arrivals += self.groups[other]
+            keys += [key for each in self.groups[other] for kind in each.evidence.group_keys() for key in kind]
+            keys += [key for key, owner in self._group_of.items() if owner == other]
+            self.groups[other], self.moved[other] = [], []
+        members += arrivals
+        self.moved[group] += arrivals
+        self._group_of.update(dict.fromkeys(keys, group))
+
+    def changed_keys(self) -> Iterator[tuple[int, int]]:
+        return ((key, group) for key, group in self._group_of.items() if self._stored.get(key) != group)
