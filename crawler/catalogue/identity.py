@@ -172,6 +172,8 @@ def _look_alike(one: Evidence, other: Evidence) -> bool:
     for name in "sku", "brand", "mpn", "description":
         if len({getattr(ours, name), getattr(theirs, name)} - {None}) > 1:
             return False
+    if ours.variant and one.place.partition("?")[0] == other.place.partition("?")[0]:
+        return True  # the query chooses a variant, and the page's picture with it
     pictures = {(row.image or "").rpartition("/")[2] for row in (ours, theirs)}
     return (len(pictures) == 1 and bool(ours.image or ours.description)) or _is_respelling(one, other)
 

@@ -28,7 +28,7 @@ def record(work: UnitOfWork, read: list[tuple[Entry, Result]]) -> set[int]:
     new = []
     for entry, result in read:
         if entry.is_start:
-            _note_market(work, entry.url, getattr(result, "language", None))
+            _note_market(work, entry.url, result.traits.language if result.traits else None)
         if result.content and entry.role == "page":
             new += observed_on(entry, result.content, result.observations)
     return add(work, new)
