@@ -77,7 +77,7 @@ class VisiblePage:
         """A hash that is the same for the pages that one template made."""
         heading = self.layout.heading
         route = self.layout.route(heading[0]) if heading else ""
-        return fingerprint(f"{route} {open_graph.page_type(self._document)} {self.is_listing}")
+        return fingerprint(f"{route} {open_graph.page_type(self._document)}")
 
     def offers_a_product(self, types: set[str]) -> bool:
         """Is this one product's page? `types` are those of its schema.org items."""
@@ -104,7 +104,8 @@ class VisiblePage:
         return 1 / (1 + math.exp(2 * (page_kind.ENOUGH - evidence)))
 
     def _named_prices(self) -> set[Decimal]:
-        return {Decimal(each["price"]) for each in ([self._known] if "price" in self._known else self.embedded)}
+        named = [self._known] if "price" in self._known else self.embedded
+        return {Decimal(each["price"]) for each in named if "price" in each}
 
     @cached_property
     def product_id(self) -> Facts:
