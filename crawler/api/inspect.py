@@ -12,7 +12,8 @@ from crawler.config.file_names import options_for
 from crawler.config.options import resolve
 from crawler.config.settings import Options, Settings
 from crawler.errors import CrawlError, UsageError
-from crawler.extract.document import Document, TooDeepError
+from crawler.extract.document import Document
+from crawler.extract.parsing import TooComplexError
 from crawler.extract.shells import is_shell
 from crawler.log import notice
 from crawler.model.products import PRODUCT_FIELDS
@@ -118,7 +119,7 @@ def open_page(
     found = found or _from_web(options)
     try:
         return OpenPage(Document(found.url, found.body, found.content_type), settings, found.fetched_at)
-    except TooDeepError as error:
+    except TooComplexError as error:
         raise CrawlError(f"The page cannot be read: {error}.") from None
 
 

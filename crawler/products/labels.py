@@ -18,12 +18,16 @@ from crawler.products.sources.items import Item, each, types
 from crawler.products.subject import titles
 
 _LONGEST_LABEL = 60
-_MOST_PAIRS = 2000
+_MOST_PIECES = 10_000
+_MOST_NODES = 120  # in a value; more is a part of the page
+_MOST_PROPERTIES = 500
 _MOST_SIBLINGS = 30
+_LABEL = re.compile(r"(?=.*[^\W\d])[^{}]+")  # with a letter, and no code
 _LINE = re.compile(rf"([^:：]{{1,{_LONGEST_LABEL}}}?) ?[:：](?!//)(?<!\d:(?=\d)) ?(.*)")
 _BEFORE_A_NUMBER = re.compile(rf"([^\d$€£¥]{{2,{_LONGEST_LABEL}}}?) ([$€£¥]? ?\d.{{0,30}})")
 _NEXT_PAIR = re.compile(r" ?[|;,•·] (?=[^\W\d][^:|;,•·]{0,30}: )")
 _SEPARATORS = " :：|•·"
+_TOO_LARGE = "\0"  # stands for the text of such a part, and is in no page
 _CELLS = ("th", "td")
 _TILE = re.compile(r" (?:tile|card|product item|product miniature|product thumb) ")
 _TILE_LINKS = frozenset({("a", "img"), ("h2", "a"), ("h3", "a"), ("h4", "a")})  # an element and its child
@@ -54,8 +58,7 @@ def label_key(label: str) -> str:
 def labelled_values(document: Document, wanted: Collection[str] | None = None) -> dict[str, Pair]:
     """Returns the best pair for each label's key. With `wanted` keys it looks for those alone, which is quicker."""
     found: dict[str, Pair] = {}
-    shown = islice(_shown_pairs(document, wanted), _MOST_PAIRS)
-    for pair in chain(shown, _marked_pairs(document)):
+    for pair in chain(_shown_pairs(document, wanted), _marked_pairs(document)):
         key = label_key(pair.label)
         is_wanted = key and pair.value and (wanted is None or key in wanted)
         if is_wanted and (key not in found or pair.form < found[key].form):
@@ -80,10 +83,11 @@ def is_of_another_product(node: LexborNode, regions: Regions) -> bool:
 def _shown_pairs(document: Document, wanted: Collection[str] | None) -> Iterator[Pair]:
     regions = Regions(document)
     first_words = [re.split(r"\W", key)[0] for key in wanted or ()]
-    for text, node in texts(document):
-        if wanted is not None and not any(map(label_key(text[:2000]).__contains__, first_words)):
-            continue
-        pairs = [pair for pair in _pairs_at(text, node) if re.search(r"[^\W\d]", pair.label)]
+    pieces = texts(document)
+    if wanted is not None:
+        pieces = (each for each in pieces if any(map(label_key(each[0][:2000]).__contains__, first_words)))
+    for text, node in islice(pieces, _MOST_PIECES if wanted is None else 200 * len(wanted)):
+        pairs = [pair for pair in _pairs_at(text, node) if _LABEL.fullmatch(pair.label)]
         if pairs and (parent := node.parent) and not is_of_another_product(parent, regions):
             is_main = regions.region(parent) < Region.ASIDE
             yield from (pair for pair in pairs if is_main or pair.form is Form.STATED)
@@ -109,7 +113,7 @@ def _pairs_at(text: str, node: LexborNode) -> Iterator[Pair]:
 def _pairs_of_label(label: str, node: LexborNode) -> Iterator[Pair]:
     path = list(ancestors(node.parent, 4))
     cell = next((part for part in path if part.tag in (*_CELLS, "dt")), None)
-    whole = shown_text(cell) if cell and _is_small(cell) else ""
+    whole = shown_text(cell) if cell and _has_fewer_nodes(cell, 10) else ""
     is_whole_label = whole.startswith(label) and not _LINE.fullmatch(whole.rstrip(_SEPARATORS))
     if cell and is_whole_label and len(whole) <= _LONGEST_LABEL:
         value = _definitions(cell) if cell.tag == "dt" else _value_cell(cell)
@@ -131,6 +135,8 @@ def _pairs_of_label(label: str, node: LexborNode) -> Iterator[Pair]:
 def _pair(label: str, nodes: list[LexborNode], form: Form, lead: str = "") -> Pair:
     parts = [f" {_text(node)} " if node.tag not in INLINE else _spaced_text(node) for node in nodes]
     value = _NEXT_PAIR.split(" ".join((lead + "".join(parts)).split()))[0].strip(_SEPARATORS + ",;")
+    if _TOO_LARGE in value:
+        return Pair(label, "", form, "")
     standing = [node for node in nodes if node.tag not in STRUCK] or nodes
     lines = [lead, *(_text(node) if node.is_text_node else price_text(node) for node in standing)]
     return Pair(label, value, form, amounts.normal("\n".join(lines).strip(_SEPARATORS + "\n")))
@@ -140,7 +146,9 @@ def _text(node: LexborNode) -> str:
     if node.tag == "select":
         chosen = node.css_first("option[selected]")
         return shown_text(chosen) if chosen else ""
-    return " ".join((node.text_content or "").split()) if node.is_text_node else shown_text(node)
+    if node.is_text_node:
+        return " ".join((node.text_content or "").split())
+    return shown_text(node) if _has_fewer_nodes(node, _MOST_NODES) else _TOO_LARGE
 
 
 def _spaced_text(node: LexborNode) -> str:
@@ -149,7 +157,7 @@ def _spaced_text(node: LexborNode) -> str:
         return node.text_content or ""
     previous = node.prev
     is_apart = previous and previous.is_text_node and (previous.text_content or "")[-1:].isspace()
-    return " " * bool(is_apart) + shown_text(node)
+    return " " * bool(is_apart) + _text(node)
 
 
 def _siblings_after(node: LexborNode) -> Iterator[LexborNode]:
@@ -207,8 +215,8 @@ def _are_alike(label: LexborNode, value: LexborNode) -> bool:
     return label.tag in ("li", "p") or not label.parent or len(list(islice(label.parent.iter(), 3))) > 2
 
 
-def _is_small(node: LexborNode) -> bool:
-    return len(list(islice(node.traverse(), 10))) < 10
+def _has_fewer_nodes(node: LexborNode, most: int) -> bool:
+    return next(islice(node.traverse(), most - 1, None), None) is None
 
 
 def _definitions(term: LexborNode) -> list[LexborNode]:
@@ -256,7 +264,7 @@ def _marked_pairs(document: Document) -> Iterator[Pair]:
         title = " ".join(titles(document))
         products = [item for item in products if facts.is_within(_marked_text(item.get("name")), title)]
     for product in products[:2]:
-        for extra in islice(each(product.get("additionalproperty")), _MOST_PAIRS):
+        for extra in islice(each(product.get("additionalproperty")), _MOST_PROPERTIES):
             if isinstance(extra, dict) and "value" in extra:
                 yield _marked_pair(_marked_text(extra.get("name") or extra.get("propertyid")), extra)
         for name, value in product.items():

@@ -109,8 +109,4 @@ class Renderer:
     def _is_near(self, host: str, url: str) -> bool:
         """Is it in the page's domain, like api.shop.example, or named by the user? The rest are third parties."""
         own = [urls.site(url), *self._settings.allow_host]
-        return _domain(host) in map(_domain, own)
-
-
-def _domain(host: str) -> list[str]:
-    return urls.without_port(host).split(".")[-2:]
+        return urls.registrable_domain(host.lstrip(".")) in map(urls.registrable_domain, own)

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from crawler.config.settings import Settings
-from crawler.extract.document import TooDeepError
+from crawler.extract.parsing import TooComplexError
 from crawler.extract.sitemaps import opens_as_sitemap, read_sitemap
 from crawler.fetch import failures
 from crawler.fetch.deadline import Deadline, Watchdog
 from crawler.fetch.http import Http, Reply
 from crawler.model.tasks import VETO, Content, Problem, Result, Task
+from crawler.policy.scope import Scope
 from crawler.text import clean
 from crawler.worker import answers
 from crawler.worker.reading import PageReader
@@ -26,6 +27,7 @@ class Visitor:
         """`give_up` reports a page whose reading will not end, and ends the process: a thread cannot be stopped."""
         self._settings = settings
         self._give_up = give_up
+        self._scope = Scope(settings)
         self._watchdog = Watchdog()
         self._user_code = user_code = UserCode(settings)
         self._reader = PageReader(settings, user_code)
@@ -50,7 +52,7 @@ class Visitor:
             result = answers.result_of(task, reply)
             return self._read(task, reply, result) if reply.is_success and task.role != "robots" else result
         except Exception as error:
-            why = str(error) if isinstance(error, TooDeepError) else f"{type(error).__name__}: {error}"
+            why = str(error) if isinstance(error, TooComplexError) else f"{type(error).__name__}: {error}"
             answered = Result(task.url_id, reply.status, cookies=reply.cookies)
             return _unreadable(answered, f"could not be read: {clean(why, 200)}")
 
@@ -92,7 +94,7 @@ class Visitor:
         if task.role == "external":
             return self._reader.read_anchors(result, task.url, reply.headers, reply.body)
         if task.role == "sitemap" or (task.start and (not reply.is_html or opens_as_sitemap(reply.body))):
-            result.links = read_sitemap(task.url, reply.body, reply.headers.get("content-type", ""))
+            result.links = read_sitemap(task.url, reply.body, reply.headers.get("content-type", ""), self._scope.holds)
             result.is_sitemap = result.links is not None
             self._reader.attach_links(result, content)
         if task.role == "page" and reply.is_html and not result.is_sitemap:
