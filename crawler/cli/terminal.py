@@ -59,7 +59,7 @@ def command(words: str) -> str:
     state = context.meta.get("state") if context else None
     if not state or words.split()[0] in _STATELESS:
         return f"crawl {words}"
-    return f"crawl {words} --state {_as_argument(without_password(state))}"
+    return f"crawl {words} --state {as_argument(without_password(state))}"
 
 
 def _next_line(then: str | None) -> str:
@@ -72,7 +72,7 @@ def with_state(message: str) -> str:
     state = context.meta.get("state") if context else None
     if not state:
         return message
-    option = f" --state {_as_argument(without_password(state))}"
+    option = f" --state {as_argument(without_password(state))}"
     return re.sub(
         r"\bcrawl (?:resume|recrawl|export|status|join|diff|why|report|sitemap|history)\b(?!.* --state )",
         lambda found: found[0] + option,
@@ -80,7 +80,7 @@ def with_state(message: str) -> str:
     )
 
 
-def _as_argument(text: str) -> str:
+def as_argument(text: str) -> str:
     return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
 
 

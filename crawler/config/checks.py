@@ -22,6 +22,7 @@ _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 8640
 _BYTES = {
     prefix + suffix: 1024**power for power, prefix in enumerate(["", "k", "m", "g"]) for suffix in ("", "b", "ib")
 }
+_NO_HEADER = re.compile(r"\s*(?::(?:authority|method|path|scheme)\b.*|[A-Z]+ \S+ HTTP/[\d.]+\s*)")
 _TOKEN = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 
 
@@ -179,12 +180,20 @@ def fields(value: Any) -> dict[str, str]:
     pairs = value.items() if isinstance(value, dict) else [item.partition("=")[::2] for item in each(string)(value)]
     for name, selector in pairs:
         if not isinstance(selector, str) or not name.strip() or not selector.strip():
-            raise ValueError(f"expected NAME=CSS, such as price=.amount, not {name!r}")
+            raise ValueError(f"expected NAME=RULE, such as weight=label:Weight or price=.amount, not {name!r}")
     return {name.strip(): selector.strip() for name, selector in pairs}
 
 
 patterns = each(_pattern)
 user_agent = _shaped(r"[^\x00-\x1f]+", "text")
-headers = _pairs(": ", _shaped(_TOKEN + r":[^\x00-\x08\x0a-\x1f]*", '"Name: value"'))
+_header_list = _pairs(": ", _shaped(_TOKEN + r":[^\x00-\x08\x0a-\x1f]*", '"Name: value"'))
 cookies = _pairs("=", _shaped(r"[^\x00-\x20=;]+=[^\x00-\x1f]*", "NAME=VALUE"))
 login = _shaped(r"[^\x00-\x1f]*:[^\x00-\x1f]*", "USER:PASSWORD")
+
+
+def headers(value: Any) -> Any:
+    """Checks headers, and drops the request line and the pseudo-headers that a browser shows among them."""
+    if isinstance(value, dict):
+        return _header_list({name: text for name, text in value.items() if not _NO_HEADER.fullmatch(str(name))})
+    given = value if isinstance(value, list | tuple) else [value]
+    return _header_list([line for line in given if not (isinstance(line, str) and _NO_HEADER.fullmatch(line))])

@@ -136,7 +136,7 @@ class Settings:
         "--cookie K=V...", "A cookie for the site.", checks.cookies, Trait.READS, default=[]
     )
     cookie_file: str | None = REQUESTS.add(
-        "--cookie-file FILE", "Cookies in the cookies.txt format.", checks.path, Trait.READS
+        "--cookie-file FILE", "Cookies exported from a browser: cookies.txt or JSON.", checks.path, Trait.READS
     )
     auth: str | None = REQUESTS.add("--auth USER:PASSWORD", "HTTP basic authentication.", checks.login, Trait.READS)
     proxy: str | None = REQUESTS.add(

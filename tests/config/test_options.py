@@ -72,6 +72,12 @@ def test_category_implies_catalogue_which_has_two_spellings():
         resolve({"catalog": True, "catalogue": False})
 
 
+def test_what_a_browser_shows_among_headers_is_dropped():
+    pasted = ["GET /tea HTTP/1.1", ":authority: shop.example", "accept-language: de"]
+    assert resolve({"header": pasted}) == {"header": ["accept-language: de"]}
+    assert resolve({"header": {":path": "/", "A": "b"}}) == {"header": ["A: b"]}
+
+
 def test_a_currency_is_an_iso_code():
     assert resolve({"currency": " sek"}) == {"currency": "SEK"}
     for wrong in "€", "EURO", "ABC":
