@@ -61,6 +61,8 @@ class Response:
 
 @dataclass(frozen=True)
 class Hooks:
+    """The functions that the user's file defines."""
+
     should_visit: Callable[[str], Any] | None = None
     should_collect: Callable[[Page], Any] | None = None
     collect: Callable[[Page], Any] | None = None
@@ -69,11 +71,12 @@ class Hooks:
 
 
 def digest(path: str) -> int:
-    """Stands for the code, whichever line ends it was saved with."""
+    """Returns a number that stands for the code, whichever line ends it was saved with."""
     return fingerprint(_source(path).replace(b"\r\n", b"\n"))
 
 
 def load(path: str | None) -> Hooks:
+    """Runs the user's file and returns its hooks. Raises UsageError if it fails or defines none."""
     if path is None:
         return Hooks()
     source = _source(path)
@@ -109,7 +112,7 @@ def _takes_one_argument(hook: Any) -> bool:
 
 
 def describe(error: BaseException, path: str | None) -> str:
-    """The exception in one line, with the last line of the user's file that it passed."""
+    """Returns the exception in one line, with the last line of the user's file that it passed."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
     place = f" (in {frames[-1].name}, line {frames[-1].lineno})" if frames else ""
     return clean(f"{type(error).__name__}: {error}", 400) + place

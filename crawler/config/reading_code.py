@@ -4,9 +4,11 @@ A recrawl downloads an unchanged page again if this number has changed. The rele
 installation from a clone may read pages differently under the same one, and most changes elsewhere make no difference.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from functools import cache
+from glob import glob
 from pathlib import Path
 
 from crawler.packing import fingerprint
@@ -14,11 +16,11 @@ from crawler.packing import fingerprint
 PACKAGE = Path(__file__).parents[1]
 
 # These count, and all that they import.
-ROOTS = ("extract", "products", "worker/reading.py", "worker/user_code.py", "urls.py")
+ROOTS = ("extract/", "products/", "worker/reading.py", "worker/user_code.py", "urls.py")
 # These never do: settings count by their values, and the others only carry messages.
-LEFT_OUT = ("config", "errors.py", "log.py")
+LEFT_OUT = ("config/", "errors.py", "log.py")
 
-_DATA = (".toml", ".json", ".js", ".txt", ".csv", ".tsv", ".gz", ".bin")
+_ENDINGS = (".py", ".toml", ".json", ".js", ".txt", ".csv", ".tsv", ".gz", ".bin")
 _IMPORT = re.compile(r"from crawler([\w.]*) import (\([^)]*\)|.*)")
 
 # `ast` and `tomllib` would take a third of a second in every process. A test holds these patterns to what they give.
@@ -39,17 +41,20 @@ def code_version(package: Path = PACKAGE) -> int:
 
 def reading_files(package: Path = PACKAGE) -> dict[str, int]:
     """Returns each file that counts, by its path in the package, with a fingerprint of its content."""
+    unread = {
+        name
+        for name in (path.replace(os.sep, "/") for path in glob("**/*.*", root_dir=package, recursive=True))
+        if name.endswith(_ENDINGS) and not name.startswith(LEFT_OUT)
+    }
     found: dict[str, int] = {}
-    waiting = [path for root in ROOTS for path in (package / root, *(package / root).rglob("[!.]*"))]
-    while waiting:
-        path = waiting.pop()
-        name = path.relative_to(package).as_posix()
-        if name in found or name.split("/")[0] in LEFT_OUT or path.suffix not in (".py", *_DATA) or not path.is_file():
-            continue
+    wanted = {name for name in unread if name.startswith(ROOTS)}
+    while wanted:
+        unread.remove(name := wanted.pop())
+        path = package / name
         if path.suffix in _TOKENS:
             text = without_comments(path.read_text(encoding="utf-8"), path.suffix)
             found[name] = fingerprint(text)
-            waiting += _imported(text, package)
+            wanted |= unread.intersection(_imported(text))
         else:
             found[name] = fingerprint(path.read_bytes())
     return found
@@ -71,11 +76,9 @@ def without_comments(text: str, suffix: str) -> str:
     return "".join([*parts, _BLANKS.sub("\n", code)]).strip()
 
 
-def _imported(source: str, package: Path) -> Iterator[Path]:
-    """Yields the files that the source's imports may stand for. Some do not exist."""
+def _imported(source: str) -> Iterator[str]:
+    """Yields the files that the source's imports may stand for. Most do not exist."""
     for module, names in _IMPORT.findall(source):
-        place = package.joinpath(*module.split("."))
-        if module:
-            yield from (place.with_suffix(".py"), place / "__init__.py")
-        for name in re.findall(r"\w+", names):
-            yield from (place / f"{name}.py", place / name / "__init__.py")
+        folder = module.replace(".", "/")
+        for place in folder, *(f"{folder}/{name}" for name in re.findall(r"\w+", names)):
+            yield from (f"{place[1:]}.py", f"{place[1:]}/__init__.py")

@@ -16,7 +16,8 @@ def test_the_files_that_count_are_the_roots_and_what_they_import():
 
     def within(module, places):
         return any(
-            f"{module}.".startswith(f"crawler.{place.removesuffix('.py').replace('/', '.')}.") for place in places
+            f"{module}.".startswith(f"crawler.{place.removesuffix('.py').rstrip('/').replace('/', '.')}.")
+            for place in places
         )
 
     imported, waiting = set(), [module for module in graph.modules if within(module, ROOTS)]
