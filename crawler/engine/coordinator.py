@@ -29,6 +29,8 @@ _GATHERING_PER_TASK = 0.0005
 
 
 class Coordinator:
+    """Owns this machine's workers and its clock, and has the scheduler take a turn whenever one is due."""
+
     def __init__(
         self, database: Database, run: Run, settings: Settings, stop: Stop, report: Callable[[Run], None]
     ) -> None:

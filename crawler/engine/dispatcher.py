@@ -1,83 +1,99 @@
-"""Tasks out: hosts whose turn has come, then the front of each one's queue. No request bypasses this."""
+"""Claims tasks: hosts whose turn has come, then the front of each one's queue. No request bypasses this."""
 
 import math
 from collections import Counter
 from collections.abc import Iterable
-from typing import cast
+from typing import NamedTuple, cast
 
 from crawler import urls
 from crawler.engine.admission import Admission
 from crawler.engine.host_health import HostHealth
-from crawler.engine.robots_gate import RobotsGate
+from crawler.engine.robots_gate import RobotsAnswers, RobotsGate
 from crawler.model.tasks import Cause, Content, Problem, Task
+from crawler.policy.scope import OUTSIDE
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
 from crawler.store.unit_of_work import UnitOfWork
 
 
+class Claim(NamedTuple):
+    tasks: list[Task]
+    has_more: bool  # it dropped URLs, so those behind them are due at once
+
+
 class Dispatcher:
+    """Leases the entries that may be requested now, and owns the list of what this machine has in flight."""
+
     def __init__(self, work: UnitOfWork, gate: RobotsGate, admission: Admission, host_health: HostHealth) -> None:
         self._work = work
         self._frontier = work.frontier
         self._settings = work.run.settings
         self._gate = gate
+        self._robots_answers = RobotsAnswers(work, gate, host_health)
         self._admission = admission
         self._host_health = host_health
-        self._on_errand: set[str] = set()  # hosts that get nothing else until their answers are in
+        self._blocked: set[str] = set()  # hosts that get nothing else until their answers are in
         self._out: dict[int, str] = {}  # the host of each task that this machine has in flight
-        self.share = 1.0  # of each host's --concurrency; less when other machines work too
-        self.has_more = False  # the last claim dropped URLs, so those behind them are due at once
 
     def heard(self, tasks: Iterable[Task]) -> None:
         for task in tasks:
             self._out.pop(task.url_id, None)
 
-    def claim(self, room: int, room_for_suspects: int, machine: int) -> list[Task]:
+    def claim(self, room: int, room_for_suspects: int, machine: int, share: float = 1.0) -> Claim:
+        """`share` is this machine's part of each host's --concurrency."""
         work = self._work
-        self._frontier.flush()
-        if retries := self._frontier.done_waiting(work.now):
-            work.hosts.load(entry.host for entry in retries)
-            for entry in retries:
-                work.queue(entry)
-            self._frontier.flush()
-        wanted = self._turns(room)
+        self._queue_retries()
+        wanted = self._turns(room, share)
         heads = self._frontier.heads(wanted) if wanted else []
         self._admission.prepare(heads)
         work.jar.load(entry.url for entry in heads)
         earlier = self._frontier.visits([entry.previous for entry in heads if entry.previous])
-        tasks, self.has_more = [], False
+        tasks, has_more = [], False
         for entry in heads:
             wanted[entry.host] -= 1
-            if entry.host in self._on_errand or (entry.crashes and not room_for_suspects):
+            if entry.host in self._blocked or (entry.crashes and not room_for_suspects):
                 continue
             host = work.hosts[entry.host]
-            if task := self._task(host, entry, earlier[entry.previous].content if entry.previous else None):
+            if self._robots_answers.obey_crawl_delay(host, entry):
+                self._blocked.add(host.name)
+            elif task := self._task(host, entry, earlier[entry.previous].content if entry.previous else None):
                 room_for_suspects -= task.suspect
-                entry.state, entry.lease = "leased", machine
+                entry.lease_to(machine)
                 host.pace.sent(self._host_health.limits(host), work.now)
                 tasks.append(task)
                 self._out[entry.url_id] = entry.host
-            else:
-                self.has_more = True
+                continue
+            has_more = True
         passed_over = {entry.host for entry in heads if entry.state == "queued"}
         for name, unmet in wanted.items():
             if unmet and name not in passed_over:
                 work.hosts[name].ready = False
-                self.has_more = self.has_more or not tasks  # its share of the room is free for the next host
-        return tasks
+                has_more = has_more or not tasks  # its share of the room is free for the next host
+        return Claim(tasks, has_more)
 
-    def _turns(self, room: int) -> dict[str, int]:
-        """How many requests each host may get now."""
+    def _queue_retries(self) -> None:
+        self._frontier.flush()
+        if retries := self._frontier.done_waiting(self._work.now):
+            self._work.hosts.load(entry.host for entry in retries)
+            for entry in retries:
+                self._work.queue(entry)
+            self._frontier.flush()
+
+    def _turns(self, room: int, share: float) -> dict[str, int]:
+        """Returns how many requests each host may get now."""
         in_flight, now = self._frontier.in_flight(), self._work.now
-        own, most = Counter(self._out.values()), math.ceil(self._settings.concurrency * self.share)
-        self._on_errand.intersection_update(own)
+        own, most = Counter(self._out.values()), math.ceil(self._settings.concurrency * share)
+        self._blocked.intersection_update(own)
         if self._settings.max_pages is not None:
             room = min(room, self._settings.max_pages - self._work.run.fetched - sum(in_flight.values()))
         wanted = {}
-        for host in self._work.hosts.due(now, room + len(in_flight)) if room > 0 else []:
+        enough = room + len(in_flight) + len(self._work.run.moved_to)
+        for host in self._work.hosts.due(now, enough) if room > 0 else []:
             busy = in_flight.get(host.name, 0)
             allowance = min(host.pace.allowance(self._host_health.limits(host), busy, now), most - own[host.name])
-            if host.health.in_doubt or host.name in self._on_errand:
+            if host.health.on_hold:
+                host.ready, allowance = False, 0
+            elif host.health.in_doubt or host.name in self._blocked:
                 allowance = 0 if busy else 1
             if (count := min(room, allowance)) > 0:
                 wanted[host.name] = count
@@ -86,30 +102,38 @@ class Dispatcher:
         return wanted
 
     def _task(self, host: Host, entry: Entry, earlier: Content | None) -> Task | None:
-        """The entry's own task or an errand that must come first. None if the entry has left the queue instead."""
+        """Returns the entry's own task or one that must come first. None if the entry has left the queue instead."""
         url, now = entry.address, self._work.now
-        if problem := self._gate.trouble(url) or _written_off(host):
-            entry.move("failed", problem)
+        if entry.role == "page" and not entry.is_start and not self._admission.scope.holds(url):
+            entry.skip(OUTSIDE)
             return None
-        if errand := self._gate.errand(url, now):
-            task = Task(entry.url_id, errand, "robots")
+        if problem := self._gate.why_unreadable(url) or _written_off(host):
+            entry.fail(problem)
+            return None
+        if robots_file := self._gate.file_to_fetch(url, now):
+            task = Task(entry.url_id, robots_file, "robots")
         elif problem := self._admission.late_objection(entry):
-            entry.move("skipped", problem)
+            entry.skip(problem)
             return None
         elif host.health.in_doubt:
-            task = Task(entry.url_id, host.health.last_good or f"{urls.origin(url)}/", "probe")
-            task.url = url if self._gate.objection(task.url) else task.url
+            probed = host.health.last_good or f"{urls.origin(url)}/"
+            task = Task(entry.url_id, url if self._gate.objection(probed) else probed, "page", probe="health")
         else:
-            task = Task(entry.url_id, url, entry.role, start=entry.is_start, suspect=entry.crashes > 0)
-            task.validators = self._validators(earlier)
-            is_only_checked = entry.role == "asset" or (entry.role == "external" and not self._settings.fragments)
-            task.method = "HEAD" if is_only_checked and not entry.deferrals else "GET"
+            task = self._own_task(entry, earlier)
         # A recrawl has pages queued from the outset, but the start page may set the cookie that chooses their currency.
         goes_alone = task.start and self._work.run.id > 1 and host.health.last_good is None
-        if goes_alone or task.role != entry.role:
-            self._on_errand.add(host.name)
+        if goes_alone or task.probe or task.role == "robots":
+            self._blocked.add(host.name)
         task.cookies = self._work.jar.cookies(task.url) if entry.role != "external" else []
-        task.sent_at = now
+        task.sent_at, task.pause = now, host.pace.spacing(self._host_health.limits(host))
+        return task
+
+    def _own_task(self, entry: Entry, earlier: Content | None) -> Task:
+        task = Task(entry.url_id, entry.address, entry.role, start=entry.is_start, suspect=entry.crashes > 0)
+        # A 304 would bring neither the start page's cookies nor its feed.
+        task.validators = None if entry.is_start else self._validators(earlier)
+        is_only_checked = entry.role == "asset" or (entry.role == "external" and not self._settings.fragments)
+        task.method = "HEAD" if is_only_checked and not entry.deferrals else "GET"
         return task
 
     def _validators(self, earlier: Content | None) -> dict[str, str] | None:

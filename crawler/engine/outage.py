@@ -1,4 +1,4 @@
-"""Outlasting the loss of a shared database, and finding out what became of the run meanwhile."""
+"""Outlasts the loss of a shared database, and finds out what became of the run meanwhile."""
 
 import threading
 import time
@@ -34,7 +34,8 @@ def outlast(database: Database, stop: Stop, out_of_time: float, then: Callable[[
             if time.monotonic() >= min(began + PATIENCE, out_of_time):
                 raise StateError(
                     f"{error} Gave up after {duration(time.monotonic() - began)}."
-                    " Nothing is lost; run crawl join once the database is back."
+                    " Nothing is lost; join again once the database is back.",
+                    then="join",
                 ) from None
         while time.monotonic() < retry_at and not stop.requests:
             time.sleep(LOOK_UP)
@@ -45,7 +46,7 @@ def catch_up(database: Database, run: Run, settings: Settings) -> tuple[Run, Set
     """The run as it is now, and its settings with this machine's own resources."""
     current = next((each for each in runs.every(database) if each.id == run.id), None)
     if not current or current.started_at != run.started_at or current.state == "abandoned":
-        raise CrawlError(f"Run {run.id} was given up while this machine was away. crawl join adds it to the new one.")
+        raise CrawlError(f"Run {run.id} was given up while this machine was away. Join the new one.", then="join")
     if current.state == "open" and current.settings.hooks_digest != settings.hooks_digest:
         raise CrawlError(f"The hooks of run {run.id} changed while this machine was away. Join with the new --hooks.")
     return current, replace(current.settings, **{name: getattr(settings, name) for name in LOCAL})

@@ -24,6 +24,7 @@ _THREADS = 64  # for each worker, unless --concurrency needs more
 _STUCK_AFTER = 60.0  # beyond the worker's own deadlines, which cannot end a DNS look-up or code that holds the GIL
 _FAILED_STARTS = 5
 _CRASH = Problem("crash", "the worker process died or hung on this page")
+_FROZEN = Problem("unreadable", "reading it took more than 30 s")
 _STARTING = threading.Lock()
 
 
@@ -34,7 +35,7 @@ def _run_worker(*arguments: Any) -> None:
 
 
 class _Process:
-    """Each has channels of its own: a killed process jams a queue that it shares."""
+    """One worker, with channels of its own: a killed process jams a queue that it shares."""
 
     def __init__(self, settings: Settings) -> None:
         context = multiprocessing.get_context("spawn")
@@ -62,6 +63,8 @@ class _Process:
 
 
 class Pool:
+    """Owns the worker processes and the tasks that they hold, and replaces one that dies or hangs."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.size = settings.workers or min(_MOST_BY_DEFAULT, _cpu_count())
@@ -127,7 +130,10 @@ class Pool:
     def _replace(self, worker: _Process, arrived: list[tuple[Task, Result]]) -> None:
         self._workers.remove(worker)
         worker.end()
-        arrived += [(task, Result(task.url_id, problem=_CRASH)) for task, _ in worker.tasks.values()]
+        # A worker's own timer ends it when one page holds the GIL. With several in hand, they are retried apart.
+        is_frozen = hasattr(signal, "SIGPROF") and worker.process.exitcode == -signal.SIGPROF
+        problem = _FROZEN if is_frozen and len(worker.tasks) == 1 else _CRASH
+        arrived += [(task, Result(task.url_id, problem=problem)) for task, _ in worker.tasks.values()]
         self._failed_starts += not worker.is_ready
         if self._failed_starts > _FAILED_STARTS + len(self._workers):
             raise CrawlError(f"The worker processes die as they start (exit code {worker.process.exitcode}).")

@@ -1,16 +1,16 @@
-"""Results in: outcomes, links, products, cookies and lessons, all within the caller's transaction."""
+"""Records a turn's results: outcomes, links, products, cookies and pace, all within the caller's transaction."""
 
 from crawler.engine import products, sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.host_health import HostHealth
+from crawler.engine.interstitials import Interstitials
 from crawler.engine.redirects import Redirects
-from crawler.engine.robots_answers import RobotsAnswers
-from crawler.engine.robots_gate import RobotsGate
+from crawler.engine.robots_gate import RobotsAnswers, RobotsGate
 from crawler.engine.unchanged import take_over
 from crawler.log import log
-from crawler.model.tasks import Result, Task
-from crawler.policy import priority
+from crawler.model.tasks import Problem, Result, Task
+from crawler.policy.retry import TOO_MANY_REQUESTS
 from crawler.store import contents
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
@@ -18,6 +18,8 @@ from crawler.store.unit_of_work import UnitOfWork
 
 
 class Recorder:
+    """Ends the lease of each result, and owns the order in which the engine's other parts hear of it."""
+
     def __init__(
         self, work: UnitOfWork, gate: RobotsGate, admission: Admission, discovery: Discovery, host_health: HostHealth
     ) -> None:
@@ -30,6 +32,7 @@ class Recorder:
         self._host_health = host_health
         self._robots_answers = RobotsAnswers(work, gate, host_health)
         self._redirects = Redirects(work, admission, discovery)
+        self._interstitials = Interstitials(work, admission)
 
     def record(self, arrived: list[tuple[Task, Result]], machine: int) -> None:
         work = self._work
@@ -39,86 +42,69 @@ class Recorder:
             (entries[task.url_id], task, result) for task, result in arrived if entries[task.url_id].lease == machine
         ]
         self._admission.prepare([entry for entry, _, _ in ours])
+        repeated = self._interstitials.screen(ours)
         work.jar.put(cookie for entry, _, result in ours if entry.role != "external" for cookie in result.cookies)
-        read: list[tuple[Entry, Result]] = []
-        unchanged: list[Entry] = []
-        for entry, task, result in ours:
-            self._record(entry, task, result)
-            if entry.state == "ok" and result.content:
-                read.append((entry, result))
-            elif entry.state == "ok":
-                unchanged.append(entry)
-        contents.add_blobs(work.database, {key: blob for _, _, result in ours for key, blob in result.blobs.items()})
-        take_over(work, unchanged)
-        fruitful = products.record(work, read)
-        fruitful |= self._discovery.apply()
-        self._learn(read)
-        self._admission.budgets.charge(read, fruitful)
+        own = [(entry, task, result) for entry, task, result in ours if self._is_own_answer(entry, task, result)]
+        for entry, task, result in own:
+            self._record(entry, task, result, entry.url_id in repeated)
+        for url_id, text in repeated.items():
+            self._interstitials.doubt_host(entries[url_id], text)
+        self._redirects.record([each for each in own if each[0].state == "leased"])
+        read = [(entry, result) for entry, _, result in own if entry.state == "ok" and result.content]
+        contents.add_blobs(work.database, {key: blob for _, result in read for key, blob in result.blobs.items()})
+        new = take_over(work, [entry for entry, _, result in own if entry.state == "ok" and not result.content])
+        self._discovery.record([(entry, result) for entry, _, result in own], new | products.record(work, read))
 
-    def _record(self, entry: Entry, task: Task, result: Result) -> None:
-        host, now = self._work.hosts[entry.host], self._work.now
+    def _is_own_answer(self, entry: Entry, task: Task, result: Result) -> bool:
+        """Returns whether the result says anything of its entry, and records it here if not."""
+        host = self._work.hosts[entry.host]
         if result.requested:
-            host.pace.heard(self._host_health.limits(host), now)
-            log.info(
-                "%s %s%s", result.status or "---", task.url, f" ({result.problem.reason})" if result.problem else ""
-            )
-        if task.role in ("robots", "probe"):  # the entry only lent its lease
+            host.pace.heard(self._host_health.limits(host), self._work.now)
+            reason = f" ({result.problem.reason})" if result.problem else ""
+            log.info("%s %s%s", result.status or "---", task.url, reason)
+        if task.role == "robots":
             self._work.queue(entry)
-            if task.role == "robots":
-                self._robots_answers.record(host, entry, result)
-            else:
-                self._host_health.probed(host, result)
-            return
-        if task.role != entry.role:  # it has turned out to be a page meanwhile
+            self._robots_answers.record(host, entry, result)
+        elif task.probe:
+            self._work.queue(entry)
+            self._host_health.probed(host, result)
+        elif task.role != entry.role:  # it has turned out to be a page meanwhile
             self._admission.judge(entry)
-            return
+        else:
+            return True
+        return False
+
+    def _record(self, entry: Entry, task: Task, result: Result, is_repeated: bool) -> None:
+        """Leaves a redirect leased."""
+        host = self._work.hosts[entry.host]
         if result.problem and not result.requested:
-            entry.move("skipped", result.problem)
+            entry.skip(result.problem)
             return
-        entry.status, entry.fetched_at = result.status, int(now)
-        if result.problem and task.method == "HEAD" and result.status != 429:
-            entry.deferrals += 1  # many servers get HEAD wrong
-            self._work.queue(entry)
-        elif result.problem:
-            self._host_health.failed(host, entry, task, result, result.problem)
+        entry.note_answer(result.status, self._work.now)
+        if result.problem:
+            self._record_problem(host, entry, task, result, result.problem)
         else:
             self._host_health.answered(host, entry, task, result)
-            self._record_answer(entry, task, result)
+        if not (result.problem or result.redirect):
+            if entry.role == "page" and not (is_repeated and host.health.last_good):
+                host.health.note_good_page(task.url)
+            entry.succeed(result.is_sitemap)
+            if result.content:
+                self._frontier.set_content(entry, result.content)
         is_page_done = task.role == "page" and entry.state in ("ok", "failed")
         if not host.health.mapped and (is_page_done or (task.role == "sitemap" and host.health.last_good)):
             self._queue_sitemaps(host, task.url)
 
-    def _record_answer(self, entry: Entry, task: Task, result: Result) -> None:
-        if result.redirect:
-            self._redirects.record(entry, task, result, result.redirect)
-            return
-        entry.move("ok")
-        entry.role = "sitemap" if result.is_sitemap else entry.role
-        if result.content:
-            self._frontier.set_content(entry, result.content)
-        if result.links:
-            self._discovery.follow(entry, result.links)
+    def _record_problem(self, host: Host, entry: Entry, task: Task, result: Result, problem: Problem) -> None:
+        if task.method == "HEAD" and result.status not in TOO_MANY_REQUESTS:
+            entry.count_deferral()  # many servers get HEAD wrong
+            self._work.queue(entry)
+        else:
+            self._host_health.failed(host, entry, task, result, problem)
 
     def _queue_sitemaps(self, host: Host, url: str) -> None:
         """Only now is it known at which origin the site lives."""
         if sitemaps.are_wanted(self._settings):
-            host.health.mapped = True
+            host.health.note_sitemaps_queued()
             rules = self._gate.rules(url)
             sitemaps.queue(self._work, self._admission, url, rules.sitemaps if rules else [])
-
-    def _learn(self, read: list[tuple[Entry, Result]]) -> None:
-        """Updates what is known of the pages' shapes, and the place in the queue of those that are judged anew."""
-        ranks = {}
-        for entry, result in read:
-            if entry.shape is None:
-                continue
-            shape = self._work.shapes[entry.shape]
-            shape.fetched += 1
-            shape.with_products += bool(result.products)
-            shape.with_tiles += bool(result.links and result.links.tiles)
-            earned = priority.earned(shape.fetched, shape.with_products, shape.with_tiles)
-            # Reranking touches every queued URL of the shape, so a shape on the edge may flip only ever more rarely.
-            if earned != shape.rank and shape.fetched.bit_count() == 1:
-                shape.rank, ranks[shape.id] = earned, priority.of_shape(earned)
-        if ranks and self._settings.order == "products":
-            self._frontier.rerank(ranks)

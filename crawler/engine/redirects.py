@@ -1,5 +1,8 @@
 """Records redirects. Each hop is an entry of its own, so it passes scope, robots.txt and the pace."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 from crawler import urls
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
@@ -16,77 +19,118 @@ _TEMPORARY = (302, 303, 307, 200)  # the last is a meta refresh
 _LOOP = Problem("redirect", "a redirect loop")
 
 
+@dataclass
+class _Hop:
+    """One answer that redirects."""
+
+    entry: Entry
+    task: Task
+    result: Result
+    target: str
+
+    @cached_property
+    def target_id(self) -> int:
+        return urls.sitemap_id(self.target) if self.entry.role == "sitemap" else urls.url_id(self.target)
+
+
 class Redirects:
+    """Tells a move from a loop and from a cookie gate, and owns the list of sites that start URLs have moved to."""
+
     def __init__(self, work: UnitOfWork, admission: Admission, discovery: Discovery) -> None:
         self._work = work
         self._frontier = work.frontier
         self._admission = admission
         self._discovery = discovery
 
-    def record(self, entry: Entry, task: Task, result: Result, target: str) -> None:
-        target_id = urls.sitemap_id(target) if entry.role == "sitemap" else urls.url_id(target)
-        entry.sets_cookie = bool(result.cookies)
-        if target_id == entry.url_id:
-            self._respell(entry, task, target)
-        elif entry.distance % CLICK >= MAX_REDIRECTS:
-            entry.move("failed", Problem("redirect", f"more than {MAX_REDIRECTS} redirects in a row"))
-        else:
-            entry.move("redirect")
-            entry.redirect_to = target_id
-            if entry.is_start and not self._admission.scope.holds(target):
-                self._move_site(entry, target)
-            if known := self._frontier.get(target_id):
-                self._meet(entry, known, task, result)
-            self._discovery.follow_redirect(entry, target_id, urls.without_tracking(target))
-            self._discovery.apply()  # the next redirect in this batch must find this one's target
-            if (following := self._frontier.get(target_id)) and following.state == "queued":
-                self._spell(following, target)
-            if entry.is_gate and entry.state == "redirect":
-                self._refetch_those_sent_to(entry)
+    def record(self, answers: list[tuple[Entry, Task, Result]]) -> None:
+        """Takes a turn's redirects together, so that its statements grow only with the longest chain."""
+        if not answers:
+            return
+        hops = [_Hop(entry, task, result, result.redirect or "") for entry, task, result in answers]
+        known = self._load_chains(hops)
+        self._work.jar.load(hop.task.url for hop in hops)
+        with_cookies = [hop.entry.url_id for hop in hops if hop.result.cookies]
+        sources = self._frontier.redirects_to_any(with_cookies) if with_cookies else []
+        sent_to = {entry.redirect_to for entry in sources if entry.status in _TEMPORARY}
+        gates = [gate for hop in hops if (gate := self._record(hop, known, hop.entry.url_id in sent_to))]
+        self._discovery.apply()
+        self._spell(hops)
+        self._refetch_those_sent_to(gates)
 
-    def _respell(self, entry: Entry, task: Task, target: str) -> None:
-        """The same page under https, with www. or with a session id; or the very same address, with a cookie."""
-        if (target != task.url or entry.sets_cookie) and self._refetch(entry, _MAX_RESPELLINGS):
-            self._spell(entry, target)
-        else:
-            entry.move("failed", _LOOP)
-
-    def _spell(self, entry: Entry, url: str) -> None:
-        entry.spell(url)
-        contents.add_urls(self._work.database, {entry.url_id: entry.url}, respell=True)
-
-    def _move_site(self, entry: Entry, target: str) -> None:
-        notice("%s redirects to %s, which is now part of the site.", entry.host, urls.site(target))
-        self._work.run.moved_to.append(urls.site(target))
-        self._frontier.unsettle_all()
-
-    def _meet(self, entry: Entry, target: Entry, task: Task, result: Result) -> None:
-        """The target is known already. That may be a loop, or a gate that sets a cookie and sends the visitor back."""
-        chain = self._chain(target, entry)
-        is_loop = chain[-1] is entry
-        if gate := next((hop for hop in chain if hop.is_gate and hop is not entry), None):
-            if not self._pass_gate(entry, gate, task) and is_loop:
-                entry.move("failed", _LOOP)
-        elif entry.is_gate:
-            if is_loop and target.refetches >= _MAX_REFETCHES:
-                entry.move("failed", _LOOP)
-        elif is_loop and any(hop.sets_cookie for hop in chain):
-            gate = max(chain, key=lambda hop: hop.distance % CLICK)  # pages are linked, and a gate is redirected to
-            gate.is_gate = True
-            if gate is not entry:
-                self._refetch_those_sent_to(gate)
-        elif is_loop:
-            entry.move("failed", _LOOP)
-        elif not {cookie.name for cookie in result.cookies} <= {cookie.name for cookie in task.cookies}:
-            entry.is_gate = any(each.status in _TEMPORARY for each in self._frontier.redirects_to(entry.url_id))
-
-    def _chain(self, first: Entry, end: Entry) -> list[Entry]:
-        chain = [first]
-        while len(chain) <= MAX_REDIRECTS and chain[-1] is not end and chain[-1].state == "redirect":
-            if (following := self._frontier.get(chain[-1].redirect_to or 0)) is None:
+    def _load_chains(self, hops: list[_Hop]) -> dict[int, Entry]:
+        known = {hop.entry.url_id: hop.entry for hop in hops}
+        wanted = {hop.target_id for hop in hops}
+        for _ in range(MAX_REDIRECTS + 1):
+            found = self._frontier.load(wanted - known.keys())
+            known |= found
+            if not (wanted := {entry.redirect_to for entry in found.values() if entry.redirect_to}):
                 break
-            chain.append(following)
-        return chain
+        self._admission.prepare(list(known.values()))
+        return known
+
+    def _record(self, hop: _Hop, known: dict[int, Entry], was_redirected_to: bool) -> Entry | None:
+        """Returns the gate that the hop has shown to be passed, if any."""
+        entry, gate = hop.entry, None
+        entry.note_cookie(bool(hop.result.cookies))
+        is_away = entry.is_start and not self._admission.scope.holds(hop.target)
+        if hop.target_id == entry.url_id:
+            # The same page under https, with www. or with a session id; or the very same address, with a cookie.
+            if not ((hop.target != hop.task.url or entry.sets_cookie) and self._refetch(entry, _MAX_RESPELLINGS)):
+                entry.fail(_LOOP)
+        elif entry.distance % CLICK >= MAX_REDIRECTS:
+            entry.fail(Problem("redirect", f"more than {MAX_REDIRECTS} redirects in a row"))
+        elif is_away and entry.previous and entry.status in _TEMPORARY:
+            site = urls.site(hop.target)
+            entry.fail(Problem("interstitial", f"a temporary redirect to {site}; --allow-host {site} follows it"))
+        else:
+            entry.redirect(hop.target_id)
+            if entry.is_start:
+                self._move_site(entry, urls.site(hop.target), is_away)
+            if hop.target_id in known:
+                gate = self._meet(hop, _chain(known, hop.target_id, entry), was_redirected_to)
+            self._discovery.follow_redirect(entry, hop.target_id, urls.without_tracking(hop.target))
+        return entry if entry.is_gate and entry.state == "redirect" else gate
+
+    def _spell(self, hops: list[_Hop]) -> None:
+        """Has each target requested just as its redirect spelt it."""
+        followed = [hop for hop in hops if hop.entry.state != "failed"]
+        targets = self._frontier.load(hop.target_id for hop in followed)
+        spelt = {}
+        for hop in followed:
+            if (target := targets.get(hop.target_id)) and target.state == "queued":
+                target.spell(hop.target)
+                spelt[target.url_id] = target.url
+        contents.add_urls(self._work.database, spelt, respell=True)
+
+    def _move_site(self, entry: Entry, site: str, is_new: bool) -> None:
+        if is_new:
+            notice("%s redirects to %s, which is now part of the site.", entry.host, site)
+            self._work.run.moved_to.append(site)
+            self._frontier.mark_all_links_pending()
+        elif site in self._work.run.moved_to:
+            self._work.hosts[site].release()
+
+    def _meet(self, hop: _Hop, chain: list[Entry], was_redirected_to: bool) -> Entry | None:
+        """The target is known already. That may be a loop, or a gate that sets a cookie and sends the visitor back.
+
+        Returns a gate that has only now shown itself further on in the chain.
+        """
+        entry, is_loop = hop.entry, chain[-1] is hop.entry
+        if gate := next((each for each in chain if each.is_gate and each is not entry), None):
+            if not self._pass_gate(entry, gate, hop.task) and is_loop:
+                entry.fail(_LOOP)
+        elif entry.is_gate:
+            if is_loop and chain[0].refetches >= _MAX_REFETCHES:
+                entry.fail(_LOOP)
+        elif is_loop and any(each.sets_cookie for each in chain):
+            gate = max(chain, key=lambda each: each.distance % CLICK)  # pages are linked, and a gate is redirected to
+            gate.mark_gate()
+            return gate
+        elif is_loop:
+            entry.fail(_LOOP)
+        elif not {cookie.name for cookie in hop.result.cookies} <= {cookie.name for cookie in hop.task.cookies}:
+            entry.mark_gate(was_redirected_to)
+        return None
 
     def _pass_gate(self, entry: Entry, gate: Entry, task: Task) -> bool:
         """False if the page has had its tries, so that the cookie is not what it lacks."""
@@ -99,18 +143,44 @@ class Redirects:
                 self._work.queue(gate)  # the cookie has run out
         return True
 
-    def _refetch_those_sent_to(self, gate: Entry) -> None:
-        seen, hops = {gate.url_id}, [gate]
-        while hops:
-            for entry in self._frontier.redirects_to(hops.pop().url_id):
-                if entry.url_id not in seen and entry.state == "redirect":
-                    seen.add(entry.url_id)
-                    hops.append(entry)
-                    self._refetch(entry)
+    def _refetch_those_sent_to(self, gates: list[Entry]) -> None:
+        seen = targets = {gate.url_id for gate in gates}
+        while targets:
+            sources = self._frontier.redirects_to_any(list(targets))
+            sources = [entry for entry in sources if entry.url_id not in seen and entry.state == "redirect"]
+            self._admission.prepare(sources)
+            for entry in sources:
+                self._refetch(entry)
+            targets = {entry.url_id for entry in sources}
+            seen = seen | targets
 
     def _refetch(self, entry: Entry, most: int = _MAX_REFETCHES) -> bool:
         if entry.refetches >= most:
             return False
-        entry.refetches += 1
+        entry.count_refetch()
         self._work.queue(entry)
         return True
+
+
+def release_moved_sites(work: UnitOfWork) -> bool:
+    """Decides, once all else is done, on the sites that no start URL has redirected to in this run.
+
+    They leave the crawl if the start URLs gave pages without them. Returns whether there were any.
+    """
+    held = [host for site in work.run.moved_to if (host := work.hosts[site]).health.on_hold]
+    has_own_pages = any(work.hosts[urls.site(url)].health.last_good for url in work.run.settings.url) if held else False
+    for host in held:
+        host.release()
+        if has_own_pages:
+            notice("%s is no longer part of the site: no start URL redirects to it.", host.name)
+            work.run.moved_to.remove(host.name)
+    return bool(held)
+
+
+def _chain(known: dict[int, Entry], first: int, end: Entry) -> list[Entry]:
+    chain = [known[first]]
+    while len(chain) <= MAX_REDIRECTS and chain[-1] is not end and chain[-1].state == "redirect":
+        if (following := known.get(chain[-1].redirect_to or 0)) is None:
+            break
+        chain.append(following)
+    return chain

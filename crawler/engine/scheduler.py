@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from crawler.engine import lifecycle
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
-from crawler.engine.dispatcher import Dispatcher
+from crawler.engine.dispatcher import Claim, Dispatcher
 from crawler.engine.host_health import HostHealth
 from crawler.engine.recorder import Recorder
+from crawler.engine.redirects import release_moved_sites
 from crawler.engine.robots_gate import RobotsGate
 from crawler.model.tasks import Result, Task
 from crawler.store import machines
@@ -28,13 +29,18 @@ class PresumedDeadError(Exception):
 
 @dataclass
 class Turn:
+    """What the coordinator is to do next."""
+
     tasks: list[Task] = field(default_factory=list)
     wait: float | None = None  # until something is due, unless a result comes first
     is_over: bool = False  # nothing more can be done in this invocation
 
 
 class Scheduler:
-    """After a transaction fails its caches are ahead of the state: make a new one."""
+    """Owns this machine's turns, and its standing among the other machines.
+
+    After a transaction fails its caches are ahead of the state: make a new one.
+    """
 
     def __init__(self, database: Database, run: Run, gate: RobotsGate, machine: Machine) -> None:
         self.work = work = UnitOfWork(database, run)
@@ -83,31 +89,36 @@ class Scheduler:
                 self._beat()
             self._dispatcher.heard(task for task, _ in arrived)
             self._recorder.record(arrived, self._machine.id)
-            tasks = self._claim(room, room_for_suspects)
+            tasks, has_more = self._claim(room, room_for_suspects)
             # If this commits without our hearing of it, a new lease would let an old result count twice.
             claimed = {task.url_id for task in tasks}
             self.unrecorded = [each for each in arrived if each[0].url_id not in claimed]
             work.frontier.flush()
             is_idle = not tasks and not work.frontier.in_flight()
-            # Depths matter at once only under --max-depth. Otherwise, settling late means settling each page once.
-            has_settled = (is_idle or work.run.settings.max_depth is not None) and self._discovery.settle()
-            turn = Turn(tasks, 0.0 if has_settled or self._dispatcher.has_more else self._wait())
+            # Depths matter at once only under --max-depth. Otherwise, the later it is done, the fewer need it twice.
+            is_time = is_idle or work.run.settings.max_depth is not None
+            has_followed = is_time and self._discovery.follow_stored_links()
+            turn = Turn(tasks, 0.0 if has_followed or has_more else self._wait())
+            if is_idle and room and turn.wait is None and release_moved_sites(work):
+                turn.wait = 0.0
             if is_idle and room and turn.wait != 0:
                 turn.is_over = self._end_if_done(turn.wait is None)
             return turn
 
-    def _claim(self, room: int, room_for_suspects: int) -> list[Task]:
+    def _claim(self, room: int, room_for_suspects: int) -> Claim:
         """If work is scarce, a machine leaves the others their share of each host. If not, it keeps to few hosts."""
-        self._dispatcher.share = 1.0 if self._is_full else self._share
-        tasks = self._dispatcher.claim(room, room_for_suspects, self._machine.id)
-        self._is_full = len(tasks) == room if room else self._is_full
-        return tasks
+        share = 1.0 if self._is_full else self._share
+        claim = self._dispatcher.claim(room, room_for_suspects, self._machine.id, share)
+        self._is_full = len(claim.tasks) == room if room else self._is_full
+        return claim
 
     def _beat(self) -> None:
         database, now = self.work.database, self.work.now
         workers = machines.workers_by_id(database)
         if self._beaten_at is not None and self._machine.id not in workers:
             raise PresumedDeadError
+        if self._beaten_at is not None and now < self._beaten_at:
+            lifecycle.correct_clock(self.work)
         if self._beaten_at is None or now - self._beaten_at > machines.PRESUMED_DEAD / 2:
             self._present_since = now
         self._beaten_at = now

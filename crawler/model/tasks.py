@@ -7,7 +7,7 @@ from crawler.model.cookies import Cookie
 from crawler.model.links import Links
 from crawler.model.products import Feed, FeedAnswer, Listing, Observation, Product, Sighting
 
-# What a URL is fetched for. The last two are the coordinator's own requests, which borrow another entry's lease.
+# What a URL is fetched for. A request for robots.txt has no entry, and borrows the lease of one.
 Role = Literal["page", "sitemap", "asset", "external", "feed", "robots", "probe"]
 
 # Why a URL failed or was skipped. A `Problem` adds the words for a person.
@@ -36,7 +36,7 @@ Notice = Literal["not-found", "discontinued", "maintenance", "bot-check", "passw
 
 
 class Traits(NamedTuple):
-    """The signs by which a page is told from one that stands in for it. A page with products has only a language."""
+    """The signs by which a page is told from one that stands in for it. One with products has only a language."""
 
     language: str | None = None
     text_id: int | None = None  # the same for texts that differ only in times, ids and addresses
@@ -85,6 +85,7 @@ class Task:
     validators: dict[str, str] | None = None
     feed: Feed | None = None  # which one, if the role is "feed"
     suspect: bool = False  # a worker died while it held this task
+    pause: float = 0.0  # the host's least time between two requests, for those that a browser sets off
     probe: Literal["health", "market"] | None = None  # a known page is read again, only to learn about its host
 
 
@@ -109,10 +110,12 @@ class Result:
     sightings: list[Sighting] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
     listing: Listing | None = None
+    is_cut_short: bool = False  # a listing that states or offers more products than it gives addresses for
     feed: FeedAnswer | None = None  # from a feed, or from a start page that shows where one is
     blobs: dict[int, bytes] = field(default_factory=dict)
 
     @property
     def products(self) -> list[Product]:
         """The rows that the page itself is sure to offer."""
-        return [each.product for each in self.sightings]
+        rows = [row for each in self.observations if not each.is_tentative for row in each.rows]
+        return rows or [each.product for each in self.sightings]

@@ -1,4 +1,4 @@
-"""How fast one host may be asked: what the user allows, less what the host's answers ask for."""
+"""Decides how fast one host may be asked: what the user allows, less what the host's answers ask for."""
 
 from dataclasses import dataclass, field
 
@@ -13,6 +13,8 @@ _SAMPLES_FOR_BASELINE = 8
 
 @dataclass(frozen=True)
 class Limits:
+    """The fastest pace that the user and robots.txt allow for one host."""
+
     delay: float  # between one answer and the next request
     interval: float  # between two requests, which may overlap
     concurrency: int
@@ -40,7 +42,10 @@ def limits(settings: Settings, site: str, crawl_delay: float = 0.0) -> Limits:
 
 @dataclass
 class Pace:
-    """What has been learnt about a host. It is stored with each result, so it holds across stops and machines."""
+    """Owns the time of a host's next request, and what its answers have shown of the pace that it bears.
+
+    It is stored with each turn, so it holds across stops and machines. Only its own methods change it.
+    """
 
     due: float = 0.0  # no request before this
     crawl_delay: float = 0.0
@@ -52,6 +57,7 @@ class Pace:
     latency: float = 0.0
     answers: int = 0
     recent: list[float] = field(default_factory=lambda: [0.0, 0, 0])  # a second, its answers, and those of the last
+    clock: float = 0.0  # when `due` was last set
 
     def allowance(self, limit: Limits, in_flight: int, now: float) -> int:
         """How many requests may go out now."""
@@ -61,13 +67,22 @@ class Pace:
         interval = self._interval(limit)
         return max(0, min(free, 1 + int((now - self._turn(now)) / interval)) if interval else free)
 
+    def spacing(self, limit: Limits) -> float:
+        """Returns the least time between two requests, as things stand."""
+        return max(limit.delay * self._strain(), self._interval(limit))
+
+    def for_next_run(self) -> "Pace":
+        """Returns what still binds in a new run, which learns the rest anew."""
+        return Pace(due=self.due, clock=self.clock)
+
     def sent(self, limit: Limits, now: float) -> None:
+        self.clock = now
         # The delay is counted again from the answer; this covers a kill before that.
         self.due = now + limit.delay if limit.delay else self._turn(now) + self._interval(limit)
 
     def heard(self, limit: Limits, now: float) -> None:
         if limit.delay:
-            self.due = max(self.due, now + max(limit.delay * self._strain(), self.gap))
+            self.hold(now, self.spacing(limit))
 
     def served(self, latency: float, now: float) -> None:
         self.pauses = 0
@@ -90,9 +105,30 @@ class Pace:
 
     def pause(self, now: float, seconds: float | None = None) -> None:
         """Holds the whole host, for longer each time unless it named a time."""
-        self.due = max(self.due, now + (min(_LONGEST_PAUSE, 2.0**self.pauses) if seconds is None else seconds))
+        self.hold(now, min(_LONGEST_PAUSE, 2.0**self.pauses) if seconds is None else seconds)
         self.paused_at = now
         self.pauses = min(self.pauses + 1, 10)
+
+    def hold(self, now: float, seconds: float) -> None:
+        """Sends nothing for at least this long."""
+        self.due, self.clock = max(self.due, now + seconds), now
+
+    def end_pauses(self, now: float) -> None:
+        """Lets a host that answers again go on after a second."""
+        self.pause(now, 1.0)
+        self.pauses = 0
+
+    def forget_refusals(self) -> None:
+        self.gap = self.refused_gap = 0.0
+
+    def obey(self, crawl_delay: float) -> None:
+        self.crawl_delay = crawl_delay
+
+    def correct_clock(self, now: float) -> None:
+        """If the clock has been set back, keeps the length of the wait and not its end."""
+        if (ahead := max(self.clock, self.paused_at, self.recent[0]) - now) > 0:
+            self.due, self.clock = self.due - ahead, now
+            self.paused_at, self.recent = min(self.paused_at, now), [0.0, 0, 0]
 
     def _turn(self, now: float) -> float:
         """Idle time earns no burst."""

@@ -1,4 +1,4 @@
-"""Each host's turn. The pace is enforced here, at the claim, so workers and machines need no limiter."""
+"""Stores each host's turn. The pace is enforced at the claim, so workers and machines need no limiter."""
 
 import heapq
 import json
@@ -13,25 +13,41 @@ from crawler.policy.retry import Health
 from crawler.store.database import Row
 from crawler.store.records import Records
 
+# Each attribute with its name in the stored JSON. The names on the right are part of the state's format.
+PACE_NAMES = {
+    "due": "due", "crawl_delay": "crawl_delay", "gap": "gap", "refused_gap": "refused_gap", "paused_at": "paused_at",
+    "pauses": "pauses", "usual_latency": "usual_latency", "latency": "latency", "answers": "answers",
+    "recent": "recent", "clock": "clock",
+}  # fmt: skip
+HEALTH_NAMES = {
+    "last_good": "last_good", "good_before": "good_before", "failing": "struck", "failing_since": "struck_at",
+    "in_doubt": "in_doubt", "false_alarms": "acquittals", "lasting_503s": "lasting_503s", "down_since": "down_since",
+    "failed_probes": "failures", "written_off": "written_off", "given_up": "given_up", "mapped": "mapped",
+    "on_hold": "on_hold",
+}  # fmt: skip
+
 
 class _Json:
     """An object's fields as text. Every flush asks for it, so it is written again only after a change."""
 
-    def __init__(self, text: str = "") -> None:
+    def __init__(self, names: dict[str, str], text: str = "") -> None:
+        self._names = names
         self._text = text
         self._values: dict[str, Any] = {}
 
     def read(self) -> dict[str, Any]:
+        """Returns the values by attribute. One that an older release did not store is left to its default."""
         try:
-            values: dict[str, Any] = json.loads(self._text)
-        except ValueError:
+            stored = json.loads(self._text)
+            values = {attribute: stored[name] for attribute, name in self._names.items() if name in stored}
+        except (ValueError, TypeError):
             raise StateError("The record of a host is damaged. Restore the state, or use another --state.") from None
         self._remember(values)
         return values
 
     def of(self, values: dict[str, Any]) -> str:
         if values != self._values:
-            self._text = json.dumps(values)
+            self._text = json.dumps({name: values[attribute] for attribute, name in self._names.items()})
             self._remember(values)
         return self._text
 
@@ -41,14 +57,40 @@ class _Json:
 
 @dataclass
 class Host:
+    """One host's place among the others, with its pace and its health."""
+
     name: str
     ready: bool = False  # it may have queued URLs
     pace: Pace = field(default_factory=Pace)
     health: Health = field(default_factory=Health)
-    texts: tuple[_Json, _Json] = field(default_factory=lambda: (_Json(), _Json()), repr=False, compare=False)
+    texts: tuple[_Json, _Json] = field(
+        default_factory=lambda: (_Json(PACE_NAMES), _Json(HEALTH_NAMES)), repr=False, compare=False
+    )
+
+    def begin_run(self) -> None:
+        self.ready, self.pace, self.health = False, self.pace.for_next_run(), Health()
+
+    def resume(self) -> None:
+        self.ready = True
+        self.health.resume()
+
+    def give_up(self, reason: str) -> None:
+        self.ready = False
+        self.health.give_up(reason)
+
+    def release(self) -> None:
+        """Ends its hold."""
+        self.ready = True
+        self.health.set_on_hold(False)
+
+    def correct_clock(self, now: float) -> None:
+        self.pace.correct_clock(now)
+        self.health.correct_clock(now)
 
 
 class Hosts(Records[str, Host]):
+    """The hosts that a transaction works on."""
+
     table = "hosts"
     columns = ("name", "ready", "due", "pace", "health")
 
@@ -72,7 +114,7 @@ class Hosts(Records[str, Host]):
         return Host(key)
 
     def _from_row(self, row: Row) -> Host:
-        pace, health = _Json(row[3]), _Json(row[4])
+        pace, health = _Json(PACE_NAMES, row[3]), _Json(HEALTH_NAMES, row[4])
         return Host(row[0], bool(row[1]), Pace(**pace.read()), Health(**health.read()), (pace, health))
 
     def _to_row(self, host: Host) -> Row:

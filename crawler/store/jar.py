@@ -13,6 +13,8 @@ _FIRST_VERSION = 2  # of a run's jar once it is emptied and filled, so that of t
 
 
 class Jar:
+    """Owns the stored cookies, and caches each host's until any machine changes one."""
+
     def __init__(self, database: Database, run: Run) -> None:
         self._database = database
         self._run = run

@@ -1,4 +1,4 @@
-"""robots.txt files by origin, so that a resume need not fetch them again.
+"""Keeps robots.txt files by origin, so that a resume need not fetch them again and a later run can fall back on them.
 
 They can always be fetched again, so they live apart from the crawl and any failure here only turns the cache off.
 """
@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlitedict import SqliteDict, SqliteMultithread
 
@@ -28,21 +28,28 @@ class _Files(SqliteDict):  # type: ignore[misc]
         return _Thread(self.filename, self.autocommit, self.journal_mode)
 
 
+class Cached(NamedTuple):
+    text: str
+    fetched_at: float
+    is_own: bool  # this run fetched it
+
+
 class RobotsCache:
+    """Owns the file robots.db in the state's folder. A state without a folder has it in memory."""
+
     def __init__(self, folder: Path | None, owner: str) -> None:
-        """What another `owner`, such as an earlier run, left behind is dropped."""
+        """`owner` names the run."""
         self._owner = owner
         self._files: Any = None
         self._files = self._guarded(lambda: self._open(folder))
 
-    def get(self, origin: str) -> tuple[str, float] | None:
-        """The text, and when it was fetched."""
+    def get(self, origin: str) -> Cached | None:
         found = self._guarded(lambda: self._files.get(origin)) if self._files is not None else None
-        return (found[0], found[1]) if found else None
+        return Cached(found[0], found[1], found[2:] == [self._owner]) if found else None
 
     def put(self, origin: str, text: str, now: float) -> None:
         if self._files is not None:
-            self._guarded(lambda: self._files.update({origin: [text, now]}))
+            self._guarded(lambda: self._files.update({origin: [text, now, self._owner]}))
 
     def close(self) -> None:
         if self._files is not None:
@@ -54,9 +61,9 @@ class RobotsCache:
         name = str(folder / "robots.db") if folder else ":memory:"
         # JSON, because unpickling someone else's state would run their code.
         files = _Files(name, journal_mode="WAL", autocommit=True, encode=json.dumps, decode=json.loads)
-        if files.get("owner") != self._owner:
-            files.clear()
-            files["owner"] = self._owner
+        if former := files.get("owner"):  # format 1 named one owner for all files
+            files.update({origin: [*found[:2], former] for origin, found in list(files.items()) if origin != "owner"})
+            del files["owner"]
         return files
 
     def _guarded(self, action: Callable[[], Any]) -> Any:

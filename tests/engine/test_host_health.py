@@ -69,7 +69,7 @@ def test_an_outage_pauses_the_host_and_costs_no_page(web, fault):
 
 @pytest.mark.parametrize(("cause", "fault"), FAULTS.items(), ids=FAULTS)
 def test_five_minutes_of_outage_end_the_crawl_resumably_and_name_the_cause(web, cause, fault):
-    with pytest.raises(crawler.CrawlError, match=f"Gave up on shop.test: .*{cause}.*crawl resume") as error:
+    with pytest.raises(crawler.CrawlError, match=f"Gave up on shop.test: .*{cause}") as error:
         web.crawl(failing(shop(30), fault, lambda request: 10 < request.time < 1000), delay=1)
     assert error.value.exit_code == 3 and 310 < web.time < 400
     status = crawler.status(state=web.state)

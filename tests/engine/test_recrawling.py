@@ -38,7 +38,7 @@ def test_unchanged_pages_keep_all_they_had_and_are_not_stored_again(serve, state
     weeks = Weeks(serve(small_shop()), state, keep_html=True)
     before = stored(state)
     weeks.next()
-    assert weeks.validated() == ["/", "/a", "/b", "/list"]
+    assert weeks.validated() == ["/a", "/b", "/list"]
     for table in "products", "pages", "links":
         assert timeless(weeks.rows(table)) == timeless(weeks.rows(table, run=1))
     assert weeks.rows("changes") == []
@@ -61,7 +61,7 @@ def test_recent_pages_are_kept_and_only_product_pages_can_be_revisited(serve, tm
     assert weeks.changes() == [("price", "A", "10.00", "12.00")]
 
     weeks.next(stale_after="1ms")
-    assert weeks.validated() == ["/", "/b", "/list"]
+    assert weeks.validated() == ["/b", "/list"]
     assert weeks.changes() == [("new", "C", None, "10.00")]
 
 

@@ -22,6 +22,6 @@ def test_turns_go_to_the_longest_waiting_counting_changes_that_are_not_yet_writt
 def test_a_change_inside_a_list_is_stored(database):
     hosts = add(database, a=1.0)
     for url_id in 7, 8:
-        hosts["a"].health.struck.append(url_id)
+        hosts["a"].health.failing.append(url_id)
         hosts.flush()
-    assert Hosts(database)["a"].health.struck == [7, 8]
+    assert Hosts(database)["a"].health.failing == [7, 8]

@@ -1,0 +1,247 @@
+"""Fails the answers of 200 that are not the site's pages, so that they are no evidence about its products.
+
+Words alone seldom decide. The evidence is what the address showed in the run before, whether the page still has the
+site's menu, and whether other addresses show the same text.
+"""
+
+from dataclasses import dataclass
+
+from crawler import urls
+from crawler.engine import products
+from crawler.engine.admission import Admission
+from crawler.model.links import Links, link_kind
+from crawler.model.tasks import Content, Problem, Result, Task, Traits
+from crawler.packing import fingerprint
+from crawler.policy.scope import is_login
+from crawler.store import contents, runs
+from crawler.store.entry import CLICK, Entry
+from crawler.store.repeated_texts import RepeatedText, RepeatedTexts
+from crawler.store.unit_of_work import UnitOfWork
+
+_SOFT_404 = Problem("soft-404", "a page that says it does not exist (a soft 404)")
+_NOTICES = {
+    "maintenance": "a maintenance page",
+    "bot-check": "a bot check",
+    "password": "a password page",
+    "login": "a login form in place of the product",
+    "empty": "an empty page",
+}
+_NO_TEMPLATE = "a stand-in page, without the menu that the address had before"
+_REPEATED = "a stand-in page, the same at many addresses"
+_NO_HTML = "no HTML, where the run before got a page"
+
+_BARE_LINKS = 3  # to the site's other pages
+_BARE_TEXT = 2000  # characters
+_SHORT_NOTICE = 400
+_SMALLEST_MENU = 3
+_FEWEST_REPLACED = 2
+_FEWEST_PROMISED = 3
+_REPEATS_FOR_PROBE = 5
+_MOST_PROBES = 3  # that find the host well
+_SMALLEST_SITE = 5  # below this, a site may well have shrunk to one page
+
+
+@dataclass
+class _Page:
+    """An answer without products, beside what its address showed before."""
+
+    url: str
+    entry: Entry  # a probe only borrows it
+    result: Result
+    content: Content
+    traits: Traits
+    links: set[int]  # to the site's other pages
+    before: Content | None = None  # for a new address that a redirect led to, what the redirecting one showed
+    links_before: frozenset[int] = frozenset()
+
+    @property
+    def text_key(self) -> int:
+        return fingerprint(f"{self.entry.host} {self.traits.text_id}")
+
+    @property
+    def is_bare(self) -> bool:
+        has_tiles = self.result.links and self.result.links.tiles
+        return len(self.links) <= _BARE_LINKS and self.traits.text_length < _BARE_TEXT and not has_tiles
+
+    @property
+    def is_changed(self) -> bool:
+        return self.before is not None and self.before.text_hash != self.content.text_hash
+
+    @property
+    def had_products(self) -> bool:
+        return bool(self.before and self.before.products)
+
+    @property
+    def is_replaced(self) -> bool:
+        """Is it another page than before, and not just an edited one?"""
+        is_retitled = self.before is not None and self.before.title != self.content.title
+        return self.is_changed and (self.had_products or is_retitled or self.lost_template)
+
+    @property
+    def lost_template(self) -> bool:
+        had = len(self.links_before)
+        return self.is_bare and had >= _SMALLEST_MENU and len(self.links & self.links_before) <= had // 5
+
+    @property
+    def has_no_template(self) -> bool:
+        return self.lost_template or (self.is_bare and len(self.links) <= 1)
+
+    def reason(self) -> str | None:
+        """Returns why it is an interstitial, where it needs no other page to show that."""
+        notice, is_expected = self.traits.notice, self.entry.is_start or self.entry.promising
+        if notice == "login":
+            return _NOTICES[notice] if self.had_products and not is_login(self.entry.url) else None
+        if notice in _NOTICES:
+            is_only_a_notice = self.has_no_template and self.traits.text_length < _SHORT_NOTICE
+            if is_only_a_notice or self.is_replaced or (self.is_bare and is_expected):
+                return _NOTICES[notice]
+        # A start page may become a splash page, but hardly at another address. A shell is no evidence as it is.
+        is_sent_away = self.entry.is_start and self.entry.distance > 0
+        if self.lost_template and (self.had_products or is_sent_away) and not self.content.shell:
+            return None if is_login(self.entry.url) else _NO_TEMPLATE
+        return None
+
+
+class Interstitials:
+    """Screens a turn's answers before they are recorded, and owns the counts of repeated texts."""
+
+    def __init__(self, work: UnitOfWork, admission: Admission) -> None:
+        self._work = work
+        self._admission = admission
+        self._texts = RepeatedTexts(work.database)
+
+    def screen(self, answers: list[tuple[Entry, Task, Result]]) -> dict[int, RepeatedText]:
+        """Gives each result that is an interstitial or a soft 404 its problem, in place of its content.
+
+        Returns, by page, the new texts that other addresses show too.
+        """
+        self._texts.forget()
+        pages: list[_Page] = []
+        probes: list[_Page] = []
+        for entry, task, result in answers:
+            if task.role != "page" or result.problem or result.redirect or result.is_sitemap or not result.content:
+                continue
+            if result.traits and result.traits.notice == "not-found":
+                _reject(result, _SOFT_404)
+            elif not result.products and (page := self._page(entry, task, result, result.content)):
+                (probes if task.probe else pages).append(page)
+        self._look_back(pages)
+        suspects = [page for page in pages if self._is_suspect(page)]
+        self._texts.load(page.text_key for page in suspects + probes)
+        for page in suspects:
+            self._count(page)
+        for page in probes:
+            self._judge_probe(page)
+        self._reject_all(suspects + probes)
+        self._texts.flush()
+        texts = {page.entry.url_id: self._texts[page.text_key] for page in suspects}
+        return {url_id: text for url_id, text in texts.items() if text.pages > 1 and not text.is_own}
+
+    def doubt_host(self, entry: Entry, text: RepeatedText) -> None:
+        """Has a good page asked for again when one text keeps coming: it may now stand in front of every page."""
+        health = self._work.hosts[entry.host].health
+        if health.last_good and health.good_before and _is_among(health.last_good, text):
+            health.forget_good_page(health.last_good)
+        is_due = text.first_pages[_REPEATS_FOR_PROBE - 1 : _REPEATS_FOR_PROBE] == [entry.url_id]
+        if is_due and health.last_good and not _is_among(health.last_good, text) and health.false_alarms < _MOST_PROBES:
+            health.note_failure(entry.url_id, True, self._work.now)
+
+    def _page(self, entry: Entry, task: Task, result: Result, content: Content) -> _Page | None:
+        traits, links = result.traits or Traits(), result.links or Links()
+        if traits.notice == "discontinued" or (result.traits is None and content.text_hash is not None):
+            return None
+        linked = set()
+        for target, code, url in zip(links.ids, links.codes, links.urls, strict=True):
+            if link_kind(code) == "page" and url != task.url and self._admission.scope.holds(url):
+                linked.add(target)
+                if len(linked) > _BARE_LINKS:
+                    break
+        return _Page(task.url, entry, result, content, traits, linked)
+
+    def _look_back(self, pages: list[_Page]) -> None:
+        if self._work.run.id == 1 or not pages:
+            return
+        frontier = self._work.frontier
+        redirected = [page.entry for page in pages if not page.entry.previous and page.entry.distance % CLICK]
+        sources = frontier.load(entry.found_on for entry in redirected if entry.found_on)
+        inherited = {each.url_id: sources[each.found_on].previous for each in redirected if each.found_on in sources}
+        rows = [page.entry.previous or inherited.get(page.entry.url_id) for page in pages]
+        visits = frontier.visits([row for row in rows if row])
+        for page, row in zip(pages, rows, strict=True):
+            page.before = visits[row].content if row in visits else None
+        bare = [(page, page.before.links) for page in pages if page.is_bare and page.before and page.before.links]
+        blobs = contents.blobs_by_id(self._work.database, {blob for _, blob in bare})
+        for page, blob in bare:
+            links = Links.unpacked(blobs[blob])
+            kinds = zip(links.ids, map(link_kind, links.codes), strict=True)
+            page.links_before = frozenset(target for target, kind in kinds if kind == "page")
+
+    def _is_suspect(self, page: _Page) -> bool:
+        if page.traits.text_id is None:
+            was_a_page = page.entry.previous and page.before and page.before.text_hash is not None
+            if was_a_page and (page.had_products or page.entry.is_start):
+                _reject(page.result, Problem("interstitial", _NO_HTML))
+            return False
+        return page.is_bare or page.is_changed or page.entry.promising
+
+    def _count(self, page: _Page) -> None:
+        text, is_new = self._texts[page.text_key], page.before is None
+        text.count(
+            page.entry.url_id,
+            is_replaced=page.has_no_template and page.is_replaced,
+            is_promised=page.has_no_template and page.entry.promising and is_new and not page.content.shell,
+            is_own=not (is_new or page.is_changed),
+        )
+        if text.reason or text.is_own:
+            return
+        is_repeated_notice = text.pages > 1 and page.is_bare and page.traits.notice != "login"
+        text.reason = page.reason() or (_NOTICES.get(page.traits.notice or "") if is_repeated_notice else None)
+        if text.replaced >= _FEWEST_REPLACED or text.promised >= _FEWEST_PROMISED:
+            text.reason = text.reason or _REPEATED
+
+    def _judge_probe(self, page: _Page) -> None:
+        """A page that was good now shows the text that has been coming, so that text stands in for every page."""
+        text = self._texts[page.text_key]
+        if text.pages > 1 and not text.is_own and not _is_among(page.url, text):
+            text.reason = text.reason or _NOTICES.get(page.traits.notice or "", _REPEATED)
+
+    def _reject_all(self, pages: list[_Page]) -> None:
+        reasons: dict[int, str] = {}
+        for page in pages:
+            if reason := (text := self._texts[page.text_key]).reason:
+                _reject(page.result, Problem("interstitial", reason))
+                reasons |= dict.fromkeys(text.first_pages, reason)
+        earlier = [entry for entry in self._work.frontier.load(reasons).values() if entry.state == "ok"]
+        _fail_afterwards(self._work, [(entry, reasons[entry.url_id]) for entry in earlier])
+        for entry in earlier:
+            health = self._work.hosts[entry.host].health
+            health.note_failure(entry.url_id, False, self._work.now)
+            health.forget_good_page(entry.address)
+
+
+def screen_run(work: UnitOfWork) -> None:
+    """Fails every page of a run in which a whole site has shown one new text, even in its own template."""
+    run = work.run
+    if not run.got_a_page or run.settings.products_only or run.fetched < _SMALLEST_SITE or run.unfinished:
+        return
+    before = runs.ended_before(work.database, run.id)
+    texts = RepeatedTexts(work.database).shown_by(run.pages_read) if before and before.pages_read > 1 else []
+    if texts and not texts[0].is_own and run.tally["page failed"] < run.fetched / 2:
+        for entries in work.frontier.batches(["ok"]):
+            _fail_afterwards(work, [(entry, _REPEATED) for entry in entries if entry.role == "page"])
+
+
+def _is_among(url: str | None, text: RepeatedText) -> bool:
+    return url is not None and urls.url_id(url) in text.first_pages
+
+
+def _reject(result: Result, problem: Problem) -> None:
+    result.problem, result.content, result.links, result.listing = problem, None, None, None
+    result.blobs, result.observations = {}, []
+
+
+def _fail_afterwards(work: UnitOfWork, pages: list[tuple[Entry, str]]) -> None:
+    products.withdraw(work, [entry for entry, _ in pages])
+    for entry, reason in pages:
+        entry.fail(Problem("interstitial", reason))
+        work.frontier.set_content(entry, Content())
