@@ -76,9 +76,8 @@ class Session:
             raise CrawlError(f"Nothing could be fetched from {url}: {reason}.")
         for host in Hosts(self.database).every():
             if host.health.given_up:
-                raise CrawlError(
-                    f"Gave up on {host.name}: {host.health.given_up}. Nothing is lost; run crawl resume later."
-                )
+                message = f"Gave up on {host.name}: {host.health.given_up}. Nothing is lost; try again later."
+                raise CrawlError(message, then="resume")
 
 
 def _say_why_it_has_ended(run: Run) -> None:

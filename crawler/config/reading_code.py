@@ -30,7 +30,6 @@ _TOKENS = {
     ".py": re.compile(rf"""[^"'#]+|#[^\n]*|{_DOUBLE}|{_SINGLE}|.""", re.DOTALL),
     ".toml": re.compile(rf"""[^"'#]+|#[^\n]*|{_DOUBLE}|{_LITERAL}|.""", re.DOTALL),
 }
-_BLANKS = re.compile(r"\n\s*\n|(?<! ) ++\n(?:\s*\n)?")
 
 
 @cache
@@ -69,11 +68,19 @@ def without_comments(text: str, suffix: str) -> str:
             # A docstring opens a file or a block.
             opens = code.rstrip().endswith(":") or (not parts and code.isspace())
             if not (suffix == ".py" and token.startswith('"""') and opens and code.rstrip(" ").endswith("\n")):
-                parts += _BLANKS.sub("\n", code), token
+                parts += _tidy(code), token
                 code = ""
         elif token[0] != "#":
             code += token
-    return "".join([*parts, _BLANKS.sub("\n", code)]).strip()
+    return "".join([*parts, _tidy(code)]).strip()
+
+
+def _tidy(code: str) -> str:
+    """Drops blank lines and spaces at the ends of lines. The first and last line may be parts of longer ones."""
+    if "\n" not in code:
+        return code
+    first, *lines, last = code.split("\n")
+    return "\n".join([first.rstrip(), *filter(None, map(str.rstrip, lines)), last])
 
 
 def _imported(source: str) -> Iterator[str]:
