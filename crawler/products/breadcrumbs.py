@@ -1,6 +1,7 @@
-"""The category path: a trail of breadcrumbs, less the home page and the product itself."""
+"""Reads the category path: a trail of breadcrumbs, less the home page and the product itself."""
 
 import re
+from itertools import zip_longest
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -9,20 +10,12 @@ from crawler import urls
 from crawler.extract.document import Document
 from crawler.products.facts import category_levels, category_path, likeness, line
 from crawler.products.nodes import shown_text
-from crawler.products.sources.items import Item, children, text, types
+from crawler.products.page_role import FRONT_PAGE
+from crawler.products.sources.items import Item, children, each, text, types
+from crawler.products.wording import phrase
 
-_HOME = re.compile(
-    r"home(?: ?page)?|start(?:seite|side|sida|pagina)?|hjem|hem|forside[n]?|etusivu|accueil|inicio|início|portada"
-    r"|página inicial|pagina iniziale|strona główna|úvod|domů|domov|főoldal|acasă|ana ?sayfa|αρχική|главная|головна"
-    r"|начало|首页|首頁|ホーム|トップ|홈|trang chủ|beranda|الرئيسية",
-    re.IGNORECASE,
-)
-_NO_LEVEL = re.compile(
-    r"\W*|(?:you are here|sie sind hier|du er her|(?:go )?back(?: to .*)?|zurück|retour)\W*", re.IGNORECASE
-)
 # An icon font draws these names as arrows.
 _ARROW = re.compile(r"(?:chevron|(?:keyboard_)?arrow|navigate)_[a-z_]+")
-_FRONT_PAGE = re.compile(r"/(?:[a-z]{2}[-_][a-zA-Z]{2}/?)?(?:(?:index|default|home)\.\w{3,4})?")
 _TRAILS = (
     ':is([class*="readcrumb" i], [id*="readcrumb" i], [aria-label*="readcrumb" i], .crumbs, [data-testid*="crumb"],'
     ' [data-hook="breadcrumbs"])'
@@ -31,42 +24,72 @@ _MOST_LEVELS = 12
 
 
 class Crumb(NamedTuple):
+    """One step of a trail."""
+
     name: str
     href: str | None
 
 
-def in_markup(items: list[Item]) -> list[Crumb] | None:
-    """None if the markup has no trail; an empty one says that there is no category."""
-    singles = []
+def best_category(markup: dict[str, list[Item]], names: list[str], document: Document) -> tuple[str, str]:
+    """Returns the source and the path of the first trail that names a category; the path is empty if none does.
+
+    `names` are what the product is called on this page.
+    """
+    for source, items in markup.items():
+        for crumbs in _in_markup(items):
+            if path := _category(crumbs, names, document):
+                return source, path
+    return "page", _category(_on_page(document), names, document) or ""
+
+
+def _in_markup(items: list[Item]) -> list[list[Crumb]]:
+    trails, singles = [], []
     for item in items:
         kinds = types(item)
         if "breadcrumb" in kinds:
-            singles.append(Crumb(text(item, "title", "name") or "", text(item, "url")))
+            singles += _old_crumbs(item)
         for trail in [item] if "breadcrumblist" in kinds else children(item, "breadcrumb"):
-            if "itemlistelement" in trail:
-                return list(map(_crumb, sorted(children(trail, "itemlistelement"), key=_position)[:_MOST_LEVELS]))
-    return singles[:_MOST_LEVELS] or None
+            trails.append(list(map(_crumb, sorted(children(trail, "itemlistelement"), key=_position))))
+    return [*trails[:5], singles]
 
 
-def on_page(document: Document) -> list[Crumb] | None:
+def _old_crumbs(item: Item) -> list[Crumb]:
+    """In data-vocabulary.org's form an item is one step and may hold the next, but shops also put all in one."""
+    crumbs: list[Crumb] = []
+    while item and len(crumbs) < _MOST_LEVELS:
+        titles = [title for title in each(item.get("title") or item.get("name")) if isinstance(title, str)]
+        hrefs = [href if isinstance(href, str) else None for href in each(item.get("url"))]
+        crumbs += [Crumb(title, href) for title, href in zip_longest(titles or [""], hrefs) if title is not None]
+        item = next(iter(children(item, "child")), {})
+    return crumbs
+
+
+def _on_page(document: Document) -> list[Crumb]:
     for trail in document.tree.css(_TRAILS)[:10]:
         is_wrapper = trail.css_first("form, main") or (trail.css_first("h1") and len(shown_text(trail)) > 400)
         if trail.tag not in ("html", "body") and not is_wrapper:
             steps = _shown(trail)
-            crumbs = [crumb for crumb in steps if not _NO_LEVEL.fullmatch(crumb.name)]
+            crumbs = [crumb for crumb in steps if re.search(r"\w", crumb.name) and not _is("lead_in", crumb)]
             if len(steps) > 1 and 0 < len(crumbs) <= _MOST_LEVELS:
                 return crumbs
-    return None
+    return []
 
 
-def category(crumbs: list[Crumb], names: list[str], document: Document) -> str | None:
-    """`names` are what the product is called on this page."""
-    crumbs = [Crumb(name, crumb.href) for crumb in crumbs if (name := line(crumb.name, 300))]
+def _category(crumbs: list[Crumb], names: list[str], document: Document) -> str | None:
+    crumbs = [Crumb(name, crumb.href) for crumb in crumbs[:_MOST_LEVELS] if (name := line(crumb.name, 300))]
+    if len(crumbs) > 1 and not crumbs[0].href and _is_home(crumbs[1], document):
+        del crumbs[0]  # a lead-in such as "You are here"
     if crumbs and _is_home(crumbs[0], document):
         del crumbs[0]
     if crumbs and _is_product(crumbs[-1], names, document):
         del crumbs[-1]
-    return category_path([crumb.name for crumb in crumbs])
+    while crumbs and _is("all_products", crumbs[0]):
+        del crumbs[0]
+    return None if crumbs and _is("detour", crumbs[0]) else category_path([crumb.name for crumb in crumbs])
+
+
+def _is(kind: str, crumb: Crumb) -> bool:
+    return bool(phrase("breadcrumbs", kind, r"\W*").fullmatch(crumb.name))
 
 
 def _position(element: Item) -> int:
@@ -75,7 +98,7 @@ def _position(element: Item) -> int:
 
 
 def _crumb(element: Item) -> Crumb:
-    name = text(element, "name") or next((text(each, "name") for each in children(element, "item")), None)
+    name = text(element, "name") or next((text(item, "name") for item in children(element, "item")), None)
     return Crumb(name or "", text(element, "item", "url", inner=("@id", "url")))
 
 
@@ -99,11 +122,11 @@ def _is_home(crumb: Crumb, document: Document) -> bool:
         host,
         host.partition(".")[0],
     )
-    return bool(is_the_shop or _HOME.fullmatch(crumb.name) or _FRONT_PAGE.fullmatch(path) or is_language_root)
+    return bool(is_the_shop or _is("home", crumb) or FRONT_PAGE.fullmatch(path) or is_language_root)
 
 
 def _is_product(crumb: Crumb, names: list[str], document: Document) -> bool:
-    if crumb.name in names or crumb.name.lower() in ("product details", "details"):
+    if crumb.name in names or _is("this_page", crumb):
         return True
     if crumb.href and crumb.href[0] != "#" and (url := document.absolute(crumb.href)):
         is_here = urls.key(url) in (urls.key(document.url), urls.key(document.url.partition("?")[0]))

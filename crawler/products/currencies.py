@@ -48,11 +48,14 @@ _AMBIGUOUS = {
     "$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU", "kr": "NOK SEK DKK ISK", "¥": "JPY CNY", "元": "CNY TWD",
     "Rs": "INR PKR LKR NPR MUR", "lei": "RON MDL", "руб": "RUB BYN", "р": "RUB BYN", "تومان": "", "ریال": "IRR",
 }  # fmt: skip
+# More currencies are written so than can be listed, but never these.
+_WIDELY_SHARED = {"$": ("EUR", "GBP", "INR"), "£": ("EUR", "USD"), "Fr": ("EUR", "USD"), "R": ("EUR", "USD")}
 _CODE_OF_SIGN = {sign.lower(): code for code, signs in _SIGNS.items() for sign in signs.split()}
 _CODES_OF_SIGN = {sign.lower(): codes.split() for sign, codes in _AMBIGUOUS.items()}
 # Beside a number these are more often words.
 _WORDS = {"ALL", "TOP", "CUP", "PEN", "GEL", "MAD", "MOP", "SOS", "BOB", "AMD", "BAM", "SSP", "SHP", "SDG", "SCR"}
 _DECLARED = re.compile(r"""urrency(?:_?[cC]ode|Iso)?\\?["']?\s?[:=]\s?(?:\{"active":)?\\?["']([A-Z]{3})\b""")
+_IN_A_MENU = re.compile(r"""(?:(?:href|name|value|code)=["']|currency=)([A-Z]{3})["'&]""")
 
 
 def _sign_pattern() -> str:
@@ -74,11 +77,21 @@ def plain_code(text: str) -> str | None:
     return text.upper() if text.upper() in CODES else _CODE_OF_SIGN.get(text.lower())
 
 
+def may_mean(sign: str, code: str) -> bool:
+    """Can the sign stand for this currency? One that we do not know can."""
+    if sign in _WIDELY_SHARED:
+        return code not in _WIDELY_SHARED[sign]
+    return code in (possible_codes(sign) or [code])
+
+
+def possible_codes(sign: str) -> list[str]:
+    """Returns the ISO 4217 codes that a sign such as $ may stand for."""
+    return [code] if (code := plain_code(sign)) else _CODES_OF_SIGN.get(sign.strip().rstrip(".").lower(), [])
+
+
 def code_on_page(sign: str, document: Document) -> str | None:
     """Returns the code that the sign means on this page."""
-    if code := plain_code(sign):
-        return code
-    return local_code(_CODES_OF_SIGN.get(sign.strip().rstrip(".").lower(), []), document)
+    return plain_code(sign) or local_code(possible_codes(sign), document)
 
 
 def local_code(possible: Collection[str], document: Document) -> str | None:
@@ -92,7 +105,14 @@ def local_code(possible: Collection[str], document: Document) -> str | None:
     by_region = "" if region == "us" else region  # en-US is what every theme says until someone changes it
     by_language = "" if language in _WORLD_LANGUAGES else get_global("likely_subtags").get(language, "")[-2:].lower()
     codes = (code for country in (by_host, by_region, by_language) for code in _OF_COUNTRY.get(country, ()))
-    return next((code for code in codes if code in possible), None)
+    return next((code for code in codes if code in possible), None) or _only_choice(possible, document)
+
+
+def _only_choice(possible: Collection[str], document: Document) -> str | None:
+    """A menu of currencies that offers euros, pounds and US dollars says what "$" is."""
+    offered = _menu_codes(document.text)
+    fitting = offered.intersection(possible)
+    return min(fitting) if len(fitting) == 1 and len(offered & CODES) > 1 else None
 
 
 def locale(document: Document) -> str:
@@ -100,6 +120,11 @@ def locale(document: Document) -> str:
     root = document.tree.root
     declared = (root and root.attributes.get("lang")) or next(iter(document.meta.get("og:locale", ())), "")
     return declared.strip().lower().replace("_", "-")[:35]
+
+
+@lru_cache(maxsize=1)
+def _menu_codes(html: str) -> frozenset[str]:
+    return frozenset(_IN_A_MENU.findall(html))
 
 
 @lru_cache(maxsize=1)

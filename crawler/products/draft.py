@@ -1,20 +1,36 @@
 """A product while its fields are gathered, with the source of each."""
 
+from collections import Counter
 from decimal import Decimal
+from enum import Enum
 
 from crawler.extract.document import Document
-from crawler.model.products import Product, describe_sources
+from crawler.model.products import UNSURE_PRICE, Product, describe_sources
 from crawler.products import currencies
-from crawler.products.facts import Facts, Variants, inherited
+from crawler.products.facts import WORKING_FACTS, Facts, Variants, inherited
 
-_BOUND_TO_THE_PRICE = frozenset({"currency", "sign", "regular_price", "unit_price", "unit"})
+_BOUND_TO_THE_PRICE = frozenset({"currency", "sign", "regular_price", "unit_price", "unit", "tax"})
+
+
+class Doubt(Enum):
+    """The reasons that the `doubt` column gives. Summaries count rows by them."""
+
+    PRICE_DISAGREES = "the markup and the page disagree on the price"
+    STOCK_DISAGREES = "the markup and the page disagree on the stock"
+    UNCLEAR_PRICE = UNSURE_PRICE
+    DECIMALS = "the point in the price may mark thousands"
+    RANGE = "the price is the lowest of a range"
 
 
 class Draft:
+    """One row's values so far, each with the name of its source."""
+
     def __init__(self) -> None:
         self.values: Facts = {}
         self.sources: dict[str, str] = {}
         self.extra: dict[str, str | None] = {}
+        self.doubts: list[Doubt] = []
+        self.dispute: str | None = None  # what the markup and the page each give as the price, if they differ
 
     def fill(self, facts: Facts, source: str) -> None:
         """Takes what is still missing."""
@@ -22,6 +38,7 @@ class Draft:
         self.sources = dict.fromkeys(facts, source) | self.sources
 
     def overrule(self, facts: Facts, source: str) -> None:
+        """Takes the facts in place of what is known."""
         self.values |= facts
         self.sources |= dict.fromkeys(facts, source)
 
@@ -30,8 +47,18 @@ class Draft:
             if name in self.values:
                 del self.values[name], self.sources[name]
 
+    def doubt(self, reason: Doubt) -> None:
+        if reason not in self.doubts:
+            self.doubts.append(reason)
+
+    def copy(self, facts: Facts) -> "Draft":
+        """Returns a draft with these of its values."""
+        draft = Draft()
+        draft.values, draft.sources = dict(facts), {name: self.sources[name] for name in facts}
+        return draft
+
     def reconcile(self, document: Document) -> None:
-        """Makes the fields agree with the page and with one another."""
+        """Makes the fields agree with one another, and drops those that only the merging needed."""
         values = self.values
         if "sign" in values and ("currency" not in values or self.sources["sign"] == "field"):
             code = currencies.code_on_page(values["sign"], document)
@@ -39,6 +66,8 @@ class Draft:
                 self.overrule({"currency": code}, self.sources["sign"])
         if "regular_price" in values and Decimal(values["regular_price"]) <= Decimal(values.get("price", "Infinity")):
             self.drop("regular_price")
+        if "price" not in values:
+            self.drop("tax")
         for shop in document.meta.get("og:site_name", ())[:1] if "name" in values else ():
             for mark in "|—–-":
                 values["name"] = values["name"].removesuffix(f" {mark} {shop}")
@@ -47,10 +76,19 @@ class Draft:
                 values["image"] = image
             else:
                 self.drop("image")
-        self.drop("url", "sign", "top_price")
+        self._review_doubts()
+        self.drop(*WORKING_FACTS)
 
     def product(self) -> Product:
-        return Product(**self.values, source=describe_sources(self.sources), extra=self.extra)
+        doubt = "; ".join(reason.value for reason in self.doubts) or None
+        return Product(**self.values, source=describe_sources(self.sources), doubt=doubt, extra=self.extra)
+
+    def _review_doubts(self) -> None:
+        """What the user selected is beyond doubt."""
+        if Decimal(self.values.get("top_price", 0)) > Decimal(self.values.get("price", "Infinity")):
+            self.doubt(Doubt.RANGE)
+        field_of = {Doubt.STOCK_DISAGREES: "availability"}
+        self.doubts = [each for each in self.doubts if self.sources.get(field_of.get(each, "price")) != "field"]
 
 
 class Drafts(list[Draft]):
@@ -61,41 +99,67 @@ class Drafts(list[Draft]):
         return self[0].values if self else {}
 
     def add(self, variants: Variants, source: str) -> None:
+        """Fills what is missing. A source that tells of variants divides a product that had none."""
         if not variants or not variants[0]:
             return
         if not self or (len(self) == 1 and len(variants) > 1):
-            self._divide(variants, source)
+            self.divide(variants, source)
         elif len(self) == 1:
             self[0].fill(self._agreeing(variants[0]), source)
         else:
             self._fill_variants(variants, source)
 
-    def _divide(self, variants: Variants, source: str) -> None:
-        """What was known of the whole product goes to each variant, and the rest to the variant that it was about."""
-        whole = self.pop() if self else Draft()
-        sku = whole.values.get("sku")
-        twins = [variant for variant in variants if sku and variant.get("sku") == sku]
-        for variant in variants:
-            draft = Draft()
-            draft.values = dict(whole.values) if twins == [variant] else inherited(whole.values)
-            draft.sources = {name: whole.sources[name] for name in draft.values}
+    def divide(self, variants: Variants, source: str, trusted: frozenset[str] = frozenset()) -> None:
+        """Makes a draft of each variant, with what was known of it or of the whole product.
+
+        The variants' `trusted` fields replace what was known.
+        """
+        known = list(self) or [Draft()]
+        twins = _twins(known, variants)
+        shared = inherited(known[0].values)
+        self.clear()
+        for variant, twin in zip(variants, twins, strict=True):
+            draft = twin.copy(twin.values) if twin else known[0].copy(shared)
+            draft.overrule({name: variant[name] for name in variant.keys() & trusted}, source)
             draft.fill(variant, source)
             self.append(draft)
-        if "availability" in whole.values and len(twins) != 1:
+        whole = known[0]
+        if len(known) == 1 and "availability" in whole.values and not any(twins):
             self[0].fill({"availability": whole.values["availability"]}, whole.sources["availability"])
 
     def _fill_variants(self, variants: Variants, source: str) -> None:
-        by_sku = {variant["sku"]: variant for variant in variants if "sku" in variant}
         shared = inherited(self._agreeing(variants[0]))
         if len(variants) == 1 and not any("price" in draft.values for draft in self):
             self[0].fill({name: value for name, value in variants[0].items() if name not in ("sku", "gtin")}, source)
         for draft in self:
-            twin = by_sku.get(draft.values.get("sku", ""), {}) if len(by_sku) == len(variants) else {}
-            draft.fill(shared | self._agreeing(twin), source)
+            draft.fill(shared, source)
+        for variant, twin in zip(variants, _twins(self, variants), strict=True):
+            if twin:
+                twin.fill(variant if _has_price_of(variant, twin.values) else _unbound(variant), source)
 
     def _agreeing(self, facts: Facts) -> Facts:
-        """A source that tells of another price tells of another currency and former price too."""
-        prices = (Decimal(draft.values["price"]) for draft in self if "price" in draft.values)
-        if "price" not in facts or "price" not in self.first or Decimal(facts["price"]) in prices:
-            return facts
-        return {name: value for name, value in facts.items() if name not in _BOUND_TO_THE_PRICE}
+        return facts if any(_has_price_of(facts, draft.values) for draft in self) else _unbound(facts)
+
+
+def _has_price_of(one: Facts, other: Facts) -> bool:
+    return "price" not in one or "price" not in other or Decimal(one["price"]) == Decimal(other["price"])
+
+
+def _unbound(facts: Facts) -> Facts:
+    """A source that tells of another price tells of another currency and former price too."""
+    return {name: value for name, value in facts.items() if name not in _BOUND_TO_THE_PRICE}
+
+
+def _twins(drafts: list[Draft], variants: Variants) -> list[Draft | None]:
+    """Returns for each variant the draft of the same one: by an id, a code or a label that no other has."""
+    # A range of prices describes the whole product, although a variant may have inherited its SKU.
+    drafts = [draft for draft in drafts if "top_price" not in draft.values]
+    twins: list[Draft | None] = [None] * len(variants)
+    for name in "variant_id", "sku", "gtin", "variant":
+        ours = Counter(draft.values.get(name) for draft in drafts)
+        theirs = Counter(variant.get(name) for variant in variants)
+        by_value = {draft.values[name]: draft for draft in drafts if name in draft.values}
+        for number, variant in enumerate(variants):
+            if not twins[number] and (value := variant.get(name)) and ours[value] == theirs[value] == 1:
+                twins[number] = by_value[value]
+    return twins

@@ -4,22 +4,34 @@ import html
 import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from typing import NamedTuple
 
+from crawler.model.gtin import gtin14
 from crawler.model.products import CATEGORY_SEPARATOR
 from crawler.products import amounts, currencies, stock
 from crawler.text import clean
 
-# Product's fields, none of them empty, and three that only the merging needs: the product's `url`, the `sign`
-# that stood beside its price, and the `top_price` of a range.
+# Product's fields, none of them empty, and the working facts.
 Facts = dict[str, str]
 # One product: a single entry, or one for each variant.
 Variants = list[Facts]
 
+# These serve the merging, and no row keeps them.
+WORKING_FACTS = (
+    "url",  # of the product or variant
+    "sign",  # that stood beside its price
+    "top_price",  # of a range
+    "offer_count",  # in that range
+    "other_prices",  # of the offers that were passed over, with spaces between
+    "is_shown",  # this is the variant that the address or the form chooses
+    "variant_urls",  # of variants on pages of their own, with spaces between
+)
+PRICES = frozenset({"price", "regular_price", "top_price", "unit_price"})
 LONGEST_TEXT = 5000
-MOST_VARIANTS = 2000
+MOST_VARIANTS = 10_000
 
-_OWN_TO_A_VARIANT = {
-    "sku", "gtin", "mpn", "price", "regular_price", "top_price", "unit_price", "unit", "availability", "url", "variant",
+_OWN_TO_A_VARIANT = PRICES | {
+    "sku", "gtin", "mpn", "unit", "availability", "url", "variant", "variant_id", "other_prices", "is_shown",
 }  # fmt: skip
 _PROSE = {"name": 1000, "description": LONGEST_TEXT, "brand": 200, "variant": 200}
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,2000}>")
@@ -27,11 +39,25 @@ _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
 _NOTHING = frozenset({"null", "none", "undefined", "n/a", "na", "nan", "-", "--", "false", "true", "unknown"})
 _LEVEL_BREAK = re.compile(r"[>›»]| / ")
 _WORD = re.compile(r"\w+")
+_GTIN = re.compile(r"(?:.*/01/|[a-z -]{3,8}(?:1[0-4])?:? ?)?([0-9]{8,14}|[0-9]{9}X)(?:[/?].*)?", re.IGNORECASE)
+
+
+class PlatformData(NamedTuple):
+    """What a shop platform's own data on a page says of the product."""
+
+    variants: Variants
+    trusted: frozenset[str] = frozenset()  # the fields in which it beats the markup
+    missing: int = 0  # how many more variants the page offers
+    urls: tuple[str, ...] = ()  # where those are
+    unreliable: tuple[str, ...] = ()  # the fields in which this platform's markup misleads
 
 
 def facts(raw: Mapping[str, str | None]) -> Facts:
     """Keeps the values that make sense for their field."""
     found = {name: value for name, text in raw.items() if text and (value := _RULES.get(name, line)(text))}
+    if found.get("currency") in currencies.THREE_DECIMALS:  # where "12,500" is twelve and a half
+        texts = {name: text for name in found.keys() & PRICES if "," in (text := raw[name] or "")}
+        found |= {name: amounts.shown_amount(text, found["currency"]) or found[name] for name, text in texts.items()}
     if "price" in found and "currency" not in found:
         price = raw["price"] or ""
         if sign := raw.get("currency") or (price != found["price"] and amounts.shown_sign(price)):
@@ -40,23 +66,31 @@ def facts(raw: Mapping[str, str | None]) -> Facts:
 
 
 def plain_facts(raw: Mapping[str, str | None]) -> Facts:
-    """Of text that is known to hold no HTML, so that what looks like a tag or an entity stays."""
+    """Does as `facts` for text that is known to hold no HTML, so that what looks like a tag or an entity stays."""
     prose = {name: clean(raw.get(name) or "", limit) for name, limit in _PROSE.items()}
     return facts(raw) | {name: text for name, text in prose.items() if text}
 
 
 def inherited(product: Facts) -> Facts:
-    """What holds for each variant of it."""
+    """Returns what holds for each variant of it."""
     return {name: value for name, value in product.items() if name not in _OWN_TO_A_VARIANT}
 
 
 def line(text: str, limit: int = 1000) -> str | None:
-    """Shops leave tags and entities in their data, often escaped twice."""
+    """Returns one clean line. Shops leave tags and entities in their data, often escaped twice."""
     text = text[: 4 * LONGEST_TEXT]
     for _ in range(2):
         if "&" in text:
             text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return clean(_TAG.sub(" ", text) if "</" in text or "<br" in text else text, limit) or None
+
+
+def without_price(label: str) -> str:
+    """Returns "500 g" for "500 g - £2.98", so that a variant keeps its label when its price changes."""
+    label = amounts.normal(label[:300])
+    price = next(amounts.find_money(label), None)
+    cut = re.search(r"\S( [-–—+(]+ ?|: )$", label[: price.start]) if price else None
+    return label[: cut.start(1)] if cut else label
 
 
 def category_path(levels: list[str]) -> str | None:
@@ -73,7 +107,7 @@ def words(text: str) -> set[str]:
 
 
 def likeness(one: str, other: str) -> float:
-    """From 0 to 1: the share of words that two names have in common."""
+    """Returns, from 0 to 1, the share of words that two names have in common."""
     ours, theirs = words(one), words(other)
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
@@ -95,8 +129,9 @@ def _identifier(text: str) -> str | None:
 
 
 def _gtin(text: str) -> str | None:
-    digits = text.strip().replace("-", "").replace(" ", "")
-    return digits if digits.isascii() and digits.isdigit() and 8 <= len(digits) <= 14 and int(digits) else None
+    """Takes the digits as the shop wrote them, also from a GS1 link or after a label, if they are a valid GTIN."""
+    found = _GTIN.fullmatch(re.sub(r"(?<=[0-9])[ -](?=[0-9X])", "", text.strip()[:200]))
+    return found[1] if found and gtin14(found[1]) else None
 
 
 def _rating(text: str) -> str | None:
@@ -110,8 +145,8 @@ def _count(text: str) -> str | None:
 
 
 _RULES: dict[str, Callable[[str], str | None]] = {
-    **dict.fromkeys(["price", "regular_price", "top_price", "unit_price"], amounts.machine_amount),
-    **dict.fromkeys(["sku", "mpn"], _identifier),
+    **dict.fromkeys(PRICES, amounts.machine_amount),
+    **dict.fromkeys(["sku", "mpn", "product_id", "variant_id"], _identifier),
     **dict.fromkeys(["brand", "variant", "unit"], _label),
     **dict.fromkeys(["image", "url"], lambda text: line(text, 2048)),
     "currency": currencies.plain_code,
@@ -119,6 +154,6 @@ _RULES: dict[str, Callable[[str], str | None]] = {
     "gtin": _gtin,
     "category": lambda text: category_path(category_levels(line(text) or "")),
     "rating": _rating,
-    "review_count": _count,
+    **dict.fromkeys(["review_count", "offer_count"], _count),
     "description": lambda text: line(text, LONGEST_TEXT),
 }

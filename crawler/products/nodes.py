@@ -1,4 +1,4 @@
-"""An element's text as a reader sees it."""
+"""Reads an element's text as a reader sees it."""
 
 from itertools import islice
 
@@ -25,7 +25,7 @@ def shown_text(node: LexborNode) -> str:
 
 
 def price_text(node: LexborNode) -> str:
-    """A line for each piece of text, as `amounts` wants it, less a struck price if there is another."""
+    """Returns a line for each piece of text, as `amounts` wants it, less a struck price if there is another."""
     pieces = [
         (" ".join((each.text_content or "").split()), is_struck(parent))
         for each in islice(node.traverse(include_text=True), _MOST_NODES)

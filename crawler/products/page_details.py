@@ -1,6 +1,8 @@
-"""What the visible page says besides the price: stock words, labelled values, the picture and the buy button."""
+"""Reads what the visible page says besides the price: stock, labelled values, the picture and the buy button."""
 
 import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -9,45 +11,23 @@ from crawler.products import stock
 from crawler.products.facts import Facts, facts, likeness, plain_facts
 from crawler.products.layout import Layout, Place
 from crawler.products.nodes import shown_text
+from crawler.products.wording import phrase
+from crawler.products.words import any_of
 
-_NUMBER = r"(?:no|nr|num|number|code|id|#)"
-_LABELS = {
-    "sku": rf"sku(?: {_NUMBER})?|(?:item|product|article|art|stock|catalog(?:ue)?|cat|style)\.?[ -]?{_NUMBER}|asin"
-    r"|ref|réf|reference|référence|referencia|referência|artikel-?(?:nummer|nr)|bestell-?(?:nummer|nr)|vare(?:nummer|nr)"
-    r"|produkt(?:nummer|nr|kode)|tuote(?:numero|koodi)|tootekood|code (?:produit|article)|c[oó]d(?:igo|ice)?"
-    r"(?: (?:do produto|de producto|articolo|prodotto|produs))?|k[oó]d(?: (?:produktu|zboží|tovaru))?|cikkszám|šifra"
-    r"|(?:ürün|stok) kodu|κωδικός(?: προϊόντος)?|артикул|арт|код(?: товар[ау])?|商品(?:番号|コード|编号|編號)|品番|货号"
-    r"|상품 ?(?:번호|코드)|mã sản phẩm",
-    "gtin": r"(?:gtin|ean|upc|isbn)(?:[ -]?(?:1[234]|code))?|barcode|strekkode|штрих-?код|janコード",
-    "mpn": rf"mpn|(?:manufacturer|mfr|mfg)\.? (?:part )?{_NUMBER}|(?:(?:item )?model|part) {_NUMBER}|herstellernummer",
-    "brand": r"brand(?: name)?|manufacturer|marke|hersteller|marque|marca|merke?|märke|mærke|varumärke|producent"
-    r"|značka|výrobce|marka|kaubamärk|бренд|производитель|ブランド|品牌|브랜드",
-}
-_LABELLED = re.compile(
-    "^(?:"
-    + "|".join(f"(?P<{field}>{words})" for field, words in _LABELS.items())
-    + r")(?P<gap>\.?[\s\u200e\u200f]{0,4}[:#][\s\u200e\u200f#]{0,4}|\.?\s)(?=(?P<value>[^\n]{1,80}))",
-    re.IGNORECASE | re.MULTILINE,
-)
+_FIELDS = ("sku", "gtin", "mpn", "brand", "model", "category")
 _MOST_LABELS = 200
 _CODE = re.compile(r"(?=\S*\d|[A-Z-]{4,}$)\w[\w./-]{1,39}(?: \d+\b)*(?=$|[ ,;|)])")
 _CODE_LABEL = re.compile(r" (?:sku|product (?:code|reference|number)|article (?:number|code)|item number) ")
-BUY = re.compile(
-    r"add to (?:shopping |my )?(?:cart|bag|basket|trolley|order)|buy(?: it)? now|^buy$|pre-?order|in den (?:warenkorb"
-    r"|einkaufswagen)|kaufen|ajouter au panier|acheter|a[ñn]adir a|agregar al|comprar|adicionar ao|aggiungi al|acquista"
-    r"|in (?:de )?winkel|legg i |læg i |lägg i |kjøp|køb|köp|ostoskoriin"
-    r"|\bkupi\b|u košaricu|v košarico|\bosta\b|lisa ostukorvi|į krepšelį|thêm vào giỏ|keranjang|הוסף לסל"
-    r"|do koszyka|do košík[ua]|koupit|kosárba|[îi]n co[sșş]"
-    r"|sepete ekle|στο καλάθι|в корзину|купит[ьи]|カートに|加入購物車|加入购物车|[购購][买買]|장바구니|구매|أضف إلى",
-    re.IGNORECASE | re.MULTILINE,
-)
+BUY = re.compile(any_of("buying", "buy"), re.IGNORECASE | re.MULTILINE)
 _BUY_CONTROLS = (
     ":is(input[type=submit], input[type=image], input[type=button], form[action*=cart], [name*=add-to-cart])"
 )
 _DESCRIPTIONS = ":is([id*=escription], [class*=roduct][class*=escription], .description)"
 _STOCK_LABEL = re.compile("stock|availab|inventory")
 _SWATCH = re.compile(" swatch(?:es)? ")
-_CONDITIONAL = re.compile(r"\b(?:if|sizes?|colou?rs?|items|some|stores?|pick ?up|collection|image|video)\b", re.I)
+_DISABLED = re.compile(" (?:disabled|sold ?out|unavailable) ")
+_SHORT_VALUE = re.compile(r"\w[\w./-]*(?: [\w./-]+){0,2}")
+_BY_THE_HEADING = 500  # characters
 
 
 def name(layout: Layout) -> Facts:
@@ -55,15 +35,15 @@ def name(layout: Layout) -> Facts:
 
 
 def labelled_values(layout: Layout) -> Facts:
-    """From "SKU: 123", a row of a table or a pair in a list."""
+    """Returns the codes and the brand, from "SKU: 123", a row of a table or a pair in a list."""
     found: Facts = {}
-    for match in islice(_LABELLED.finditer(layout.text), _MOST_LABELS):
-        field = next(field for field in _LABELS if match[field])
-        value = match["value"].strip("\u200e\u200f :")
+    for field, value, match in _labelled(layout, "sku", "gtin", "mpn", "brand"):
         if field != "brand":
-            value = code[0].rstrip(".") if (code := _CODE.match(value)) else ""
+            value = _code(value, is_announced=field == "sku" and ":" in match["gap"])
         elif match["gap"] == " " or (match["gap"] == "\n" and not _is_a_pair(layout, match.start())):
             continue
+        elif match["brand"].endswith("s") and not (":" in match["gap"] and _is_by_the_heading(layout, match, 3)):
+            continue  # "Brands" may head a list of them
         is_in_url = field == "sku" and len(value) > 3 and value in layout.document.url
         if value and (is_in_url or field not in found) and not layout.is_elsewhere(layout.index_at(match.start())):
             # A shop's own code may stand under a barcode's name.
@@ -72,31 +52,52 @@ def labelled_values(layout: Layout) -> Facts:
     return found if "sku" in found else found | _marked_code(layout)
 
 
-def availability(layout: Layout) -> Facts:
-    for index in sorted(layout.near_heading(150, 2500), key=lambda index: abs(layout.distance(index))):
-        piece = layout.pieces[index]
-        if piece.lower().rstrip(":") == "in stock" and layout.pieces[index + 1 : index + 2] == ["No"]:
-            piece = "In stock: No"  # a row of a table
-        if len(piece) < 90 and (state := stock.from_words(piece)) and not _CONDITIONAL.search(piece):
-            place = layout.place(index)
-            is_name = layout.heading and layout.heading[0].holds(place)
-            is_spare = state in stock.GONE and _is_a_spare(layout, index)
-            if not (is_name or is_spare or _is_a_choice(place) or layout.is_elsewhere(index)):
-                return {"availability": state}
+def model(layout: Layout) -> Facts:
+    """Returns "Model: X" beside the heading as the SKU."""
+    for _, value, match in _labelled(layout, "model"):
+        is_own = _is_by_the_heading(layout, match) and not layout.is_elsewhere(layout.index_at(match.start()))
+        if ":" in match["gap"] and is_own:
+            return facts({"sku": _code(value, is_announced=True)})
     return {}
+
+
+def category(layout: Layout) -> Facts:
+    """Returns the link after "Category:", for a page without a trail."""
+    for _, value, match in _labelled(layout, "category"):
+        index = layout.index_at(match.end())
+        is_a_link = any(place.tag == "a" for place in layout.place(index).path[-2:])
+        if (
+            ":" in match["gap"]
+            and is_a_link
+            and _is_by_the_heading(layout, match, 4)
+            and not layout.is_aside(layout.place(index))
+        ):
+            return facts({"category": value})
+    return {}
+
+
+def availability(layout: Layout) -> Facts:
+    """Returns the stock that the words nearest to the heading state."""
+    found = _stock_words(layout)
+    return {"availability": found[0]} if found else {}
+
+
+def states_stock(layout: Layout) -> bool:
+    """Do those words stand where the page keeps its stock, by a label, their element or their place?"""
+    found = _stock_words(layout)
+    return bool(found and found[1])
+
+
+def has_working_button(layout: Layout) -> bool:
+    """Is there a buy button that belongs to the heading and is not disabled?"""
+    buttons = [layout.place(index) for index in _own_buy_buttons(layout)]
+    buttons += [layout.place_of(node) for node in _buy_controls(layout) if node.tag != "form"]
+    return not all(map(_is_disabled, buttons))
 
 
 def can_be_bought(layout: Layout) -> bool:
     """Is there a buy button that belongs to the heading?"""
-    # A button that is a link would count as a tile by itself.
-    if not all(layout.is_in_tile(index, len(layout.pieces[index]) + 5) for index in _buy_buttons(layout)):
-        return True
-    controls = [
-        node
-        for node in layout.document.tree.css(_BUY_CONTROLS)[:30]
-        if "/add" in (node.attributes.get("action") or "") or BUY.search(node.attributes.get("value") or "")
-    ]
-    return 0 < len(controls) < 4 and not all(layout.is_aside(layout.place_of(node)) for node in controls)
+    return bool(_own_buy_buttons(layout) or _buy_controls(layout))
 
 
 def image(layout: Layout, product_name: str) -> Facts:
@@ -118,6 +119,89 @@ def description(layout: Layout) -> Facts:
     return {}
 
 
+@cache
+def _label_pattern() -> re.Pattern[str]:
+    labels = "|".join(f"(?P<{field}>{any_of('labels', field)})" for field in _FIELDS)
+    gap = r"\.?[\s\u200e\u200f]{0,4}[:#][\s\u200e\u200f#]{0,4}|\.?\s"
+    return re.compile(rf"^(?:{labels})(?P<gap>{gap})(?=(?P<value>[^\n]{{1,80}}))", re.IGNORECASE | re.MULTILINE)
+
+
+@lru_cache(maxsize=1)
+def _labels_in(text: str) -> list[re.Match[str]]:
+    return list(islice(_label_pattern().finditer(text), _MOST_LABELS))
+
+
+def _labelled(layout: Layout, *fields: str) -> Iterator[tuple[str, str, re.Match[str]]]:
+    for match in _labels_in(layout.text):
+        if field := next((field for field in fields if match[field]), None):
+            yield field, match["value"].strip("\u200e\u200f :"), match
+
+
+def _code(value: str, is_announced: bool) -> str:
+    """After a label and a colon, a few words that fill the line are a code too, such as "Product 15"."""
+    code = _CODE.match(value)
+    if code:
+        return code[0].rstrip(".")
+    is_code = is_announced and _SHORT_VALUE.fullmatch(value) and (" " not in value or re.search(r"\d", value))
+    return value if is_code and not _label_pattern().match(f"{value}: x") else ""
+
+
+def _is_by_the_heading(layout: Layout, label: re.Match[str], times: int = 1) -> bool:
+    return -100 < layout.distance(layout.index_at(label.start())) < times * _BY_THE_HEADING
+
+
+def _stock_words(layout: Layout) -> tuple[str, bool] | None:
+    """Returns the stock, and whether the words are surely about it."""
+    for index in sorted(layout.near_heading(150, 2500), key=lambda index: abs(layout.distance(index))):
+        piece = layout.pieces[index]
+        if len(piece) >= 90:
+            continue
+        answer = _answer_to_label(layout, index)
+        state = answer or stock.from_words(piece)
+        if state and not phrase("stock", "conditional").search(piece):
+            place = layout.place(index)
+            is_labelled = bool(answer or _STOCK_LABEL.search(place.labels(2)))
+            is_name = layout.heading and layout.heading[0].holds(place)
+            is_spare = state in stock.GONE and not is_labelled and _is_a_spare(layout, index)
+            if not (is_name or is_spare or _is_a_choice(place) or layout.is_elsewhere(index)):
+                is_on_a_button = any(each.tag == "button" for each in place.path[-3:])
+                return state, is_labelled or is_on_a_button or abs(layout.distance(index)) < _BY_THE_HEADING
+    return None
+
+
+def _answer_to_label(layout: Layout, index: int) -> str | None:
+    """Reads "Availability: 2-3 days", also as a row of a table."""
+    label = phrase("stock", "label", r" ?(?:: ?|$)").match(layout.pieces[index])
+    if not label:
+        return None
+    if rest := layout.pieces[index][label.end() :]:
+        return stock.from_answer(rest)
+    is_asked = ":" in label[0] or _is_a_pair(layout, layout.starts[index])
+    if not is_asked or index + 1 == len(layout.pieces) or layout.is_hidden(layout.place(index + 1)):
+        return None
+    return stock.from_answer(layout.pieces[index + 1][:90])
+
+
+def _own_buy_buttons(layout: Layout) -> list[int]:
+    # A button that is a link would count as a tile by itself.
+    return [index for index in _buy_buttons(layout) if not layout.is_in_tile(index, len(layout.pieces[index]) + 5)]
+
+
+def _buy_controls(layout: Layout) -> list[LexborNode]:
+    """Returns the forms and inputs that buy, unless there are so many that they belong to a list."""
+    controls = [
+        node
+        for node in layout.document.tree.css(_BUY_CONTROLS)[:30]
+        if "/add" in (node.attributes.get("action") or "") or BUY.search(node.attributes.get("value") or "")
+    ]
+    return [node for node in controls if not layout.is_aside(layout.place_of(node))] if len(controls) < 4 else []
+
+
+def _is_disabled(button: Place) -> bool:
+    controls = [place for place in button.path[-3:] if place.tag in ("button", "input", "a")]
+    return any("disabled" in place.node.attributes or _DISABLED.search(place.label) for place in controls)
+
+
 def _buy_buttons(layout: Layout) -> list[int]:
     short = [index for index in layout.near_heading(100, 4000) if len(layout.pieces[index]) < 40]
     places = {index: layout.place(index) for index in short if BUY.search(layout.pieces[index])}
@@ -125,17 +209,15 @@ def _buy_buttons(layout: Layout) -> list[int]:
 
 
 def _is_a_choice(place: Place) -> bool:
-    """Such as one size of several."""
+    """Is it one of several choices, such as a size?"""
     return any(each.tag in ("option", "label") for each in place.path[-3:]) or bool(_SWATCH.search(place.labels(4)))
 
 
 def _is_a_spare(layout: Layout, index: int) -> bool:
     """Themes keep a sold-out badge, or a notice below a working buy button, that only a style sheet hides."""
     label = layout.place(index).labels(2)
-    if _STOCK_LABEL.search(label):
-        return False
     buttons = [layout.place(button) for button in _buy_buttons(layout) if button < index or " badge " in label]
-    return any(all("disabled" not in each.node.attributes for each in button.path[-3:]) for button in buttons)
+    return not all(map(_is_disabled, buttons))
 
 
 def _next_element(node: LexborNode) -> LexborNode | None:

@@ -1,13 +1,17 @@
-"""The way in: a parsed page to its products, merged field by field from the best source that knows."""
+"""Reads a parsed page's product, merged field by field from the best source that knows.
 
-from decimal import Decimal
+`_Reader.read` lists the stages, and with them the order of trust.
+"""
+
+from typing import NamedTuple
 
 from crawler.extract.document import Document
 from crawler.model.products import Observation, Product
-from crawler.products import amounts, breadcrumbs, currencies, fields, page_details, page_kind, subject
-from crawler.products.draft import Draft, Drafts
-from crawler.products.facts import Facts, Variants, inherited
-from crawler.products.sources import json_ld, microdata, open_graph, schema, woocommerce
+from crawler.packing import fingerprint
+from crawler.products import breadcrumbs, currencies, fields, page_check, page_details, page_kind, page_role, subject
+from crawler.products.draft import Doubt, Draft, Drafts
+from crawler.products.facts import MOST_VARIANTS, Facts, PlatformData, Variants, inherited
+from crawler.products.sources import json_ld, magento, microdata, open_graph, prestashop, schema, shopify, woocommerce
 from crawler.products.sources.items import Item, types
 from crawler.products.visible import VisiblePage
 
@@ -15,95 +19,123 @@ _ESSENTIAL = frozenset({"name", "price", "currency", "availability"})
 _IDENTIFIERS = frozenset({"sku", "gtin"})
 
 
-def find_products(document: Document, selectors: dict[str, str]) -> list[Product]:
-    """The page's products, the variant that it shows first. Leaves the tree as it is."""
-    return [draft.product() for draft in read_drafts(document, selectors)]
+class PageReading(NamedTuple):
+    """What one page says of its product."""
+
+    observation: Observation | None
+    variant_urls: list[str]  # pages of the product's other variants, which no link need name
+    limit: str | None  # says which limit cut the reading short
+
+
+def read_page(document: Document, selectors: dict[str, str]) -> PageReading:
+    """Returns the page's product and where its other variants are. Leaves the tree as it is."""
+    reader = _Reader(document)
+    reader.read(selectors)
+    return PageReading(reader.observation(), reader.variant_urls, reader.limit)
 
 
 def observe(document: Document, selectors: dict[str, str]) -> Observation | None:
     """Returns what the page says of the product that it is about, if there is one."""
-    rows = find_products(document, selectors)
-    return Observation("page", rows) if rows else None
+    return read_page(document, selectors).observation
+
+
+def find_products(document: Document, selectors: dict[str, str]) -> list[Product]:
+    """Returns the rows of a page that proves to be a product's, the variant that it shows first."""
+    return [draft.product() for draft in read_drafts(document, selectors)]
 
 
 def read_drafts(document: Document, selectors: dict[str, str]) -> list[Draft]:
-    return _Reading(document).drafts(selectors)
+    """Returns the same rows as `find_products`, with the source of each value."""
+    reader = _Reader(document)
+    reader.read(selectors)
+    return [] if reader.is_tentative else reader.drafts
 
 
 def doubts(document: Document, drafts: list[Draft], selectors: dict[str, str]) -> list[str]:
-    """What a person should know before trusting these products."""
+    """Returns what a person should know before trusting these rows."""
     chosen, extra = fields.select(document, selectors)
     found = [
         f"--field {name}: {css} gives no value on this page."
         for name, css in selectors.items()
         if not (chosen | extra).get(name)
     ]
-    if drafts and (source := drafts[0].sources.get("price", "page")) not in ("page", "field"):
-        shown = VisiblePage(document, [], {"name": drafts[0].values.get("name", "")}).prices.facts().get("price")
-        if shown and not any(amounts.is_same(shown, draft.values.get("price", "0")) for draft in drafts):
-            found.append(
-                f"The markup and the visible price disagree: {source} says {drafts[0].values['price']}, and the page"
-                f" shows {shown}. To take the visible one, give --field price=CSS."
-            )
-        elif not shown and (thousands := amounts.as_thousands(drafts[0].values["price"])):
-            found.append(f"The price {drafts[0].values['price']} is read as a decimal; the shop may mean {thousands}.")
+    for draft in drafts:
+        if draft.dispute and draft.sources.get("price") != "field":
+            found.append(f"The price is taken to be {draft.values['price']}: {draft.dispute}.")
+    for reason in dict.fromkeys(reason for draft in drafts for reason in draft.doubts):
+        column = "availability" if reason is Doubt.STOCK_DISAGREES else "price"
+        found.append(f"{reason.value.capitalize()}. If the {column} is wrong, give --field {column}=CSS.")
     return found
 
 
-class _Reading:
+class _Reader:
+    """The reading of one page. It owns the drafts, which each stage adds to."""
+
     def __init__(self, document: Document) -> None:
         self._document = document
         self._scripts = document.tree.tags("script")
         self._items: dict[str, list[Item]] = {}
         self._tags = open_graph.read(document)
-        self._drafts = Drafts()
+        self._remarks = Observation("page", [])
+        self.drafts = Drafts()
+        self.variant_urls: list[str] = []
+        self.limit: str | None = None
 
-    def drafts(self, selectors: dict[str, str]) -> list[Draft]:
-        document, drafts = self._document, self._drafts
-        chosen, extra = fields.select(document, selectors) if selectors else ({}, {})
+    @property
+    def is_tentative(self) -> bool:
+        return self._remarks.is_tentative
+
+    def read(self, selectors: dict[str, str]) -> None:
+        """Runs the stages. Up to the fourth, each fills only what those before it left empty."""
+        chosen, extra = fields.select(self._document, selectors) if selectors else ({}, {})
+        # 1. Markup: JSON-LD, then microdata, then RDFa.
         self._read_markup()
-        page = VisiblePage(document, self._scripts, self._tags | drafts.first)
+        page = VisiblePage(self._document, self._scripts, self._tags | self.drafts.first)
+        # 2. A listing or an article ends here.
         if not self._is_product_page(page, chosen):
-            return []
-        self._read_platform_variants(page)
-        if drafts and self._is_complete(drafts.first | self._tags):
-            drafts.add([self._tags], "opengraph")
-        else:
-            self._read_fallbacks(page)
-        self._check_thousands(page)
-        self._read_category()
-        if chosen and not drafts:
-            drafts.append(Draft())
-        for draft in drafts:
-            # A price or a code on the page is that of the variant which it shows.
-            draft.overrule(chosen if draft is drafts[0] else inherited(chosen), "field")
-            draft.extra = dict(extra)
-            draft.reconcile(document)
-        return drafts
+            self.drafts.clear()
+            return
+        # 3. A platform's data on its variants. It beats the markup on labels, and on what the page shows from it.
+        self._read_platform(page)
+        # 4. OpenGraph, then the visible page, then data for scripts.
+        self._read_fallbacks(page)
+        if not (self.drafts or chosen):
+            return
+        self.drafts += [] if self.drafts else [Draft()]
+        # 5. The visible page beats them all on price and stock where it is sure, and its trail on the category.
+        self._check_against_page(page)
+        self._read_category(page)
+        # 6. The user's selectors beat everything.
+        self._take_selected(chosen, extra)
+        self._finish(page)
+
+    def observation(self) -> Observation | None:
+        self._remarks.rows = [draft.product() for draft in self.drafts]
+        return self._remarks if self.drafts else None
 
     def _read_markup(self) -> None:
         document = self._document
-        self._add_items("json-ld", json_ld.read(self._scripts))
+        self._add_items("json-ld", json_ld.read(self._scripts, "__next_" in document.text))
         if "itemprop" in document.text:
             self._add_items("microdata", microdata.read(document, microdata.MICRODATA))
-        if not self._is_complete(self._drafts.first) and "typeof=" in document.text:
+        if not _is_complete(self.drafts.first) and "typeof=" in document.text:
             self._add_items("rdfa", microdata.read(document, microdata.RDFA))
 
     def _add_items(self, source: str, items: list[Item]) -> None:
         self._items[source] = items
-        self._add(subject.chosen(schema.products(items, self._document), self._document), source)
+        variants = subject.chosen(schema.products(items, self._document), self._document)
+        self.drafts.add(self._shown_first(variants), source)
 
-    def _add(self, variants: Variants, source: str) -> None:
-        self._drafts.add(subject.shown_first(variants, self._document, self._tags.get("price")), source)
-
-    def _is_complete(self, product: Facts) -> bool:
-        return product.keys() >= _ESSENTIAL and not _IDENTIFIERS.isdisjoint(product)
+    def _shown_first(self, variants: Variants) -> Variants:
+        return subject.shown_first(variants, self._document, self._tags.get("price"))
 
     def _is_product_page(self, page: VisiblePage, chosen: Facts) -> bool:
-        document, marked = self._document, self._drafts.first
+        document, marked = self._document, self.drafts.first
         is_one_offer = "price" in marked and ("top_price" not in marked or "sku" in marked)
         if is_one_offer and subject.is_in_title(marked, document):
             return True
+        if page_role.is_declared_a_listing(document):
+            return False
         kinds = {kind for items in self._items.values() for item in items for kind in types(item)}
         if marked:
             is_named = subject.is_named_by_page(marked, document)
@@ -119,64 +151,100 @@ class _Reading:
             return True
         if chosen.keys() & {"price", "sku"} and not page.is_listing:
             return True
-        return page.offers_a_product(kinds)
+        if page_role.wordpress_id(document) or page.offers_a_product(kinds):
+            return True
+        self._remarks.is_tentative = page.may_offer_a_product(kinds)
+        return self.is_tentative
 
-    def _read_platform_variants(self, page: VisiblePage) -> None:
-        """Shopify and WooCommerce often mark up one offer for a product that has many."""
-        marked = self._drafts.first
-        if len(self._drafts) < 2 and (len(self._scripts) > 1 or "top_price" in marked or "price" not in marked):
-            if woocommerce.MARK in self._document.text:
-                self._add(woocommerce.variants(self._document), "script")
-            elif "Shopify" in self._document.text and len(page.embedded) > 1:
-                self._add(page.embedded, "script")
+    def _read_platform(self, page: VisiblePage) -> None:
+        drafts, layout = self.drafts, page.layout
+        self._remarks.marked_price = (self._tags | drafts.first).get("price")
+        data = (
+            woocommerce.read(layout, drafts.first)
+            or prestashop.read(layout)
+            or magento.read(layout, drafts.first)
+            or shopify.read(layout.document, lambda: page.embedded)
+            or PlatformData([])
+        )
+        for draft in drafts:
+            draft.drop(*data.unreliable)
+        if len(data.variants) == 1 and len(drafts) == 1:
+            drafts[0].overrule(
+                {name: data.variants[0][name] for name in data.variants[0].keys() & data.trusted}, "script"
+            )
+            drafts.add(data.variants, "script")
+        elif len(data.variants) >= max(1, len(drafts)):
+            drafts.divide(self._shown_first(data.variants), "script", data.trusted)
+        elif data.variants:
+            drafts.add(data.variants, "script")
+        elsewhere = [
+            url for href in drafts.first.get("variant_urls", "").split() if (url := layout.document.absolute(href))
+        ]
+        self.variant_urls = [url for url in (*data.urls, *elsewhere) if url != layout.document.url]
+        self._remarks.missing_variants = 0 if len(drafts) > max(1, len(data.variants)) else data.missing
 
     def _read_fallbacks(self, page: VisiblePage) -> None:
-        drafts = self._drafts
+        drafts, layout = self.drafts, page.layout
         if "price" not in drafts.first:
             for source, items in self._items.items():
                 drafts.add([schema.loose_offer(items)], source)
         if "name" not in drafts.first:
-            drafts.add([page_details.name(page.layout)], "page")  # og:title often has the shop's name too
+            drafts.add([page_details.name(layout)], "page")  # og:title often has the shop's name too
         drafts.add([self._tags], "opengraph")
-        shown = page.prices.facts()
-        if len(drafts) == 1 and "price" in drafts.first and _corrects(shown, drafts.first["price"]):
-            drafts[0].overrule(shown, "page")
-        drafts.add([shown | page.details], "page")
-        if not self._is_complete(drafts.first):
-            self._add(page.from_scripts, "script")
+        is_complete = _is_complete(drafts.first)
+        if "price" not in drafts.first:
+            drafts.add([page.prices.facts()], "page")
+        drafts.add([{name: value for name, value in page.details.items() if name != "availability"}], "page")
+        drafts.add([page_role.product_id(layout)], "page")
+        if is_complete:
+            return
+        if not _is_complete(page.details | drafts.first):
+            drafts.add(self._shown_first(page.from_scripts), "script")
         if "sku" not in drafts.first and len(drafts) == 1:
-            drafts.add([page.product_id], "page")
+            in_address = {} if page.product_id.get("sku") == drafts.first.get("product_id") else page.product_id
+            drafts.add([in_address or page_details.model(layout) or page.product_id], "page")
+        elif "sku" in page.details and drafts and not any("sku" in draft.values for draft in drafts):
+            drafts[0].fill({"sku": page.details["sku"]}, "page")
         if "image" not in drafts.first:
-            drafts.add([page_details.image(page.layout, drafts.first.get("name", ""))], "page")
+            drafts.add([page_details.image(layout, drafts.first.get("name", ""))], "page")
         if "description" not in drafts.first:
-            drafts.add([page_details.description(page.layout)], "page")
+            drafts.add([page_details.description(layout)], "page")
 
-    def _check_thousands(self, page: VisiblePage) -> None:
-        """A machine field's 1.299 is a decimal by the standard, but shops put their display text there."""
-        first = self._drafts.first
-        if thousands := amounts.as_thousands(first.get("price", "")):
-            shown = {Decimal(each.money.amount) for each in page.prices.amounts}
-            currency = first.get("currency")
-            if (
-                currency not in currencies.THREE_DECIMALS
-                and Decimal(first["price"]) not in shown
-                and (Decimal(thousands) in shown or currency in currencies.NO_DECIMALS)
-            ):
-                for draft in self._drafts:
-                    for name in draft.values.keys() & {"price", "regular_price"}:
-                        draft.values[name] = amounts.as_thousands(draft.values[name]) or draft.values[name]
+    def _check_against_page(self, page: VisiblePage) -> None:
+        is_scored = page_check.check_price(self.drafts, page)
+        # The shop's lessons need candidates also from some pages on which the price is plain.
+        if is_scored or self.drafts[0].sources.get("price") == "page" or fingerprint(self._document.url) % 4 == 0:
+            self._remarks.candidates = page.prices.candidates()
+        page_check.check_stock(self.drafts, page)
 
-    def _read_category(self) -> None:
-        trails = ((source, breadcrumbs.in_markup(items)) for source, items in self._items.items())
-        marked = next((each for each in trails if each[1] is not None), None)
-        source, crumbs = marked or ("page", breadcrumbs.on_page(self._document))
-        names = list({draft.values.get("name", "") for draft in self._drafts})
-        if crumbs and (path := breadcrumbs.category(crumbs, names, self._document)):
-            for draft in self._drafts:
-                draft.overrule({"category": path}, source)
+    def _read_category(self, page: VisiblePage) -> None:
+        names = list({draft.values.get("name", "") for draft in self.drafts})
+        source, path = breadcrumbs.best_category(self._items, names, self._document)
+        for draft in self.drafts if path else ():
+            draft.overrule({"category": path}, source)
+        if "category" not in self.drafts.first:
+            self.drafts.add([page_details.category(page.layout)], "page")
+
+    def _take_selected(self, chosen: Facts, extra: dict[str, str | None]) -> None:
+        for draft in self.drafts:
+            # A price or a code on the page is that of the variant which it shows.
+            draft.overrule(chosen if draft is self.drafts[0] else inherited(chosen), "field")
+            draft.extra = dict(extra)
+
+    def _finish(self, page: VisiblePage) -> None:
+        document, drafts, remarks = self._document, self.drafts, self._remarks
+        remarks.template = page.template
+        remarks.language = currencies.locale(document) or None
+        remarks.is_secondary = page_role.is_secondary(page.layout, drafts.first)
+        if remarks.is_secondary:
+            remarks.address = page_role.own_address(page.layout, drafts.first)
+        if len(drafts) > MOST_VARIANTS:
+            remarks.missing_variants += len(drafts) - MOST_VARIANTS
+            self.limit = f"only {MOST_VARIANTS:,} of its {len(drafts):,} variants were read"
+            drafts[1:] = sorted(drafts[1:], key=lambda draft: sorted(draft.values.items()))[: MOST_VARIANTS - 1]
+        for draft in drafts:
+            draft.reconcile(document)
 
 
-def _corrects(shown: Facts, marked: str) -> bool:
-    """Is the marked-up price the one that the page strikes out, or the shown one in cents?"""
-    wrong = [Decimal(shown[name]) * factor for name, factor in (("regular_price", 1), ("price", 100)) if name in shown]
-    return Decimal(marked) in wrong
+def _is_complete(product: Facts) -> bool:
+    return product.keys() >= _ESSENTIAL and not _IDENTIFIERS.isdisjoint(product)

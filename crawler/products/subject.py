@@ -1,4 +1,4 @@
-"""Which of the products in a page's markup the page is about, and which variant it shows."""
+"""Tells which of the products in a page's markup the page is about, and which variant it shows."""
 
 from urllib.parse import parse_qsl
 
@@ -11,17 +11,17 @@ from crawler.products.nodes import shown_text
 from crawler.products.sources.items import Item
 from crawler.products.stock import GONE
 
-_MOST_PRODUCTS = 300
+_MOST_PRODUCTS = 3000
 
 
 def titles(document: Document) -> list[str]:
-    """What the page calls itself."""
+    """Returns what the page calls itself."""
     headings = [shown_text(node) for node in document.tree.tags("h1")[:10]]
     return [title[:500] for title in (*headings, *document.meta.get("og:title", ())[:1], document.title) if title]
 
 
 def is_in_title(product: Facts, document: Document) -> bool:
-    """Quick, as it needs no more than the page's head."""
+    """Does the title name the product? This is quick, as it needs no more than the page's head."""
     name = product.get("name")
     return bool(name and (name in document.title or any(name in title for title in document.meta.get("og:title", ()))))
 
@@ -31,10 +31,10 @@ def is_named_by_page(product: Facts, document: Document) -> bool:
 
 
 def chosen(found: list[tuple[Item, Variants]], document: Document) -> Variants:
-    """Nothing if they all belong to other pages, as on a listing."""
+    """Returns the page's own product, or nothing if they all belong to other pages, as on a listing."""
     if len(found) == 1:
         first = found[0][1][0]
-        return [] if _lives_elsewhere(first, document) and not is_named_by_page(first, document) else found[0][1]
+        return [] if lives_elsewhere(first, document) and not is_named_by_page(first, document) else found[0][1]
     names = titles(document) if found else []
     rated = [(_rating(item, variants[0], names, document), variants) for item, variants in found[:_MOST_PRODUCTS]]
     best, main = max(rated, key=lambda each: each[0], default=(0.0, []))
@@ -44,28 +44,37 @@ def chosen(found: list[tuple[Item, Variants]], document: Document) -> Variants:
         return []
     # A page may describe its product twice, or each of its variants as a product.
     kin = [variants for rating, variants in rated if variants[0].get("name", name) == name or rating >= max(best, 1)]
-    if len({variants[0].get("name") for variants in kin if _lives_elsewhere(variants[0], document)}) > 1:
+    if len({variants[0].get("name") for variants in kin if lives_elsewhere(variants[0], document)}) > 1:
         return []
     return _united(kin)
 
 
 def shown_first(variants: Variants, document: Document, price: str | None) -> Variants:
-    """Leads with the variant that the address names, else the first that can be had at the page's `price`."""
+    """Leads with the variant that the address or the form names, else the first to be had at `price`."""
     if len(variants) < 2:
         return variants
     asked = set(parse_qsl(document.url.partition("?")[2]))
     values = {value for _, value in asked}
 
+    def is_named(variant: Facts) -> bool:
+        own = set(parse_qsl(variant.get("url", "").partition("?")[2]))
+        return bool(own and own <= asked) or not values.isdisjoint((variant.get("sku"), variant.get("variant_id")))
+
     def standing(variant: Facts) -> tuple[bool, ...]:
-        url = variant.get("url", "")
-        own = set(parse_qsl(url.partition("?")[2]))
-        is_named = bool(own and own <= asked) or variant.get("sku") in values
         is_dearer = price is not None and float(variant.get("price", 0)) != float(price)
-        is_gone = variant.get("availability") in GONE
-        return not is_named, _lives_elsewhere(variant, document), "price" not in variant, is_gone, is_dearer
+        is_gone, is_elsewhere = variant.get("availability") in GONE, lives_elsewhere(variant, document)
+        return (
+            not is_named(variant),
+            "is_shown" not in variant,
+            is_elsewhere,
+            "price" not in variant,
+            is_gone,
+            is_dearer,
+        )
 
     first = min(variants, key=standing)
-    return [first, *(variant for variant in variants if variant is not first)]
+    others = [variant for variant in variants if variant is not first]
+    return [first | {"is_shown": "yes"} if is_named(first) else first, *others]
 
 
 def _fit(name: str, names: list[str]) -> float:
@@ -77,12 +86,13 @@ def _fit(name: str, names: list[str]) -> float:
 
 def _rating(item: Item, product: Facts, names: list[str], document: Document) -> float:
     holds_heading = isinstance(node := item.get("@node"), LexborNode) and node.css_first("h1") is not None
-    is_elsewhere = _lives_elsewhere(product, document)
+    is_elsewhere = lives_elsewhere(product, document)
     is_here = "url" in product and not is_elsewhere
     return _fit(product.get("name", ""), names) + holds_heading + 0.4 * is_here - 0.25 * is_elsewhere
 
 
-def _lives_elsewhere(product: Facts, document: Document) -> bool:
+def lives_elsewhere(product: Facts, document: Document) -> bool:
+    """Does the markup give the product another page than this one?"""
     url = document.absolute(product["url"]) if "url" in product else None
     return url is not None and _path(url) != _path(document.url)
 

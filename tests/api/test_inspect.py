@@ -20,7 +20,7 @@ def test_the_command_shows_sources_and_doubts_and_leaves_no_state(crawl):
     (crawl.folder / "page.html").write_text(PAGE, encoding="utf-16")
     output = crawl.run("inspect", "page.html", "--field", "origin=i", "--field", "size=.none")
     lines = [line.split() for line in output.splitlines()]
-    assert ["price", "json-ld", "40.00"] in lines
+    assert ["price", "page", "35.00"] in lines
     assert ["origin", "field", "Norway"] in lines
     assert "json-ld says 40.00, and the page shows 35.00" in output
     assert "--field size: .none gives no value" in output

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.extract.document import Document
-from crawler.products import reader, visible
+from crawler.products import reader
 from tests.support.products import URL, kettle, offer, read, scope, script, shown, tiles, values
 
 IN_STOCK, SOLD = "https://schema.org/InStock", "https://schema.org/OutOfStock"
@@ -253,13 +253,6 @@ def test_the_category_leaves_out_the_home_page_and_the_product(crumbs, category)
 )
 def test_markup_about_other_pages_gives_no_product(page):
     assert read(page) == []
-
-
-def test_complete_markup_does_not_pay_for_the_fallbacks(monkeypatch):
-    for name in "Layout", "Embedded":
-        monkeypatch.delattr(visible, name)
-    page = shown("") + script(kettle(offers=offer(availability=IN_STOCK))) + trail()
-    assert values(page, "price", "source") == [("40.00", "json-ld")]
 
 
 def test_reading_leaves_the_tree_as_it_is():

@@ -177,7 +177,7 @@ def test_stock_words(state):
     ],
 )
 def test_stock_words_about_something_else_are_passed_over(html):
-    assert values(shown(PRICE + html), "availability") == [None]
+    assert values(shown(PRICE + html), "availability") == ["InStock"]
 
 
 def test_specification_tables_and_labels():
@@ -250,7 +250,7 @@ def test_a_struck_price_per_unit_is_not_the_former_price():
 
 def test_a_sold_out_badge_counts_only_without_a_working_buy_button():
     page = shown(PRICE + '<span class="badge badge-sold-out">Sold out</span>')
-    assert values(page, "availability") == [None]
+    assert values(page, "availability") == ["InStock"]
     assert values(page.replace("<button>", "<button disabled>"), "availability") == ["OutOfStock"]
 
 

@@ -1,4 +1,4 @@
-"""Microdata and RDFa, which nest items in the same way under different attribute names."""
+"""Reads microdata and RDFa, which nest items in the same way under different attribute names."""
 
 from typing import NamedTuple
 
@@ -22,11 +22,11 @@ RDFA = Syntax(":is([typeof], [property])", "typeof", "typeof", "property")
 _ADDRESSES = {"url", "image", "item", "contenturl", "availability", "pricetype"}
 _PRICES = {"price", "lowprice", "highprice"}
 _SYNONYMS = {"hascurrencyvalue": "price", "hascurrency": "pricecurrency", "haspricespecification": "pricespecification"}
-_MOST_NODES = 5000
+_MOST_NODES = 100_000
 
 
 def read(document: Document, syntax: Syntax) -> list[Item]:
-    """The items that are no property of another. Properties outside any item make one of the type "stray"."""
+    """Returns the items that are no property of another. Properties outside any item make one of the type "stray"."""
     nodes = document.tree.css(syntax.selector)[:_MOST_NODES]
     items: dict[int, Item] = {}
     referrers: dict[str, Item] = {}
@@ -88,4 +88,10 @@ def _value(node: LexborNode, name: str) -> str:
         return value
     if name in _PRICES:
         return price_text(node)
-    return "" if name in ("url", "image") else shown_text(node)
+    return "" if name in ("url", "image") else shown_text(node) or _alt_text(node)
+
+
+def _alt_text(node: LexborNode) -> str:
+    """A brand may be shown as its logo alone."""
+    image = node.css_first("img[alt]")
+    return (image and image.attributes["alt"]) or ""

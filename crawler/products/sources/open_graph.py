@@ -1,4 +1,4 @@
-"""OpenGraph and its kin among the meta tags."""
+"""Reads OpenGraph and its kin among the meta tags."""
 
 from crawler.extract.document import Document
 from crawler.products.facts import Facts, facts
@@ -32,6 +32,6 @@ def read(document: Document) -> Facts:
 
 
 def page_type(document: Document) -> str:
-    """Such as "product", "article" or "product.group", which is a listing."""
+    """Returns the `og:type`, such as "product", "article" or "product.group", which is a listing."""
     kind = document.meta.get("og:type", [""])[0].strip().lower().rpartition(":")[2]
     return "product" if kind == "product.item" else kind

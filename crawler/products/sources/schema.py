@@ -1,30 +1,50 @@
-"""What schema.org items say of products: offers, price specifications and variants."""
+"""Reads what schema.org items say of products: offers, price specifications and variants."""
 
+import re
+from datetime import UTC, datetime
 from decimal import Decimal
+from urllib.parse import unquote
 
 from crawler.extract.document import Document
 from crawler.products import currencies
 from crawler.products.amounts import is_same
-from crawler.products.facts import MOST_VARIANTS, Facts, Variants, facts, inherited
+from crawler.products.facts import Facts, Variants, facts, inherited, words
 from crawler.products.sources.items import Item, children, each, term, text, types
 from crawler.products.stock import GONE
 
-_PRODUCTS = {"product", "productgroup", "individualproduct", "productmodel", "someproducts", "vehicle", "car"}
+_PRODUCTS = {
+    "product", "productgroup", "productcollection", "individualproduct", "productmodel", "someproducts", "drug",
+    "dietarysupplement", "vehicle", "car", "motorcycle", "motorizedbicycle", "busorcoach",
+}  # fmt: skip
 # These are products when they are offered at a price.
 _WORKS = {"book", "audiobook", "videogame", "musicalbum", "movie", "offering"}
 _FORMER = {"listprice", "strikethroughprice", "msrp", "srp", "regularprice"}
-_NOT_FOR_EVERYONE = ("validformembertier", "billingduration", "billingincrement", "eligiblecustomertype")
+_NOT_FOR_EVERYONE = ("validformembertier", "billingduration", "billingincrement")
+_CONSUMERS = {"enduser", "consumer", "public"}
 _OTHER_CHARGES = {"deliverychargespecification", "paymentchargespecification"}
-_UNITS = {"KGM": "kg", "GRM": "g", "LTR": "l", "MLT": "ml", "MTR": "m", "MTK": "m2", "LBR": "lb", "ONZ": "oz"}
+_UNITS = {
+    "KGM": "kg", "GRM": "g", "MGM": "mg", "LTR": "l", "CLT": "cl", "MLT": "ml", "MTR": "m", "CMT": "cm", "MTK": "m2",
+    "LBR": "lb", "ONZ": "oz",
+}  # fmt: skip
+_IN_BASE_UNITS = {
+    "kg": ("g", 1000), "g": ("g", 1), "l": ("ml", 1000), "cl": ("ml", 10), "ml": ("ml", 1), "m": ("cm", 100),
+    "cm": ("cm", 1), "lb": ("oz", 16), "oz": ("oz", 1),
+}  # fmt: skip
 _PIECES = {"c62", "h87", "ea", "each", "piece", "item"}
 _GTINS = ("gtin", "gtin13", "gtin14", "gtin12", "gtin8", "isbn", "ean", "upc")
 _TRAITS = ("color", "size", "material", "pattern")
+_OF_AN_OFFER = {"price", "regular_price", "currency", "sign", "availability", "tax"}
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_VARIANT_IN_URL = re.compile(r"[?&](?:variant|variation_id)=(\d+)")
 
 
 def products(items: list[Item], document: Document) -> list[tuple[Item, Variants]]:
-    """Each product that the items are about. Those that they merely list or recommend are left out."""
+    """Returns each product that the items are about. Those that they merely list or recommend are left out."""
     found = []
+    members = _link_members(items)
     for item in items:
+        if text(item, "@id") in members and "hasvariant" not in item:
+            continue
         if "mainentity" in item or "itemoffered" in item or "@node" in item:
             found += [(each, _variants(each, document)) for each in _subjects(item)]
         elif _is_product(item):
@@ -33,10 +53,29 @@ def products(items: list[Item], document: Document) -> list[tuple[Item, Variants
 
 
 def loose_offer(items: list[Item]) -> Facts:
-    """The one offer that stands outside any product, as it does when a template closes an element too early."""
+    """Returns the one offer that stands outside any product, as when a template closes an element too early."""
     offers = [_offer(item) for item in items if types(item) & {"offer", "aggregateoffer", "stray"}]
     priced = [offer for offer in offers if "price" in offer]
     return priced[0] if len({offer["price"] for offer in priced}) == 1 else {}
+
+
+def _link_members(items: list[Item]) -> set[str]:
+    """Puts in place the variants that a group names by id or address, and returns the ids of all its variants."""
+    groups = [item for item in items if "hasvariant" in item]
+    others = [item for item in items if "hasvariant" not in item and _is_product(item)] if groups else []
+    by_name = {name: item for item in others for key in ("url", "@id") if (name := text(item, key))}
+    for group in groups:
+        named = [{"url": member} if isinstance(member, str) else member for member in each(group["hasvariant"])]
+        group["hasvariant"] = [
+            by_name.get(text(member, "@id", "url") or "", member) if _is_a_reference(member) else member
+            for member in named
+            if isinstance(member, dict)
+        ]
+    return {name for group in groups for member in group["hasvariant"] if (name := text(member, "@id"))}
+
+
+def _is_a_reference(member: Item) -> bool:
+    return member.keys() <= {"@id", "@type", "@node", "url"}
 
 
 def _is_product(item: Item) -> bool:
@@ -74,22 +113,60 @@ def _variants(item: Item, document: Document) -> Variants:
     own = _own_facts(item)
     if "isvariantof" in item:
         own = next((inherited(_own_facts(group)) for group in children(item, "isvariantof")), {}) | own
+    members = children(item, "hasvariant")
     # A group may name variants by their address alone; those are read on their own pages.
-    members = [each for each in children(item, "hasvariant") if each.keys() - {"@id", "@type", "url"}]
+    elsewhere = [url for member in members if _is_a_reference(member) and (url := text(member, "url", "@id"))]
+    if elsewhere := [url.replace(" ", "%20") for url in elsewhere if url[0] != "#"]:
+        own["variant_urls"] = " ".join(elsewhere)
+    members = [member for member in members if not _is_a_reference(member)]
     if not members:
-        return _offered(item, own, document)
-    shared = inherited(own)
-    return [_member(member, shared, document) for member in members[:MOST_VARIANTS]]
+        return _offered(item, _size_in_address(item, own, document) | own, document)
+    offers = _offered(item, {}, document)
+    is_one_offer = len(offers) == 1 and is_same(
+        offers[0].get("top_price", offers[0].get("price", "0")), offers[0].get("price", "0")
+    )
+    of_group = {name: value for name, value in offers[0].items() if name in _OF_AN_OFFER} if is_one_offer else {}
+    by_sku = {offer["sku"]: offer for offer in offers if "sku" in offer} if len(offers) > 1 else {}
+    variants = []
+    for member, label in zip(members, _labels(members, own.get("name", "")), strict=True):
+        variant = _offered(member, _own_facts(member), document)[0]
+        offer = {} if "price" in variant else by_sku.get(variant.get("sku", ""), of_group)
+        variants.append(inherited(own) | offer | variant | facts({"variant": label}))
+    return variants
 
 
-def _member(item: Item, shared: Facts, document: Document) -> Facts:
-    own = _own_facts(item)
-    label = _traits(item) or (own.get("name") if own.get("name") != shared.get("name") else None)
-    return shared | _offered(item, own, document)[0] | facts({"variant": label})
+def _labels(members: list[Item], group_name: str) -> list[str]:
+    """Returns what tells the variants apart: their traits, unless their names do that better."""
+    traits = [_traits(member) for member in members]
+    names = [_without_name(text(member, "name") or "", group_name) for member in members]
+    properties = [_properties(member) for member in members]
+    varying = {name for found in properties for name, value in found.items() if properties[0].get(name) != value}
+    detailed = [
+        " / ".join(filter(None, [trait, *(value for name, value in found.items() if name in varying)]))
+        for trait, found in zip(traits, properties, strict=True)
+    ]
+    return max(traits, names, detailed, key=lambda labels: len(set(labels) - {""}))
+
+
+def _without_name(label: str, name: str) -> str:
+    """Returns "S / Red" for "Shirt - S / Red"."""
+    rest = label.removeprefix(name)
+    return label if rest[:1].isalnum() else rest.lstrip(" -–—,:|/")
+
+
+def _properties(item: Item) -> dict[str, str]:
+    return {text(each, "name") or "": text(each, "value") or "" for each in children(item, "additionalproperty")}
 
 
 def _traits(item: Item) -> str:
     return " / ".join(filter(None, (text(item, trait) for trait in _TRAITS)))
+
+
+def _size_in_address(item: Item, own: Facts, document: Document) -> Facts:
+    """Traits that the address names and the product's name does not are those of a variant with a page of its own."""
+    traits = words(label := _traits(item))
+    is_label = traits and traits <= words(unquote(document.url)) and not traits <= words(own.get("name", ""))
+    return facts({"variant": label}) if is_label else {}
 
 
 def _offered(item: Item, own: Facts, document: Document) -> Variants:
@@ -102,7 +179,7 @@ def _offered(item: Item, own: Facts, document: Document) -> Variants:
     if len(listed) == 1:
         return [_offer(listed[0]) | own]
     by_variant: dict[str, list[tuple[Item, Facts]]] = {}
-    for offer in listed[:MOST_VARIANTS]:
+    for offer in listed:
         found = _offer(offer) | facts({"variant": _variant_name(offer, own)})
         key = found.get("variant", "") + found.get("sku", found.get("gtin", ""))
         by_variant.setdefault(key, []).append((offer, found))
@@ -118,13 +195,13 @@ def _variant_name(offer: Item, product: Facts) -> str | None:
     thing = next(iter(children(offer, "itemoffered")), offer)
     name = _traits(thing) or text(thing, "name")
     if name and name != product.get("name") and name != "Default Title":
-        return name
+        return _without_name(name, product.get("name", ""))
     has_code = text(thing, "sku", *_GTINS) or text(offer, "sku")
     return None if has_code else (text(offer, "url") or "").partition("variant=")[2].partition("&")[0]
 
 
 def _best(offers: list[tuple[Item, Facts]], document: Document) -> Facts:
-    """The one that any buyer gets, in the page's own currency, and new if it can be had new."""
+    """Returns the one that any buyer gets today, in the page's own currency, and new if it can be had new."""
     if len(offers) == 1:
         return offers[0][1]
     codes = {found["currency"] for _, found in offers if "currency" in found}
@@ -134,15 +211,31 @@ def _best(offers: list[tuple[Item, Facts]], document: Document) -> Facts:
         offer, found = pair
         is_foreign, is_gone = bool(local and found.get("currency") != local), found.get("availability") in GONE
         is_used = term((text(offer, "itemcondition") or "new")[:200]) not in ("new", "newcondition")
-        return "price" not in found, _is_restricted(offer), is_foreign, is_gone, is_used
+        return "price" not in found, _is_restricted(offer), is_foreign, not _holds_today(offer), is_gone, is_used
 
-    return min(offers, key=standing)[1]
+    others = " ".join(found["price"] for offer, found in offers if "price" in found and not _is_restricted(offer))
+    return min(offers, key=standing)[1] | ({"other_prices": others} if others else {})
+
+
+def _holds_today(offer: Item) -> bool:
+    today = datetime.now(UTC).date().isoformat()
+    first, last = (
+        _DAY.match(text(offer, *keys) or "") for keys in (["validfrom"], ["validthrough", "pricevaliduntil"])
+    )
+    return (not first or first[0] <= today) and (not last or today <= last[0])
 
 
 def _is_restricted(offer: Item) -> bool:
-    """To members, instalments or a quantity."""
+    """Is it for members, businesses, instalments or a quantity only?"""
     least = next((text(each, "minvalue") for each in children(offer, "eligiblequantity")), None)
-    return least not in (None, "0", "1") or any(key in offer for key in _NOT_FOR_EVERYONE)
+    buyers = {term((text({"type": kind}, "type") or "")[:200]) for kind in each(offer.get("eligiblecustomertype"))}
+    is_for_others = bool(buyers) and buyers.isdisjoint(_CONSUMERS)
+    return least not in (None, "0", "1") or is_for_others or any(key in offer for key in _NOT_FOR_EVERYONE)
+
+
+def _gtin(item: Item) -> str | None:
+    """A shop may fill one of the properties with a placeholder."""
+    return next(filter(None, (facts({"gtin": text(item, key)}).get("gtin") for key in _GTINS if key in item)), None)
 
 
 def _own_facts(item: Item) -> Facts:
@@ -152,7 +245,7 @@ def _own_facts(item: Item) -> Facts:
             "name": text(item, "name"),
             "url": text(item, "url", "@link"),
             "sku": text(item, "sku"),
-            "gtin": text(item, *_GTINS),
+            "gtin": _gtin(item),
             "mpn": text(item, "mpn"),
             "brand": text(item, "brand", "manufacturer", inner=("name", "@value")),
             "variant": _traits(item) if "isvariantof" in item or "inproductgroupwithid" in item else None,
@@ -175,22 +268,32 @@ def _offer(offer: Item) -> Facts:
             "currency": text(offer, "pricecurrency", "currency"),
             "availability": text(offer, "availability"),
             "sku": text(offer, "sku") or text(thing, "sku"),
-            "gtin": text(thing, *_GTINS),
+            "gtin": _gtin(thing),
+            "offer_count": text(offer, "offercount"),
+            "variant_id": next(iter(_VARIANT_IN_URL.findall(text(offer, "url") or "")), None),
             "url": text(offer, "url"),
         }
     )
-    by_tax: dict[str, Facts] = {}
-    specifications = children(offer, "pricespecification")
-    if len(specifications) > 1:  # a sale price beats one of no stated kind
+    return _with_specifications(found, children(offer, "pricespecification"))
+
+
+def _with_specifications(offer: Facts, specifications: list[Item]) -> Facts:
+    """A sale price beats one of no stated kind, and a price with tax the same one without."""
+    if len(specifications) > 1:
+        # Shops let the date of their only price pass, so a date just decides between several.
+        specifications = [each for each in specifications if _holds_today(each)] or specifications
         specifications.sort(key=lambda each: not (text(each, "pricetype") or "").endswith("SalePrice"))
+    by_tax: dict[str, Facts] = {}
     for specification in specifications:
         specified = _specified(specification)
-        found = specified | found
+        offer = specified | offer
         if "price" in specified:
             includes_tax = next(iter(each(specification.get("valueaddedtaxincluded"))), None)  # a truth value, or text
-            by_tax.setdefault(str(includes_tax).lower(), specified)
-    is_without_tax = "false" in by_tax and is_same(by_tax["false"]["price"], found["price"])
-    return found | by_tax.get("true", {}) if is_without_tax else found
+            by_tax.setdefault(str(includes_tax).lower().rpartition("/")[2], specified)
+    is_without_tax = "false" in by_tax and is_same(by_tax["false"]["price"], offer["price"])
+    if "true" in by_tax and (is_without_tax or is_same(by_tax["true"]["price"], offer["price"])):
+        return offer | by_tax["true"] | {"tax": "included"}
+    return offer | {"tax": "excluded"} if is_without_tax else offer
 
 
 def _specified(specification: Item) -> Facts:
@@ -199,15 +302,34 @@ def _specified(specification: Item) -> Facts:
     kind = term((text(specification, "pricetype") or "")[:200])
     if "pricecomponenttype" in specification or kind not in (*_FORMER, "saleprice", ""):
         return {}
-    unit = _unit(next(iter(children(specification, "referencequantity")), specification))
-    field = "regular_price" if kind in _FORMER else "unit_price" if unit else "price"
-    currency = text(specification, "pricecurrency")
-    return facts({field: text(specification, "price", "minprice"), "currency": currency, "unit": unit})
+    found = facts({"price": text(specification, "price", "minprice"), "currency": text(specification, "pricecurrency")})
+    quantity = next(iter(children(specification, "referencequantity")), specification)
+    measure = _measure(quantity)
+    if "price" not in found or not (measure or kind in _FORMER):
+        return found
+    price = found.pop("price")
+    if kind in _FORMER or not measure:
+        return found | {"regular_price": price}
+    if base := next(map(_measure, children(quantity, "valuereference")), None):
+        return found | {"price": price} | _per_unit(price, measure, base)
+    return found | facts({"unit_price": price, "unit": _unit_name(*measure)})
 
 
-def _unit(quantity: Item) -> str | None:
+def _measure(quantity: Item) -> tuple[Decimal, str] | None:
     unit = text(quantity, "unitcode", "unittext")
     if not unit or unit.lower() in _PIECES:
         return None
-    size, name = facts({"price": text(quantity, "value")}).get("price", "1"), _UNITS.get(unit.upper(), unit)
-    return name if Decimal(size) == 1 else f"{size} {name}"
+    return Decimal(facts({"price": text(quantity, "value")}).get("price", "1")), _UNITS.get(unit.upper(), unit)
+
+
+def _unit_name(size: Decimal, unit: str) -> str:
+    return unit if size == 1 else f"{size} {unit}"
+
+
+def _per_unit(price: str, pack: tuple[Decimal, str], base: tuple[Decimal, str]) -> Facts:
+    """In Google's form the price is that of the pack, and the base says what to compare it by."""
+    (unit, factor), (base_unit, base_factor) = (_IN_BASE_UNITS.get(name, (name, 1)) for _, name in (pack, base))
+    if unit != base_unit:
+        return {}
+    amount = Decimal(price) * base[0] * base_factor / (pack[0] * factor)
+    return facts({"unit_price": f"{amount:.2f}", "unit": _unit_name(*base)})

@@ -1,4 +1,4 @@
-"""Data that a page embeds for its scripts: Next.js, Nuxt, a store's first state, an analytics layer."""
+"""Reads the data that a page embeds for its scripts: Next.js, Nuxt, a store's first state, an analytics layer."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from crawler.products import amounts
-from crawler.products.facts import MOST_VARIANTS, Facts, Variants, facts, inherited, likeness
+from crawler.products.facts import Facts, Variants, facts, inherited, likeness
 from crawler.products.sources import javascript
 
 Record = dict[str, Any]
@@ -33,6 +33,8 @@ _MOST_TRIES = 300
 
 
 class Embedded:
+    """The records with prices that a page's scripts hold."""
+
     def __init__(self, scripts: list[LexborNode]) -> None:
         self._records: list[Record] = []
         self._subjects: list[Record] = []
@@ -53,7 +55,7 @@ class Embedded:
                     self._read(javascript.as_json(text), may_nest=False)
 
     def product(self, names: list[str]) -> Variants:
-        """The one that goes by one of these names, or else the only one that the data calls its product."""
+        """Returns the one that goes by one of these names."""
         matches = [
             record
             for record in self._records[:5000]
@@ -63,6 +65,7 @@ class Embedded:
         return max(found, key=lambda variants: (len(variants), len(variants[0])), default=[])
 
     def subject(self) -> Variants:
+        """Returns the only one that the data calls its product."""
         found = [variants for record in self._subjects[:20] if (variants := _variants(record))]
         found = [variants for variants in found if "name" in variants[0]]
         return found[0] if len({variants[0]["name"] for variants in found}) == 1 else []
@@ -133,13 +136,15 @@ def _name(record: Record) -> str | None:
 
 def _variants(record: Record) -> Variants:
     fields = _folded(record)
-    members = list(_members(fields.get("variants")))[:MOST_VARIANTS]
+    members = list(_members(fields.get("variants")))
     # Shopify's themes get whole cents.
     in_cents = any("public_title" in member or "option1" in member for member in members)
     own = _facts(record, in_cents) | facts({"name": _name(record)})
+    if in_cents:
+        own |= facts({"product_id": _text(record, ("id",))})
     variants = [inherited(own) | _facts(member, in_cents) | _variant(member) for member in members]
-    variants = [variant for variant in variants if "price" in variant and variant.keys() & {"sku", "variant"}]
-    if len(variants) > 1:
+    variants = [each for each in variants if in_cents or ("price" in each and each.keys() & {"sku", "variant"})]
+    if len(variants) > 1 and any("price" in variant for variant in variants):
         return variants
     only = own | {name: value for variant in variants for name, value in variant.items() if name != "variant"}
     return [only] if "price" in only else []
@@ -155,7 +160,13 @@ def _members(variants: Any) -> Iterator[Record]:
 
 def _variant(member: Record) -> Facts:
     label, number = _text(member, ("publictitle", "title", "name", "size")), member.get("id")
-    return facts({"variant": label, "url": f"?variant={number}" if type(number) is int else None})
+    known = {"variant_id": str(number), "url": f"?variant={number}"} if type(number) is int else {}
+    return facts({"variant": label or _chosen_options(member)} | known)
+
+
+def _chosen_options(member: Record) -> str:
+    options = member.get("selectedOptions")
+    return " / ".join(_text(option, ("value",)) or "" for option in _members(options))
 
 
 def _facts(record: Record, in_cents: bool) -> Facts:

@@ -1,29 +1,87 @@
-"""The variations that WooCommerce puts on a product's form."""
+"""Reads the variations that WooCommerce puts on a product's form."""
 
 import json
+import math
+import re
+from typing import Any
+from urllib.parse import unquote
 
-from crawler.extract.document import Document
-from crawler.products.facts import MOST_VARIANTS, Variants, facts
+from selectolax.lexbor import LexborNode
 
-MARK = "data-product_variations"
+from crawler.products import page_role, tax
+from crawler.products.facts import Facts, PlatformData, facts, line, without_price
+from crawler.products.layout import Layout
+
+_DATA = "data-product_variations"
+_STOCK_CLASS = re.compile(r"\b(?:instock|outofstock|onbackorder)\b")
+_TRUSTED = frozenset({"variant", "variant_id", "price", "regular_price", "availability", "tax"})
+_UNRELIABLE = ("tax",)  # the markup says how the owner enters prices, even where no tax is charged
+
+Labels = dict[str, dict[str, str]]  # by the attribute's name and the option's value
 
 
-def variants(document: Document) -> Variants:
-    form = document.tree.css_first(f"form[{MARK}]")
+def read(layout: Layout, marked: Facts) -> PlatformData | None:
+    """Returns the variations of the page's own product. Of more than thirty, WooCommerce gives none."""
+    number = page_role.wordpress_id(layout.document)
+    form = _own_form(layout, number) if _DATA in layout.document.text else None
+    if not form:
+        return PlatformData([_stock_by_class(layout, number)], unreliable=_UNRELIABLE) if number else None
     try:
-        entries = json.loads((form and form.attributes[MARK]) or "[]", parse_float=str, parse_int=str)
+        entries = json.loads(form.attributes[_DATA] or "[]", parse_float=str, parse_int=str)
     except (ValueError, RecursionError):
-        return []
-    found = []
-    for entry in entries[:MOST_VARIANTS] if isinstance(entries, list) else ():
-        if isinstance(entry, dict) and isinstance(choices := entry.get("attributes"), dict):
-            raw = {
-                "variant": " / ".join(str(choice) for choice in choices.values() if choice),
-                "url": "?" + "&".join(f"{name}={choice}" for name, choice in choices.items()),
-                "price": entry.get("display_price"),
-                "regular_price": entry.get("display_regular_price"),
-                "sku": entry.get("sku"),
-                "availability": entry.get("is_in_stock"),
-            }
-            found.append(facts({name: str(value) for name, value in raw.items() if value is not None}))
-    return found
+        return None
+    selects = {select.attributes.get("name") or "": select for select in form.css("select[name^=attribute_]")}
+    labels = {name: _options(select, "option") for name, select in selects.items()}
+    if not isinstance(entries, list):
+        stated = int(marked.get("offer_count", 0))
+        return PlatformData([], missing=stated or math.prod(map(len, labels.values())), unreliable=_UNRELIABLE)
+    defaults = {name: value for name, select in selects.items() for value in _options(select, "option[selected]")}
+    variants = [
+        _variation(entry, labels, defaults) | facts({"product_id": form.attributes.get("data-product_id")})
+        for entry in entries
+        if isinstance(entry, dict) and isinstance(entry.get("attributes"), dict)
+    ]
+    return PlatformData(variants, _TRUSTED if selects else _TRUSTED - {"variant"}, unreliable=_UNRELIABLE)
+
+
+def _own_form(layout: Layout, number: str | None) -> LexborNode | None:
+    for form in layout.document.tree.css(f"form[{_DATA}]")[:100]:
+        if number and (owner := form.attributes.get("data-product_id")):
+            if owner == number:
+                return form
+        elif not layout.is_aside(place := layout.place_of(form)) and not any(
+            each.tag == "li" and " product " in each.label for each in place.path
+        ):
+            return form
+    return None
+
+
+def _options(select: LexborNode, css: str) -> dict[str, str]:
+    options = ((option.attributes.get("value"), option.text(strip=True)) for option in select.css(css))
+    return {value: without_price(label) for value, label in options if value}
+
+
+def _variation(entry: dict[str, Any], labels: Labels, defaults: dict[str, str]) -> Facts:
+    choices = {name: str(value) for name, value in entry["attributes"].items() if value}  # an empty one means "any"
+    is_on_backorder = "available-on-backorder" in str(entry.get("availability_html"))
+    image = entry.get("image")
+    raw = {
+        "variant": " / ".join(labels.get(name, {}).get(value) or unquote(value) for name, value in choices.items()),
+        "variant_id": entry.get("variation_id"),
+        "url": "?" + "&".join(f"{name}={value}" for name, value in choices.items()),
+        "is_shown": "yes" if choices and choices.items() <= defaults.items() else None,
+        "price": entry.get("display_price"),
+        "regular_price": entry.get("display_regular_price"),
+        "tax": tax.in_words(line(str(entry.get("price_html"))) or ""),
+        "sku": entry.get("sku"),
+        "availability": "BackOrder" if is_on_backorder else entry.get("is_in_stock"),
+        "image": image.get("url") if isinstance(image, dict) else None,
+    }
+    return facts({name: str(value) for name, value in raw.items() if value is not None})
+
+
+def _stock_by_class(layout: Layout, number: str) -> Facts:
+    for node in layout.document.tree.css(f".post-{number}.type-product")[:3]:
+        if found := _STOCK_CLASS.search(node.attributes.get("class") or ""):
+            return facts({"availability": found[0]})
+    return {}

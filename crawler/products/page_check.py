@@ -1,0 +1,193 @@
+"""Holds what markup and data say against the visible page. The price is what a visitor sees and pays."""
+
+from decimal import ROUND_HALF_UP, Decimal
+
+from crawler.products import amounts, currencies, page_details, stock, tax
+from crawler.products.amounts import Money
+from crawler.products.draft import Doubt, Draft, Drafts
+from crawler.products.facts import PRICES, Facts
+from crawler.products.layout import Layout
+from crawler.products.visible import VisiblePage
+
+_CENT = Decimal("0.01")
+_LIKELIER = 0.6  # the confidence at which a visible price is right more often than markup that the page does not show
+_BELOW_HEADING = 600  # characters in which a plain page shows its price
+_ALONE = 150  # characters around that price without another amount
+
+
+def check_price(drafts: Drafts, page: VisiblePage) -> bool:
+    """Corrects the price or notes a doubt, and adds what only the page shows. Returns whether amounts were scored."""
+    first = drafts[0]
+    if "price" in first.values and (plain := _plain_price(page.layout, first.values["price"])):
+        _agree(first, {"price": plain.amount, "sign": plain.sign})
+        _note_tax(drafts, page.layout, plain)
+        return False
+    _mend_thousands(drafts, page)
+    best, shown = page.prices.best, page.prices.facts()
+    if not best or "price" not in first.values:
+        return True
+    if first.sources["price"] == "page":
+        if not page.prices.is_sure and not any(
+            _is_shown_as(each.get("price"), shown["price"]) for each in page.from_scripts
+        ):
+            first.doubt(Doubt.UNCLEAR_PRICE)
+    elif twin := next((draft for draft in drafts if _is_shown_as(draft.values.get("price"), shown["price"])), None):
+        _agree(twin, shown)
+        if "is_shown" not in first.values and best.role == "price":
+            drafts.sort(key=lambda draft: draft is not twin)
+    else:
+        dispute = f"{first.sources['price']} says {first.values['price']}, and the page shows {shown['price']}"
+        is_taken = _settle(drafts, shown, page)
+        first.dispute = dispute if is_taken or first.doubts else None
+        if not is_taken:
+            return True
+    _note_tax(drafts, page.layout, best.money)
+    return True
+
+
+def check_stock(drafts: Drafts, page: VisiblePage) -> None:
+    """Corrects the stock of the variant that the page shows, or notes a doubt. A working buy button fills a gap."""
+    first, layout = drafts[0], page.layout
+    marked, shown = first.values.get("availability"), page.details.get("availability")
+    if not marked:
+        if shown and not any("availability" in draft.values for draft in drafts):
+            first.fill({"availability": shown}, "page")
+        elif "price" in first.values and page_details.has_working_button(layout):
+            first.fill({"availability": "InStock"}, "page")
+        return
+    is_data_of_variants = len(drafts) > 1 and first.sources["availability"] == "script"  # which the page is made from
+    if not shown or shown == marked or is_data_of_variants:
+        return
+    if (shown in stock.GONE) == (marked in stock.GONE):
+        if marked == "InStock" and shown in ("BackOrder", "PreOrder") and page_details.states_stock(layout):
+            first.overrule({"availability": shown}, "page")
+    elif len({draft.values.get("availability") in stock.GONE for draft in drafts}) > 1:
+        return  # the words may be about any of them
+    elif not page_details.states_stock(layout):
+        return
+    elif page_details.has_working_button(layout) != (shown in stock.GONE):
+        first.overrule({"availability": shown}, "page")
+    else:
+        first.doubt(Doubt.STOCK_DISAGREES)
+
+
+def _plain_price(layout: Layout, marked: str) -> Money | None:
+    """Returns the first amount below the heading if it is the marked-up price and stands alone."""
+    if not layout.heading:
+        return None
+    top = layout.starts[layout.heading[1]]
+    near = amounts.find_money(layout.text, None, max(0, top - _ALONE), top + _BELOW_HEADING + _ALONE)
+    price = None
+    for money in near:
+        if price and money.start > price.end + _ALONE:
+            break
+        index = layout.index_at(money.digits_at)
+        if not amounts.is_same(money.amount, marked):
+            if not layout.is_in_tile(index):
+                return None
+        elif layout.place(index).is_struck:
+            return None
+        elif not price and top < money.start < top + _BELOW_HEADING and not layout.is_elsewhere(index):
+            price = money
+    return price
+
+
+def _is_shown_as(marked: str | None, shown: str) -> bool:
+    """Shops round in either direction, and some show no cents."""
+    if marked is None:
+        return False
+    gap = abs(Decimal(marked) - Decimal(shown))
+    return gap <= _CENT or (gap < 1 and "." not in shown)
+
+
+def _agree(draft: Draft, shown: Facts) -> None:
+    """Takes what stands beside a price that both name."""
+    beside = {name: value for name, value in shown.items() if name not in ("price", "sign")}
+    if 0 < abs(Decimal(draft.values["price"]) - Decimal(shown["price"])) <= _CENT:
+        beside["price"] = shown["price"]
+    if "unit_price" in draft.values:
+        beside = {name: value for name, value in beside.items() if not name.startswith("unit")}
+    if "regular_price" in beside and _is_shown_as(draft.values.get("regular_price"), beside["regular_price"]):
+        del beside["regular_price"]
+    draft.overrule(beside, "page")
+    _take_sign(draft, shown.get("sign"))
+
+
+def _take_sign(draft: Draft, sign: str | None) -> None:
+    """Templates leave their default currency in the markup, so a sign that cannot mean it wins."""
+    currency = draft.values.get("currency")
+    if sign and not (currency and currencies.may_mean(sign, currency)):
+        draft.drop("currency")
+        draft.overrule({"sign": sign}, "page")
+
+
+def _settle(drafts: Drafts, shown: Facts, page: VisiblePage) -> bool:
+    """Chooses between two prices that differ. Returns whether the page's was taken."""
+    first, prices = drafts[0], page.prices
+    marked = first.values["price"]
+    echoes = [each for each in prices.amounts if not each.is_in_tile and amounts.is_same(each.money.amount, marked)]
+    roles: set[str] = {each.role for each in echoes if not page.layout.is_hidden(each.place)}
+    if "price" in roles and not amounts.is_same(shown.get("regular_price", "0"), marked):
+        if prices.is_sure and max(map(prices.probability, echoes)) < 1 - _LIKELIER:
+            first.doubt(Doubt.PRICE_DISAGREES)
+        return False
+    if factor := _factor(marked, shown["price"], roles):
+        for draft in drafts:
+            _scale(draft, factor)
+    elif len(drafts) > 1 and first.sources["price"] == "script":
+        return False  # the shop's own scripts show these prices once a variant is chosen
+    elif not (prices.is_sure or _is_explained(first.values, shown)):
+        first.doubt(Doubt.PRICE_DISAGREES)
+        if roles or prices.confidence < _LIKELIER:
+            return False
+    if not factor:
+        for draft in drafts[1:]:  # markup that is wrong about one variant may be wrong about all
+            draft.doubt(Doubt.PRICE_DISAGREES)
+        first.drop("regular_price", "unit_price", "unit", "tax", "top_price")
+    first.overrule({name: value for name, value in shown.items() if name != "sign"}, "page")
+    _take_sign(first, shown.get("sign"))
+    return True
+
+
+def _factor(marked: str, shown: str, roles: set[str]) -> Decimal | None:
+    """Returns what turns each marked-up price into the shown one, if the markup counts cents or leaves out tax."""
+    if Decimal(marked) == 100 * Decimal(shown):
+        return _CENT
+    return None if "former" in roles else tax.factor_between(marked, shown)
+
+
+def _is_explained(marked: Facts, shown: Facts) -> bool:
+    """Does the page strike the marked-up price out, or the markup name the shown price too?"""
+    others = [*marked.get("other_prices", "").split(), marked.get("top_price", "0")]
+    is_struck = amounts.is_same(shown.get("regular_price", "0"), marked["price"])
+    return is_struck or any(amounts.is_same(other, shown["price"]) for other in others)
+
+
+def _scale(draft: Draft, factor: Decimal) -> None:
+    scaled = {name: Decimal(draft.values[name]) * factor for name in draft.values.keys() & PRICES}
+    draft.overrule({name: f"{value.quantize(_CENT, ROUND_HALF_UP):f}" for name, value in scaled.items()}, "page")
+    if factor > 1:
+        draft.overrule({"tax": "included"}, "page")
+
+
+def _mend_thousands(drafts: Drafts, page: VisiblePage) -> None:
+    """A machine field's 1.299 is a decimal by the standard, but shops put their display text there."""
+    first = drafts.first
+    thousands = amounts.as_thousands(first.get("price", ""))
+    if not thousands or first.get("currency") in currencies.THREE_DECIMALS:
+        return
+    shown = {Decimal(each.money.amount) for each in page.prices.amounts}
+    if Decimal(first["price"]) in shown:
+        return
+    if Decimal(thousands) in shown or first.get("currency") in currencies.NO_DECIMALS:
+        for draft in drafts:
+            for name in draft.values.keys() & PRICES:
+                draft.values[name] = amounts.as_thousands(draft.values[name]) or draft.values[name]
+    elif not page.prices.best:
+        drafts[0].doubt(Doubt.DECIMALS)
+
+
+def _note_tax(drafts: Drafts, layout: Layout, price: Money) -> None:
+    if kind := tax.of_price(layout, price):
+        for draft in drafts:
+            draft.overrule({"tax": kind}, "page")
