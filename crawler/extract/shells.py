@@ -21,30 +21,55 @@ _DRAWS = re.compile(
     r"|\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign|reload)\("
 )
 _WAITING = re.compile(r"\b(?:loading|javascript|please wait)\b|\{\{", re.IGNORECASE)
+_SAYS_IT_IS_EMPTY = re.compile(
+    r"""\b(?: no | 0 | keine | aucun | pas\ de | no\ (?:hay|se\ (?:han\ )?encontr\w+) | nenhum | nessun | geen
+        | ingen | inga | brak | нет )
+        \ (?:\w+\ )?(?: produ[ckit]|prodott|items?\b|r[eé]sult|risult|ergebniss|arti[ckg]|varer|товар )
+    | \b(?: nothing\ (?:was\ )?found | not\ found | is\ (?:currently\ )?empty | ist\ leer
+        | est\ vide | está\ vací )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CONTAINERS = ":is(div, section, ul, tbody, span, p, h1)[id]"
+_FOR_CONTENT = re.compile(r"^(?:product|price|catalog|grid|listing|results|items)", re.IGNORECASE)
+_FOR_NOTICES = re.compile(r"alert|noti[cf]|message|modal|toast|overlay|cart|cookie|error", re.IGNORECASE)
 _APP_ROOTS = (
     "#app, #root, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, #main, #content, app-root,"
     " router-view, main, [role=main], [data-reactroot], [ng-view], [ui-view]"
 )
+_HIDING = frozenset({"hidden", "v-if", "v-else", "v-show", "v-cloak", "ng-if", "ng-show", "x-show", "x-cloak"})
 _FRAME = frozenset({"script", "style", "noscript", "template", "svg", "header", "nav", "footer", "aside", "dialog"})
 
 
 def is_shell(document: Document) -> bool:
-    """Leaves the tree as it is."""
+    """Is the page empty until its scripts have run? Leaves the tree as it is."""
     tree = document.tree
     if tree.body is None or len(text := _text(tree.body, _SHORT_AROUND_AN_APP)) >= _SHORT_AROUND_AN_APP:
         return False
     scripts = [script for script in tree.tags("script") if _may_draw(script)]
     if not scripts:
         return False
+    if _SAYS_IT_IS_EMPTY.search(text[:_SHORT]):
+        return False
     if any(_is_vacant(root) for root in tree.css(_APP_ROOTS)):
         return True
-    return len(text) < _SHORT and (
-        (len(text) < _PLACEHOLDER and not tree.css_first("h1, a[href]"))
-        or not text
-        or bool(_WAITING.search(text))
-        or any(_DRAWS.search(script.text()) for script in scripts)
-        or any(_is_vacant(node, 1) for node in tree.css(":is(div, section, ul, tbody, span, p, h1)[id]"))
-    )
+    if len(text) >= _SHORT:
+        return False
+    if not text or _WAITING.search(text) or (len(text) < _PLACEHOLDER and not tree.css_first("h1, a[href]")):
+        return True
+    drawing = "".join(code for script in scripts if _DRAWS.search(code := script.text()))
+    gaps = [node.id or "" for node in tree.css(_CONTAINERS)[:200] if _is_vacant(node, 1) and not _is_in_frame(node)]
+    if len(text) < _PLACEHOLDER:
+        return bool(drawing or gaps)
+    # Nearly every theme has scripts and empty elements, so a page with a sentence needs a gap meant for more.
+    return any(_FOR_CONTENT.search(name) or (name in drawing and not _FOR_NOTICES.search(name)) for name in gaps)
+
+
+def _is_in_frame(node: LexborNode) -> bool:
+    around: LexborNode | None = node
+    for _ in range(10):
+        if around and around.tag not in _FRAME:
+            around = around.parent
+    return around is not None and around.tag in _FRAME
 
 
 def _may_draw(script: LexborNode) -> bool:
@@ -67,6 +92,6 @@ def _text(root: LexborNode, enough: int) -> str:
             ahead.pop()
         elif node.tag == "-text":
             text += "".join(f"{word} " for word in (node.text_content or "").split())
-        elif node.tag not in _FRAME:
+        elif node.tag not in _FRAME and _HIDING.isdisjoint(node.attributes if node.is_element_node else ()):
             ahead.append(node.iter(include_text=True))
     return text

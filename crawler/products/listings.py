@@ -36,6 +36,7 @@ class Listing:
     has_load_more: bool = False
     subcategories: list[str] = field(default_factory=list)  # hrefs
     is_cut_short: bool = False  # it states or offers more products, and gives no address for them
+    may_grow: bool = False  # it gives no address for more, and does not say that these are all
 
     @property
     def own(self) -> list[Tile]:
@@ -66,7 +67,8 @@ def read_listing(document: Document) -> Listing:
     count = _count(controls, shown)
     pages = list(dict.fromkeys(pager.hrefs))
     number = pagers.page_number(document.url) or 1
-    is_cut_short = not _leads_on(document, pages, number) and _has_more(pager, count, number, shown)
+    leads_on = _leads_on(document, pages, number)
+    is_cut_short = not leads_on and _has_more(pager, count, number, shown)
     return Listing(
         tiles,
         count.total if count else None,
@@ -75,6 +77,7 @@ def read_listing(document: Document) -> Listing:
         pager.has_load_more,
         _subcategories(document, links, {*pages, *(tile.href for tile in tiles)}),
         is_cut_short,
+        is_cut_short or not (leads_on or pages or count),
     )
 
 

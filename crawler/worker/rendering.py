@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from crawler import urls
@@ -10,11 +11,13 @@ from crawler.extract.document import Document
 from crawler.extract.shells import is_shell
 from crawler.extract.sitemaps import opens_as_sitemap
 from crawler.fetch import failures
-from crawler.fetch.browser.drawn import LANDMARKS, Rendering
+from crawler.fetch.browser.drawn import LANDMARKS, LoadMore, Rendering, Tiles
 from crawler.fetch.deadline import Watchdog
 from crawler.fetch.http import Reply
 from crawler.model.tasks import Cause, Problem, Result, Task
 from crawler.policy.retry import is_transient
+from crawler.products.listings import read_listing
+from crawler.products.pagers import load_more_pattern
 from crawler.products.reader import find_products
 from crawler.text import clean
 
@@ -30,8 +33,14 @@ class Plan(NamedTuple):
 
 
 class Renderer:
-    def __init__(self, settings: Settings, watchdog: Watchdog, has_own_reader: bool) -> None:
-        """With `has_own_reader`, the user's code reads the pages, and may need more than the products in a shell."""
+    """Chooses the pages that a worker's browser draws, and judges what it made of them."""
+
+    def __init__(self, settings: Settings, watchdog: Watchdog, has_own_reader: bool, loads_more: bool = False) -> None:
+        """With `has_own_reader`, the user's code reads the pages, and may need more than the products in a shell.
+
+        With `loads_more`, a listing is scrolled and its "load more" pressed.
+        """
+        self._loads_more = loads_more
         self._settings = settings
         self._watchdog = watchdog
         self._trusts_products = not has_own_reader and not settings.field
@@ -44,7 +53,9 @@ class Renderer:
         """At a page that was read as it came."""
         if self._settings.render == "never" or self.plans_first or result.redirect or result.content is None:
             return False
-        return result.content.shell or not all(each.product.price for each in result.sightings)
+        listing = result.listing
+        may_be_short = bool(listing and (listing.loads_more or (listing.stated or 0) > len(listing.tiles)))
+        return may_be_short or result.content.shell or not all(product.price for product in result.products)
 
     def plan(self, task: Task, reply: Reply) -> Plan | None:
         """None if the page is to be read as it came."""
@@ -57,7 +68,7 @@ class Renderer:
             return None
         document = Document(task.url, reply.body, kind)
         is_bare = is_shell(document)
-        if self._settings.render == "auto" and (not is_bare or self._has_products(document)):
+        if self._settings.render == "auto" and not self._needs_a_browser(document, is_bare):
             return None
         if is_bare and failures.challenge(reply.status or 0, reply.headers, reply.body):
             return None  # the site keeps crawlers out, and a browser is no way round that
@@ -65,9 +76,11 @@ class Renderer:
             kind = f"{reply.media_type if 'html' in kind else 'text/html'}; charset={document.encoding}"
         return Plan(kind, len(document.tree.css(LANDMARKS)) if is_bare else None)
 
-    def _has_products(self, document: Document) -> bool:
+    def _needs_a_browser(self, document: Document, is_bare: bool) -> bool:
+        if not is_bare:
+            return self._loads_more and read_listing(document).is_cut_short and not find_products(document, {})
         products = find_products(document, {}) if self._trusts_products else []
-        return bool(products) and all(product.price for product in products)
+        return not products or not all(product.price for product in products)
 
     def render(self, task: Task, reply: Reply, plan: Plan) -> Rendering:
         with self._lock:
@@ -77,9 +90,14 @@ class Renderer:
                 self._browser = Browser(self._settings, self._watchdog)
         headers = {name: value for name, value in reply.headers.items() if name != "set-cookie"}
         document = replace(reply, status=200, headers=headers | {"content-type": plan.content_type})
-        rendering = self._browser.render(task, document, plan.bare)
+        rendering = self._browser.render(task, document, plan.bare, self._load_more(task))
         rendering.cookies = [cookie for cookie in rendering.cookies if self._is_near(cookie.domain, task.url)]
         return rendering
+
+    def _load_more(self, task: Task) -> LoadMore | None:
+        if not self._loads_more:
+            return None
+        return LoadMore(partial(_tiles, task.url), load_more_pattern(), task.pause)
 
     def review(self, task: Task, plan: Plan, rendering: Rendering, result: Result) -> None:
         """A shell whose data did not come has failed. Read as an empty page, its product would be lost in silence."""
@@ -87,10 +105,12 @@ class Renderer:
         if failed := self._failed_request(task, rendering):
             reply, problem = failed
             # One more landmark may be the heading of an error message.
-            if plan.bare is not None and not result.sightings and rendering.landmarks <= plan.bare + 1:
+            if plan.bare is not None and not result.products and rendering.landmarks <= plan.bare + 1:
                 result.problem, result.status = problem, result.status if reply.problem else reply.status
                 result.retry_after = failures.retry_after(reply.status, reply.headers)
             remark = problem.reason
+        elif rendering.stopped_short:
+            remark = f"the listing may hold more products: {rendering.stopped_short}"
         elif rendering.missed_selector:
             remark = f"nothing matched --wait-for {clean(self._settings.wait_for or '', 100)}"
         if result.content:
@@ -110,3 +130,9 @@ class Renderer:
         """Is it in the page's domain, like api.shop.example, or named by the user? The rest are third parties."""
         own = [urls.site(url), *self._settings.allow_host]
         return urls.registrable_domain(host.lstrip(".")) in map(urls.registrable_domain, own)
+
+
+def _tiles(url: str, html: bytes) -> Tiles:
+    document = Document(url, html, "text/html; charset=utf-8")
+    listing = read_listing(document)
+    return Tiles([tile.href for tile in listing.own], listing.may_grow and not find_products(document, {}))

@@ -23,6 +23,8 @@ _CHALLENGES_HAVE_FEW_LINKS = 10
 
 
 class Visitor:
+    """Carries out a worker's tasks: fetches each, and reads the answer as it came or as a browser draws it."""
+
     def __init__(self, settings: Settings, give_up: Callable[[Result], None]) -> None:
         """`give_up` reports a page whose reading will not end, and ends the process: a thread cannot be stopped."""
         self._settings = settings
@@ -33,7 +35,7 @@ class Visitor:
         self._reader = PageReader(settings, user_code)
         http, hook = Http(settings, self._watchdog), user_code.hooks.fetch
         self.fetch = UserFetch(settings, http, hook).fetch if hook else http.fetch
-        self._renderer = Renderer(settings, self._watchdog, user_code.reads_pages)
+        self._renderer = Renderer(settings, self._watchdog, user_code.reads_pages, loads_more=True)
 
     def visit(self, task: Task) -> Result:
         hook_error = None
@@ -99,7 +101,7 @@ class Visitor:
             self._reader.attach_links(result, content)
         if task.role == "page" and reply.is_html and not result.is_sitemap:
             content = self._reader.read(result, task.url, reply.headers, reply.body)
-            if not result.sightings and result.links and len(result.links.ids) < _CHALLENGES_HAVE_FEW_LINKS:
+            if not result.products and result.links and len(result.links.ids) < _CHALLENGES_HAVE_FEW_LINKS:
                 result.problem = failures.challenge(reply.status or 0, reply.headers, reply.body)
         elif task.role == "sitemap" and not result.is_sitemap:
             result.problem = Problem("unreadable", "not a sitemap")

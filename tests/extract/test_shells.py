@@ -17,6 +17,8 @@ MENU = links(*(f"/{n}" for n in range(80)))
         f'<div class="top">{MENU}</div><main></main>{BUNDLE}',
         '<shop-app></shop-app><noscript>Turn scripts on.</noscript><script type="module" src="/m.js"></script>',
         f'<h1>Tea</h1><span id="price"></span>{BUNDLE}',
+        f'<h1>Tea</h1>{WORDS * 3}<p id="cost"></p><script>cost.textContent = 3</script>',
+        f'<div id="app"><p hidden>No products found.</p></div>{BUNDLE}',
         f"<h1>{{{{ product.name }}}}</h1>{BUNDLE}",
         '<h1>We have moved</h1><script>location.href = "/new"</script>',
     ],
@@ -35,6 +37,10 @@ def test_a_page_that_scripts_must_draw_is_a_shell(html):
         f'<div id="app"><h1>Tea</h1>{WORDS * 5}</div>{BUNDLE}',
         f'{WORDS * 100}<div id="app"></div>{BUNDLE}',
         links("/a", "/b") + BUNDLE,
+        f"<main><p>No products found.</p></main>{BUNDLE}",
+        f'<h1>Mugs</h1><p>Keine Produkte gefunden.</p><div id="products"></div>{BUNDLE}',
+        f'<div id="alert"></div><h1>Contact</h1>{WORDS * 3}<script>alert.innerHTML = ""</script>',
+        f'<header><div id="results"></div></header><h1>Contact</h1>{WORDS * 3}{BUNDLE}',
     ],
 )
 def test_a_page_that_is_short_or_has_scripts_is_not_for_that_a_shell(html):

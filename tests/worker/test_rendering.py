@@ -11,6 +11,8 @@ import trustme
 
 import crawler
 from crawler.api.status import why
+from crawler.config.settings import Settings
+from crawler.errors import UsageError
 from crawler.fetch.browser import chromium
 from tests.support.browser import app, needs_chromium
 from tests.support.command import FAST, wait_for
@@ -253,3 +255,14 @@ def test_a_missing_extra_is_named(monkeypatch, serve, tmp_path):
     monkeypatch.setattr(chromium, "find_spec", lambda name: None)
     with pytest.raises(crawler.UsageError, match=r"pip install '\.\[browser\]'"):
         crawler.start(serve({}).url, state=tmp_path, render="always")
+
+
+@needs_chromium
+def test_a_browser_that_cannot_have_its_sandbox_is_refused_with_the_way_out(tmp_path, monkeypatch):
+    program = tmp_path / "chromium"
+    program.write_text('#!/bin/sh\n[ "$1" = --version ] || { echo "FATAL: No usable sandbox!" >&2; exit 1; }\n')
+    program.chmod(0o755)
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    with pytest.raises(UsageError, match="--no-sandbox"):
+        chromium.check_installed(Settings(browser=str(program)))
+    chromium.check_installed(Settings(browser=str(program), no_sandbox=True))

@@ -2,12 +2,14 @@
 
 import asyncio
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -34,6 +36,7 @@ _FLAGS = [
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
+NO_SANDBOX = re.compile("No usable sandbox|sandboxing failed|Failed to move to new namespace|SUID sandbox helper")
 _INSTALL = "install it with: apt-get install chromium (or: playwright install chromium), or name it with --browser"
 
 
@@ -54,6 +57,29 @@ def check_installed(settings: Settings) -> None:
         except (OSError, subprocess.SubprocessError) as error:
             why = clean((getattr(error, "stderr", None) or b"").decode(errors="replace") or str(error), 200)
             raise UsageError(f"--render needs Chromium, and {path} does not run ({why}); {_INSTALL}.") from None
+    if sys.platform == "linux" and _is_sandboxed(settings):
+        _check_sandbox(path)
+
+
+def _is_sandboxed(settings: Settings) -> bool:
+    return not settings.no_sandbox and not (hasattr(os, "geteuid") and os.geteuid() == 0)  # as root it cannot be
+
+
+def _check_sandbox(path: str) -> None:
+    """Opens an empty page, since otherwise every page of the crawl would fail for the same reason."""
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        suppress(subprocess.TimeoutExpired),  # it has started, then
+    ):
+        command = [path, "--headless", *_FLAGS, f"--user-data-dir={folder}", "--dump-dom", "about:blank"]
+        ended = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=20, check=False)
+        if ended.returncode and NO_SANDBOX.search(ended.stderr.decode(errors="replace")):
+            raise UsageError(
+                "Chromium cannot have its sandbox here, which keeps a page's scripts away from your files."
+                " Ubuntu 23.10 and later allow one only to a browser with an AppArmor profile, such as its own package"
+                " or Google Chrome (name it with --browser); on Debian, install chromium-sandbox."
+                " For a site that you trust, --no-sandbox runs Chromium without."
+            )
 
 
 def _executable(settings: Settings) -> str | None:
@@ -100,7 +126,7 @@ class Chromium:
             executable_path=_executable(settings),
             args=_FLAGS,
             env={**os.environ, "TMPDIR": folder, "XDG_CONFIG_HOME": folder, "XDG_CACHE_HOME": folder},
-            chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),  # it cannot be sandboxed as root
+            chromium_sandbox=_is_sandboxed(settings),
             handle_sigint=False,
             handle_sigterm=False,
             handle_sighup=False,

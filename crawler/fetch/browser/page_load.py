@@ -5,9 +5,9 @@ import re
 import threading
 import time
 from base64 import b64decode, b64encode
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,16 +17,23 @@ from crawler import urls
 from crawler.config.settings import Settings
 from crawler.fetch import bodies, failures
 from crawler.fetch.browser import tab_cookies
-from crawler.fetch.browser.drawn import LANDMARKS, Rendering
+from crawler.fetch.browser.drawn import LANDMARKS, LoadMore, Rendering
 from crawler.fetch.browser.relay import PageRequest, Relay
 from crawler.fetch.http import Reply
+from crawler.model.cookies import Cookie
 from crawler.model.tasks import Task
 
 _SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text("utf-8")
+_LOAD_MORE = Path(__file__).with_name("load_more.js").read_text("utf-8")
 _PROGRESS = """(landmarks) => [
     document.readyState === "complete", document.getElementsByTagName("*").length, document.body?.textContent.length,
     document.querySelectorAll(landmarks).length,
 ]"""
+_TO_THE_END = """() => {
+    scrollTo({top: document.documentElement.scrollHeight, behavior: "instant"});
+    dispatchEvent(new Event("scroll")); // a page that fits its window cannot move
+}"""
+_LINKS = "() => [...document.links].map((link) => link.href).join()"
 _POLL = 0.05
 _QUIET = 0.3  # this long without a request or a change, and the page is drawn
 _PATIENCE = 2.0  # for a shell that has drawn nothing yet, and for a page that never keeps still
@@ -36,10 +43,13 @@ _STATIC = ("Script", "Stylesheet")
 _NEEDED = ("Script", "XHR", "Fetch")
 _LOADED = (*_STATIC, *_NEEDED, "Preflight", "Other")  # a web worker's script is "Other"
 _OF_THE_TRANSFER = ("content-encoding", "content-length", "transfer-encoding", "connection", "content-disposition")
+_BUYS = re.compile(r"/(?:cart|basket|checkout)\b|add[-_]?to[-_]?(?:cart|basket)", re.IGNORECASE)
 _CACHE_BUSTER = re.compile(r"[?&](?:_|t|ts|time|timestamp|r|rand|rnd|cb|nocache)=[\d.]+|\?[\d.]{10,}$")
 
 
 class PageLoad:
+    """Answers the requests of one page in a tab, and tells when the page is drawn."""
+
     def __init__(self, settings: Settings, relay: Relay, page: Page, session: CDPSession) -> None:
         self._settings = settings
         self._relay = relay
@@ -54,29 +64,55 @@ class PageLoad:
         self._awaited: dict[str, str] = {}  # the URL by the request's id
         self._heard_at = 0.0
         self._is_over = False
+        self._url = ""
+        self._cookies: list[Cookie] = []  # those that the page began with
+        self._more: LoadMore | None = None  # once the page is drawn, and being asked for more
+        self._turn = asyncio.Lock()
 
     async def render(self, task: Task, document: Reply, bare: int | None) -> Rendering:
-        """`bare` is how many LANDMARKS the page came with, if it came as a shell."""
-        rendering, self._document = self._rendering, document
+        """Draws the page. `bare` is how many LANDMARKS it came with, if it came as a shell."""
+        self._url, self._document, self._heard_at = task.url, document, time.monotonic()
         await tab_cookies.put(self._session, task.cookies + document.cookies)
-        cookies = await tab_cookies.held(self._session)
-        try:
-            await self._page.goto(task.url, wait_until="commit", timeout=0)
-            await self._settle(bare)
-            if not rendering.redirect:
-                rendering.html = (await self._page.evaluate(_SNAPSHOT, task.url)).encode(errors="replace")
-        finally:
-            self._is_over = True
+        self._cookies = await tab_cookies.held(self._session)
+        await self._page.goto(task.url, wait_until="commit", timeout=0)
+        await self._settle(bare)
+        await self._take_snapshot()
+        if len(self._rendering.html) > self._settings.max_size:
+            self._rendering.problem = bodies.too_large(self._settings.max_size).problem
+        return self._rendering
+
+    async def wait_for_turn(self, more: LoadMore) -> None:
+        await asyncio.sleep(self._heard_at + more.pause - time.monotonic())
+
+    async def ask_for_more(self, more: LoadMore, tiles: list[str], may_press: bool) -> bool:
+        """Presses "load more" or scrolls, and brings the rendering up to date. Returns whether it pressed."""
+        self._more, self._requests = more, 0
+        order = {"lastTiles": tiles[:-3:-1], "pattern": more.pattern, "mayPress": may_press}
+        before = await self._page.evaluate(_LINKS)
+        has_pressed: bool = await self._page.evaluate(_LOAD_MORE, order)
+        await self._settle(None)
+        if not has_pressed and await self._page.evaluate(_LINKS) == before:
+            await self._page.evaluate(_TO_THE_END)
+            await self._settle(None)
+        if await self._page.evaluate(_LINKS) == before:
+            await self._settle(self._rendering.landmarks)  # a script may wait a little before it asks
+        await self._take_snapshot()
+        return has_pressed
+
+    def end(self) -> None:
+        """Sends no more of the page's requests, and notes those that are still unanswered."""
+        self._is_over = True
         for url in self._awaited.values():
-            rendering.unanswered[url] = Reply(problem=failures.timed_out(self._settings.timeout / 2))
-        rendering.cookies = tab_cookies.changes(cookies, await tab_cookies.held(self._session))
-        if len(rendering.html) > self._settings.max_size:
-            rendering.problem = bodies.too_large(self._settings.max_size).problem
-        return rendering
+            self._rendering.unanswered[url] = Reply(problem=failures.timed_out(self._settings.timeout / 2))
+
+    async def _take_snapshot(self) -> None:
+        if not self._rendering.redirect:
+            self._rendering.html = (await self._page.evaluate(_SNAPSHOT, self._url)).encode(errors="replace")
+        self._rendering.cookies = tab_cookies.changes(self._cookies, await tab_cookies.held(self._session))
 
     async def _settle(self, bare: int | None) -> None:
         """Waits until the page is drawn, or half the timeout: the other half tells a busy page from a hung one."""
-        changed_at = self._heard_at = time.monotonic()
+        began = changed_at = time.monotonic()
         give_up, last = changed_at + self._settings.timeout / 2, None
         while not self._rendering.redirect:
             progress = await self._page.evaluate(_PROGRESS, LANDMARKS)
@@ -85,9 +121,9 @@ class PageLoad:
             if (progress, has_selector) != last:
                 changed_at, last = now, (progress, has_selector)
             is_loaded, *_, landmarks = progress
-            is_drawn = bare is None or landmarks > bare or self._settings.wait_for is not None
+            is_drawn = bare is None or landmarks > bare or (self._settings.wait_for is not None and not self._more)
             is_still = is_drawn and now - max(changed_at, self._heard_at) >= _QUIET
-            is_done = is_loaded and not self._awaited and (is_still or now - self._heard_at >= _PATIENCE)
+            is_done = is_loaded and not self._awaited and (is_still or now - max(began, self._heard_at) >= _PATIENCE)
             if (is_done and has_selector) or now >= give_up:
                 self._rendering.missed_selector, self._rendering.landmarks = not has_selector, landmarks
                 return
@@ -109,6 +145,8 @@ class PageLoad:
         if kind == "Document" and self._document:
             document, self._document, self._main_frame = self._document, None, event["frameId"]
             return document
+        if self._more and (kind == "Document" or _BUYS.search(request["url"])):
+            return None  # whatever the control is called, the page stays and nothing is bought
         if kind == "Document" and event["frameId"] == self._main_frame and request["method"] == "GET":
             self._rendering.redirect = url
         self._requests += 1
@@ -127,7 +165,7 @@ class PageLoad:
         if is_news:
             self._awaited[request_id] = request.url
         try:
-            async with self._slots:
+            async with self._slots, self._paced(request):
                 if self._is_over:
                     return None
                 reply = await _on_a_thread(lambda: self._relay.forward(request))
@@ -140,6 +178,18 @@ class PageLoad:
         elif is_needed and is_news and not self._is_over:
             self._rendering.unanswered[request.url] = reply
         return reply
+
+    @asynccontextmanager
+    async def _paced(self, request: PageRequest) -> AsyncIterator[None]:
+        """What we set off at the shop keeps to the crawl's pace, also if one press makes several requests."""
+        shop, target = (urls.registrable_domain(urls.site(url)) for url in (self._url, request.url))
+        if not (self._more and self._more.pause) or request.is_static or target != shop:
+            yield
+            return
+        async with self._turn:
+            await self.wait_for_turn(self._more)
+            yield
+            self._heard_at = time.monotonic()
 
 
 def _response(reply: Reply) -> dict[str, Any]:
