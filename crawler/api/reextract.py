@@ -9,11 +9,12 @@ from crawler.config.options import run_options
 from crawler.config.settings import Options
 from crawler.engine.rereading import Rereader
 from crawler.errors import UsageError
-from crawler.log import log, notice
+from crawler.log import log, notice, warn
 from crawler.model.status import Status
 from crawler.reports.summary import status_of
 from crawler.store import lineage, runs
 from crawler.store.database import Database
+from crawler.store.queries import completeness
 from crawler.store.runs import Run
 from crawler.store.unit_of_work import UnitOfWork
 from crawler.text import counted
@@ -38,17 +39,19 @@ def reextract(
         for later in runs.every(database):
             if later.id >= chosen.id and later.has_ended:
                 lineage.record(database, later)
+                runs.set_findings(database, later, completeness.findings(database, later))
+                runs.save(database, later)
             elif later.id > chosen.id and not later.got_a_page:  # the next recrawl takes its settings from this one
                 _apply(database, later, given)
     products = counted(chosen.tally["products"], "product")
     read = counted(counts["read"], "stored page")
     notice("Read %s of run %d again: %s, where it had %s.", read, chosen.id, products, f"{former.tally['products']:,}")
+    if counts["feed"]:
+        warn("Products that only the shop's feed gave are left out, as these options need their pages.", then="recrawl")
     if counts["left"]:
         log.warning("%s had no stored copy to read, and stayed unchanged.", counted(counts["left"], "page"))
     if counts["hook error"]:
-        log.warning(
-            "The hooks raised an exception on %s; crawl why URL shows it.", counted(counts["hook error"], "page")
-        )
+        warn("The hooks raised an exception on %s.", counted(counts["hook error"], "page"), then="why URL")
     return status_of(chosen, is_running=False)
 
 
@@ -63,5 +66,5 @@ def _chosen(database: Database, number: int | None) -> Run:
     else:
         run = runs.numbered(database, number)
     if not runs.has_stored_pages(database, run):
-        raise UsageError(f"Run {run.id} has no stored pages to read. Store them with: crawl recrawl --keep-html")
+        raise UsageError(f"Run {run.id} has no stored pages to read.", then="recrawl --keep-html")
     return run

@@ -1,34 +1,40 @@
 """Questions about the latest run, also while it runs."""
 
+from typing import NamedTuple
+
 from crawler.api.state import State, reading
 from crawler.model.status import Status
-from crawler.reports import summary
-from crawler.reports.status import StatusReport
-from crawler.reports.why import explain
+from crawler.reports import findings, summary
+from crawler.reports.findings import Note
+from crawler.reports.summary import Summary
 from crawler.store import machines, runs
+from crawler.store.machines import Listed
+
+
+class StatusReport(NamedTuple):
+    """Where every run stands."""
+
+    runs: list[Status]  # oldest first
+    notes: list[Note]  # on the latest
+    machines: list[Listed] | None  # None unless the state is shared
 
 
 def status(*, state: State = None) -> Status:
-    """Where the latest run stands."""
+    """Returns where the latest run stands. Raises UsageError if the state holds no crawl."""
     with reading(state) as database:
         return summary.current_status(database, runs.latest(database))
 
 
 def status_report(*, state: State = None) -> StatusReport:
-    """Where every run stands. Reads no page's row, so it is as quick for any size of site."""
+    """It reads no page's row, so it is as quick for any size of site."""
     with reading(state) as database:
         every = runs.every(database) or [runs.latest(database)]
         working = machines.listed(database) if database.is_shared else None
-        return StatusReport([summary.current_status(database, run) for run in every], working)
+        return StatusReport(
+            [summary.current_status(database, run) for run in every], findings.notes(every[-1]), working
+        )
 
 
-def closing_summary(*, state: State = None) -> list[str]:
+def closing_summary(*, state: State = None) -> Summary:
     with reading(state) as database:
-        run = runs.latest(database)
-        return summary.overview(summary.status_of(run, is_running=False)) + summary.details(database, run)
-
-
-def why(url: str, *, state: State = None) -> list[str]:
-    with reading(state) as database:
-        run = runs.latest(database)
-        return explain(database, run, run.meant_url(url))
+        return summary.summary(database, runs.latest(database))

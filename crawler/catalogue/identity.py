@@ -48,6 +48,10 @@ class Evidence:
     def is_canonical(self) -> bool:
         return self.canonical is not None and markets.split(self.canonical) == (self.market, self.place)
 
+    def carried(self) -> "Evidence":
+        """Returns it as a later run takes it over."""
+        return Evidence(self.observation, self.url_id, self.url, self.fetched_at, is_carried=True)
+
     def shares_a_code(self, other: "Evidence") -> bool:
         return bool(self.skus & other.skus or self.gtins & other.gtins)
 

@@ -11,8 +11,9 @@ The order of trust:
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import NamedTuple
 
 from crawler import urls
@@ -71,6 +72,29 @@ def resolve(evidence: Iterable[Evidence], context: Context) -> list[Row]:
                 row = row._replace(identity=own, url=row.evidence.page)
             rows[row.identity] = row
     return list(rows.values())
+
+
+def price_pairs(evidence: Iterable[Evidence]) -> Iterator[tuple[str, str, str]]:
+    """Yields a page's address, a feed's price and the page's, for each variant that both are sure of."""
+    fresh = [each for each in evidence if not each.is_carried and (each.is_feed or not each.observation.is_tentative)]
+    for members in identity.products(sorted(fresh, key=lambda each: _rank(each, Context()))):
+        variants = _variants(members)
+        fed = [row for claims in variants for each, row in claims if each.is_feed and row.price]
+        own = {
+            id(row): [row for each, row in claims if each.is_feed and row.price]
+            for claims in variants
+            for _, row in claims
+        }
+        for page in [each for each in members if not (each.is_feed or each.observation.is_secondary)]:
+            for row in [row for row in page.observation.rows if row.price and not row.doubt]:
+                if rivals := own.get(id(row), fed):
+                    rival = next((each for each in rivals if amount(each) == amount(row)), rivals[0])
+                    yield page.url, _money(rival, row), _money(row, rival)
+
+
+def _money(row: Product, other: Product) -> str:
+    """Spelt alike for two rows that agree."""
+    return f"{Decimal(row.price or 0):.2f} {row.currency or other.currency or ''}".strip()
 
 
 def _rank(evidence: Evidence, context: Context) -> tuple[object, ...]:
@@ -222,7 +246,10 @@ def _merged(claims: list[_Claim], whole: list[_Claim], is_foreign: bool) -> Prod
     for name in _OF_THE_VARIANT:
         merged.take(name, _able(name, claims, lead))
     for name in _OF_THE_PRODUCT:
-        merged.take(name, _able(name, claims + whole[:200], lead))
+        able = _able(name, claims + whole[:200], lead)
+        if name == "category":  # a feed's single word is the product's type, and a page's trail is better
+            able.sort(key=lambda row: row.source == "feed" and CATEGORY_SEPARATOR not in (row.category or ""))
+        merged.take(name, able)
     offers = [(evidence, row) for evidence, row in claims if row.price and _is_peer(evidence, lead)]
     offers.sort(key=lambda claim: (claim[1].sources()["price"] not in _USERS, bool(claim[1].doubt)))
     agreeing = [claim for claim in offers if amount(claim[1]) == amount(offers[0][1])]

@@ -28,6 +28,8 @@ def _columns() -> int:
 
 
 class Progress:
+    """Shows each status that it is called with."""
+
     def __init__(self) -> None:
         self._bar: tqdm[Any] | None = None
         self._samples: deque[tuple[float, int]] = deque(maxlen=_RATE_OVER)
@@ -42,7 +44,7 @@ class Progress:
             if self._bar is None:
                 self._bar = tqdm(bar_format="{percentage:3.0f}%|{bar}| {desc}", leave=False)
             self._bar.ncols = _columns() - _MARGIN
-            self._bar.n, self._bar.total = status.fetched, status.fetched + status.to_fetch or 1
+            self._bar.n, self._bar.total = status.fetched, status.fetched + status.requests_left or 1
             self._bar.set_description_str(self._describe(status))
         elif now - self._line_at >= _LINE_EVERY:
             self._line_at = now
@@ -56,5 +58,5 @@ class Progress:
     def _describe(self, status: Status) -> str:
         (began, before), (now, fetched) = self._samples[0], self._samples[-1]
         rate = (fetched - before) / (now - began) if now > began else 0.0
-        left = tqdm.format_interval(status.to_fetch / rate) if rate > 0 else "?"
+        left = tqdm.format_interval(status.requests_left / rate) if rate > 0 else "?"
         return f"{fetched:,} pages, {status.queued:,} queued, {status.products:,} products, {rate:.1f}/s, {left} left"

@@ -35,7 +35,7 @@ def attend(
     with closing(Progress()) as progress:
         status = job(progress=progress if level <= NOTICE else None, stop=stop, **arguments, **chosen)
     if stop.signal and status.state == "paused":
-        from crawler.reports.summary import overview
+        from crawler.cli.summary import overview
 
         notice("%s", "\n".join(overview(status)))
         log.error("%s", farewell, extra={"then": then})
@@ -45,13 +45,12 @@ def attend(
 
 def crawl_and_sum_up(job: Callable[..., "Status"], state: str | None, values: dict[str, Any], **arguments: Any) -> None:
     from crawler.api.status import closing_summary
+    from crawler.cli import summary
 
     status = attend(job, values, state=state, **arguments)
     if log.isEnabledFor(NOTICE):
-        notice(
-            "%s",
-            "\n".join(closing_summary(state=state) + next_steps(status, bool(values.get("csv") or values.get("xlsx")))),
-        )
+        is_exported = bool(values.get("csv") or values.get("xlsx"))
+        notice("%s", "\n".join(summary.closing(closing_summary(state=state)) + next_steps(status, is_exported)))
 
 
 def next_steps(status: "Status", is_exported: bool = False) -> list[str]:

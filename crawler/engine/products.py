@@ -16,7 +16,7 @@ from crawler.packing import fingerprint, unpack_ids
 from crawler.store import catalogue, contents, lineage, observations, runs
 from crawler.store.entry import Entry
 from crawler.store.observations import Groups, Observed
-from crawler.store.queries import listings
+from crawler.store.queries import completeness, listings
 from crawler.store.unit_of_work import UnitOfWork
 
 _SAMPLE = 2000  # products to learn from, so that a large shop's lessons cost no more than a small one's
@@ -29,6 +29,8 @@ def record(work: UnitOfWork, read: list[tuple[Entry, Result]]) -> set[int]:
     for entry, result in read:
         if entry.is_start:
             _note_market(work, entry.url, result.traits.language if result.traits else None)
+        if result.listing and result.listing.stated:
+            work.run.tally[runs.LONGEST_LISTING] = max(work.run.tally[runs.LONGEST_LISTING], result.listing.stated)
         if result.content and entry.role == "page":
             new += observed_on(entry, result.content, result.observations)
     return add(work, new)
@@ -63,15 +65,17 @@ def add_stored(work: UnitOfWork, pages: list[tuple[Entry, Content]]) -> set[int]
     for entry, _ in pages:
         if entry.is_start and not work.run.markets and (before := runs.ended_before(work.database, work.run.id)):
             work.run.markets = list(before.markets)
-    known = observations.by_id(
-        work.database, {each for _, page in pages for each in unpack_ids(page.observations or b"")}
-    )
-    new = [
+    return add(work, stored_on(work, pages) + _of_format_1(work, [page for page in pages if not page[1].observations]))
+
+
+def stored_on(work: UnitOfWork, pages: list[tuple[Entry, Content]]) -> list[Observed]:
+    ids = [unpack_ids(content.observations or b"") for _, content in pages]
+    known = observations.by_id(work.database, {each for some in ids for each in some})
+    return [
         each
-        for entry, content in pages
-        for each in observed_on(entry, content, [known[each] for each in unpack_ids(content.observations or b"")])
+        for (entry, content), some in zip(pages, ids, strict=True)
+        for each in observed_on(entry, content, [known[each] for each in some])
     ]
-    return add(work, new + _of_format_1(work, [page for page in pages if not page[1].observations]))
 
 
 def withdraw(work: UnitOfWork, entries: list[Entry]) -> None:
@@ -95,6 +99,7 @@ def close(work: UnitOfWork) -> None:
     complete(work)
     if doubted := lineage.record(work.database, work.run):
         warn("%s products vanished at once.", f"{doubted:,}", then="diff")
+    runs.set_findings(work.database, work.run, completeness.findings(work.database, work.run))
 
 
 def complete(work: UnitOfWork) -> None:
@@ -113,6 +118,7 @@ def reopen(work: UnitOfWork) -> None:
     """Readies the catalogue of a run that goes on."""
     run = work.run
     lineage.forget(work.database, run)
+    runs.set_findings(work.database, run, [])
     if run.reading_code is None:
         read_otherwise = run.tally[runs.READ_OTHERWISE]
         runs.drop_products(work.database, run)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from crawler.config.reading_code import code_version
-from crawler.engine import products
+from crawler.engine import feeds, products
 from crawler.log import log
 from crawler.model.tasks import Content, Result
 from crawler.packing import unpack_html
@@ -32,6 +32,7 @@ class Rereader:
         """Counts the pages that were `read`, were `left` as they were, and had a `hook error`."""
         runs.drop_products(self._work.database, self._work.run)
         for batch in self._work.frontier.batches(["ok"]):
+            self._restore_feeds([entry for entry in batch if entry.role == "feed"])
             entries = [entry for entry in batch if entry.role == "page"]
             for first in range(0, len(entries), _AT_ONCE):
                 self._read(entries[first : first + _AT_ONCE])
@@ -42,6 +43,14 @@ class Rereader:
         runs.set_reading_code(self._work.database, self._work.run, code_version() if is_whole else runs.MIXED_CODE)
         self._work.flush()
         return self._counts
+
+    def _restore_feeds(self, answers: list[Entry]) -> None:
+        work = self._work
+        if self._reader.takes_feed_rows and not work.run.settings.collect:
+            stored = work.frontier.visits([entry.id or 0 for entry in answers])
+            feeds.add_stored(work, [(entry, stored[entry.id or 0].content) for entry in answers])
+        elif work.run.settings.catalogue:
+            self._counts["feed"] += len(answers)
 
     def _read(self, entries: list[Entry]) -> None:
         work = self._work

@@ -1,7 +1,7 @@
 """Products: one row's values, and what one source said of a product."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict
 
 CATEGORY_SEPARATOR = " > "
 CATEGORY_COLUMNS = [f"category_{level}" for level in range(1, 7)]
@@ -127,11 +127,20 @@ class FeedAnswer:
     following: str | None  # the next request; None after the last
     total: int | None = None  # of products, where the shop states it
     shortfall: str | None = None  # why it ends before its last product
+    given: int = 0  # products in this answer, before the user's filters
+    gives_rows: bool = True  # False if the user's code or selectors must see each product's page
 
 
-class Sighting(NamedTuple):
-    """A product on one page."""
+class FeedProgress(TypedDict):
+    """How far one site's feed has come in a run. The keys are stored."""
 
-    id: int  # of these exact values, so that they are stored once
-    identity: int  # shared by the product's other addresses
-    product: Product
+    platform: str
+    state: Literal["reading", "believed", "failed"]
+    problem: str | None  # why it is not believed
+    request: int | None  # the URL id of the one under way
+    notes: int  # the blob with that request's Feed
+    samples: list[int]  # the pages that it is tested against
+    confirmed: int  # how many of them agreed
+    given: int  # products so far
+    total: int | None
+    has_rows: bool  # in the catalogue; else it only names pages

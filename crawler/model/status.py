@@ -1,6 +1,21 @@
 """Where a run stands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+# The signs that products are missing, and the signs that rows or cells need a look.
+Gap = Literal["limit", "variants", "feed", "listing", "sitemap", "failed pages", "failed sitemaps"]
+Unsure = Literal["doubt", "column", "unconfirmed feed"]
+
+
+class Finding(NamedTuple):
+    """Something that a user must know about a run's catalogue. The state holds its values in this order."""
+
+    kind: Gap | Unsure
+    number: int
+    of: int = 0
+    example: str | None = None  # an address
+    detail: str | None = None  # the doubt, or the column
 
 
 @dataclass(frozen=True)
@@ -22,3 +37,7 @@ class Status:
     with_category: int
     started_at: str | None
     ended_at: str | None
+    doubts: int = 0  # rows that have one
+    gaps: list[str] = field(default_factory=list)  # a sentence for each sign that products are missing
+    requests_left: int = 0  # counting the products that feeds, sitemaps and listings have stated
+    seconds_left: int | None = None  # at the pace that was set; None if there is no pause

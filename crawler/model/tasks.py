@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from crawler.model.cookies import Cookie
 from crawler.model.links import Links
-from crawler.model.products import Feed, FeedAnswer, Listing, Observation, Product, Sighting
+from crawler.model.products import Feed, FeedAnswer, Listing, Observation, Product
 
 # What a URL is fetched for. A request for robots.txt has no entry, and borrows the lease of one.
 Role = Literal["page", "sitemap", "asset", "external", "feed", "robots", "probe"]
@@ -107,7 +107,6 @@ class Result:
     is_sitemap: bool = False
     traits: Traits | None = None  # of an HTML page
     gist: int | None = None  # see extract.page.gist
-    sightings: list[Sighting] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
     listing: Listing | None = None
     is_cut_short: bool = False  # a listing that states or offers more products than it gives addresses for
@@ -117,5 +116,4 @@ class Result:
     @property
     def products(self) -> list[Product]:
         """The rows that the page itself is sure to offer."""
-        rows = [row for each in self.observations if not each.is_tentative for row in each.rows]
-        return rows or [each.product for each in self.sightings]
+        return [row for each in self.observations if not each.is_tentative for row in each.rows]

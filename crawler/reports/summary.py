@@ -1,17 +1,32 @@
-"""Where a run stands, as numbers and in words."""
+"""Where a run stands, and what it could not get."""
 
 import sys
+from typing import NamedTuple
 
 from crawler import urls
 from crawler.model.status import Status
+from crawler.policy.pace import limits
+from crawler.reports.findings import Note, notes
 from crawler.store.database import Database
-from crawler.store.queries import outcomes
+from crawler.store.queries import graph, outcomes
 from crawler.store.queries.outcomes import Remarks
-from crawler.store.runs import Run
+from crawler.store.runs import LONGEST_LISTING, Run
 from crawler.text import counted
 from crawler.times import iso_time
 
-_REASONS_SHOWN = 6
+_IN_A_FEED_ANSWER = 100  # products, at least
+
+
+class Summary(NamedTuple):
+    """All that is said of a run when a crawl ends or stops."""
+
+    run: Run
+    status: Status
+    notes: list[Note]
+    problems: list[outcomes.Group]
+    remarks: Remarks
+    behind_login: int  # pages
+    other_hosts: list[tuple[str, int]]  # that the site's sitemaps name, with how many URLs
 
 
 def site_name(run: Run) -> str:
@@ -20,7 +35,8 @@ def site_name(run: Run) -> str:
 
 
 def status_of(run: Run, is_running: bool) -> Status:
-    tally = run.tally
+    tally, pace = run.tally, limits(run.settings, urls.site(run.settings.url[0]))
+    left = _requests_left(run) if run.state == "open" else 0
     return Status(
         state=run.state if run.state != "open" else "running" if is_running else "paused",
         run=run.id,
@@ -37,6 +53,10 @@ def status_of(run: Run, is_running: bool) -> Status:
         with_category=tally["with category"],
         started_at=iso_time(run.started_at),
         ended_at=iso_time(run.ended_at),
+        doubts=tally["doubts"],
+        gaps=[note.text for note in notes(run) if note.is_gap],
+        requests_left=left,
+        seconds_left=round(left * max(pace.delay, pace.interval)) if pace.delay or pace.interval else None,
     )
 
 
@@ -45,70 +65,26 @@ def current_status(database: Database, run: Run) -> Status:
     return status_of(run, is_running=run.state == "open" and database.is_occupied())
 
 
-def overview(status: Status) -> list[str]:
-    counts = {"failed": status.failed, "skipped": status.skipped, "kept from the last run": status.kept}
-    pages = [f"{status.fetched:,} fetched", f"{status.queued:,} queued"]
-    pages += [f"{count:,} {name}" for name, count in counts.items() if count]
-    products = f"{status.products:,}"
-    if status.products:
-        shares = {
-            "a price": status.with_price,
-            "an ID": status.with_identifier,
-            "a category": status.with_category,
-        }
-        # Rounded down, so that 100% means all.
-        products += (
-            " (" + ", ".join(f"{100 * count // status.products}% with {name}" for name, count in shares.items()) + ")"
-        )
-    return [
-        f"Run {status.run} of {status.site} is {status.state}.",
-        f"  Pages:     {', '.join(pages)}",
-        f"  Products:  {products}",
-    ]
+def summary(database: Database, run: Run) -> Summary:
+    """It reads every page's row."""
+    return Summary(
+        run,
+        status_of(run, is_running=False),
+        notes(run),
+        outcomes.problems(database, run.id),
+        outcomes.remarks(database, run.id),
+        outcomes.behind_login(database, run.id),
+        graph.sitemaps_of_other_sites(database, run).most_common(3),
+    )
 
 
-def details(database: Database, run: Run) -> list[str]:
-    """What the crawl could not get, and why. Reads every page's row."""
-    remarks, problems = outcomes.remarks(database, run.id), outcomes.problems(database, run.id)
-    lines = []
-    if remarks.in_sitemaps:
-        lines.append(
-            f"  Sitemaps:  {remarks.reached_from_sitemaps:,} of their {remarks.in_sitemaps:,} URLs were reached"
-        )
-    for state in "failed", "skipped":
-        groups = [group for group in problems if group.state == state]
-        shown = [group for place, group in enumerate(groups) if place < _REASONS_SHOWN or group.cause == "trap"]
-        lines += [f"  {state.title() + ':':<10} {group.size:,} × {group.reason}" for group in shown]
-        if len(shown) < len(groups):
-            lines.append(f"  {state.title() + ':':<10} and for other reasons, which the pages table gives")
-    if locked := outcomes.behind_login(database, run.id):
-        lines.append(
-            f"  Login:     {counted(locked, 'page')} led to a login page; see --cookie-file and --retry-failed"
-        )
-    if remarks.hook_errors:
-        lines.append(
-            f"  Hooks:     raised an exception on {counted(remarks.hook_errors, 'page')}; crawl why URL shows it"
-        )
-    if remarks.cut_short:
-        lines.append(f"  Limits:    {counted(remarks.cut_short, 'page')} read only in part; crawl why URL says how")
-    if remarks.shells and run.settings.render == "never":
-        lines.append(
-            f"{counted(remarks.shells, 'page')} came empty, to be drawn by scripts. Try: crawl recrawl --render auto"
-        )
-    elif not run.tally["products"] and not run.settings.check and run.state != "open":
-        lines.append(f"No product was found. {_likely_reason(run, remarks, problems)}")
-    return lines
-
-
-def _likely_reason(run: Run, remarks: Remarks, problems: list[outcomes.Group]) -> str:
-    if remarks.hook_errors:
-        return "The hooks raised exceptions."
-    if run.settings.collect:
-        return "Perhaps --collect matches no product page."
-    if run.unfinished:
-        return "The crawl reached its limit, perhaps before any product page."
-    if problems and problems[0].size >= run.tally["page ok"]:
-        return f"Much of the site was not read: {problems[0].reason}."
-    if run.tally["page ok"] == 1:
-        return "The start page has no links to other pages of the site; see --subdomains, --allow-host and --render."
-    return "No page looked like a product page. If this is a shop, try crawl inspect URL on one, then --field."
+def _requests_left(run: Run) -> int:
+    """Those that are queued, and those that the products which the shop has stated will take once they are linked."""
+    queued, settings = run.tally["page queued"], run.settings
+    feeds = [feed for feed in run.feeds.values() if feed["state"] == "reading"]
+    unread = sum(max(0, (feed["total"] or 0) - feed["given"]) for feed in feeds)
+    if settings.catalogue and any(feed["state"] != "failed" for feed in run.feeds.values()):
+        unlinked = len(feeds) + unread // _IN_A_FEED_ANSWER
+    else:
+        unlinked = max(unread, run.tally[LONGEST_LISTING] - run.tally["products"] - queued)
+    return max(0, min(queued + unlinked, (settings.max_pages or sys.maxsize) - run.fetched))

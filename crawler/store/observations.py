@@ -141,8 +141,9 @@ class _Union:
         evidence = newcomer.evidence
         group = max(linked, key=lambda each: len(self.groups[each]), default=newcomer.id ^ evidence.url_id)
         members = self.groups.setdefault(group, [])
-        members[:] = [each for each in members if (each.id, each.evidence.url_id) != (newcomer.id, evidence.url_id)]
-        arrivals, keys = [newcomer], strong + weak
+        same = [each for each in members if (each.id, each.evidence.url_id) == (newcomer.id, evidence.url_id)]
+        members[:] = [each for each in members if each not in same]
+        arrivals, keys = same if same and evidence.is_carried else [newcomer], strong + weak
         for other in linked - {group}:
             arrivals += self.groups[other]
             keys += [key for each in self.groups[other] for kind in each.evidence.group_keys() for key in kind]

@@ -10,16 +10,19 @@ from crawler import urls
 from crawler.config.reading_code import code_version
 from crawler.config.settings import Options, Settings
 from crawler.errors import StateError, UsageError
+from crawler.model.products import FeedProgress
+from crawler.model.status import Finding
 from crawler.store.database import Database, Row
 from crawler.store.schema import no_crawl
 
 PRODUCT_COUNTS = "products", "with price", "with identifier", "with category", "doubts"  # in a run's tally
 READ_OTHERWISE = "read otherwise"  # likewise: pages from before a resume changed how pages are read
 
+LONGEST_LISTING = "longest listing"  # likewise: the most products that a listing has stated
 MIXED_CODE = 0  # the reading_code of a run whose pages were read by several releases
 _CHANGING = ["state", "moved_to", "tally", "jar_version", "ended_at", "markets", "feeds"]
-_COLUMNS = ["id", "options", "started_at", "reading_code", *_CHANGING]
-_AS_JSON = frozenset({"options", "moved_to", "tally", "markets", "feeds"})
+_COLUMNS = ["id", "options", "started_at", "reading_code", "findings", *_CHANGING]
+_AS_JSON = frozenset({"options", "moved_to", "tally", "markets", "feeds", "findings"})
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM runs"
 
 
@@ -37,7 +40,8 @@ class Run:
     ended_at: int | None
     reading_code: int | None  # stands for the code that read its pages; None in a run of format 1
     markets: list[str]  # the user's, by the start pages
-    feeds: dict[str, dict[str, Any]]  # how far each site's feed has come
+    feeds: dict[str, FeedProgress]  # by site
+    findings: list[Finding]  # as of its end
 
     @cached_property
     def settings(self) -> Settings:
@@ -76,6 +80,7 @@ class Run:
 def _run(row: Row) -> Run:
     try:
         run = Run(**_values(_COLUMNS, row))
+        run.findings = [Finding(*each) for each in run.findings]
         Settings.of(run.options)
     except (ValueError, TypeError):
         raise StateError(f"The record of run {row[0]} is damaged. Restore the state, or use another --state.") from None
@@ -137,6 +142,11 @@ def save(database: Database, run: Run) -> None:
 def set_reading_code(database: Database, run: Run, code: int) -> None:
     run.reading_code = code
     database.query("UPDATE runs SET reading_code = ? WHERE id = ?", code, run.id)
+
+
+def set_findings(database: Database, run: Run, found: list[Finding]) -> None:
+    run.findings = found
+    database.query("UPDATE runs SET findings = ? WHERE id = ?", json.dumps(found), run.id)
 
 
 def are_read_alike(one: Run, other: Run) -> bool:

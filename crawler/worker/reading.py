@@ -5,17 +5,19 @@ from collections.abc import Iterable, Mapping
 from crawler import urls
 from crawler.catalogue import encoding
 from crawler.config.settings import Settings
-from crawler.extract import page, shells
+from crawler.extract import interstitials, page, shells
 from crawler.extract.document import Document
 from crawler.extract.links import MAX_LINKS, PageLinks, refresh
-from crawler.model.links import KIND_CODES
-from crawler.model.products import Listing, Observation, Sighting, describe_sources
-from crawler.model.tasks import Content, Result
+from crawler.fetch.http import Reply
+from crawler.model.links import KIND_CODES, Links
+from crawler.model.products import PRODUCT_FIELDS, Listing, Observation, describe_sources
+from crawler.model.tasks import Content, Problem, Result, Task
 from crawler.packing import Fragments, fingerprint, pack_fragments, pack_html, pack_ids
+from crawler.policy import novelty
 from crawler.policy.scope import Patterns
-from crawler.products import amounts
+from crawler.products import amounts, platforms
 from crawler.products.listings import read_listing
-from crawler.products.reader import observe
+from crawler.products.reader import read_page
 from crawler.text import clean
 from crawler.worker.user_code import UserCode
 
@@ -30,39 +32,67 @@ class PageReader:
         self._settings = settings
         self._user_code = user_code
         self._collect = Patterns(settings.collect)
+        # The user's code or selector must have its say on each row, and has it only on a page.
+        self.takes_feed_rows = not user_code.reads_pages and settings.field.keys().isdisjoint(PRODUCT_FIELDS)
 
-    def read(self, result: Result, url: str, headers: Mapping[str, str], body: bytes) -> Content:
-        """Fills in the result's links, products and blobs."""
+    def read(
+        self, result: Result, url: str, headers: Mapping[str, str], body: bytes, is_start: bool = False
+    ) -> Content:
+        """Fills in the result's links, observations and blobs, and returns what is kept of the page."""
         document = Document(url, body, headers.get("content-type", ""))
         found = PageLinks(document, headers)
         content = Content(
             title=clean(document.title, 300) or None,
             canonical=found.canonical,
             indexable=page.is_indexable(document, headers),
+            remark=f"only the first {MAX_LINKS:,} links were read" if found.is_cut else None,
         )
-        if found.is_cut:
-            content.remark = f"only the first {MAX_LINKS:,} links were read"
-        result.observations = self._observations(document, found, result, headers, content)
-        result.sightings = [
-            Sighting(0, 0, row) for each in result.observations if not each.is_tentative for row in each.rows
-        ]
+        result.feed = platforms.recognise(document, headers) if is_start else None
+        is_missing = self._observe(document, found, result, headers, content)
         self._follow_refresh(document, headers, found, result)
         if self._settings.fragments:
             content.fragments = _fragments(result, document, page.fragment_links(document, found))
         if self._settings.keep_html:
             content.body = _blob(result, pack_html(document.text))
-        attach_observations(result, content)
-        if not result.products or any(each.is_secondary for each in result.observations):
+        if not result.products or (not result.links and any(each.is_secondary for each in result.observations)):
             _read_listing(document, found, result, content)
-        else:
-            result.links = found.links()
+        result.links = result.links or found.links()
         if content.products:
-            content.text_hash = result.gist = fingerprint(content.products)
+            content.text_hash = fingerprint(content.products)
         else:
             content.shell = shells.is_shell(document)
             text = page.take_visible_text(document)
-            content.text_hash = fingerprint(text)
-            result.gist = page.gist(text) if page.is_numbered(url) else content.text_hash
+            content.text_hash, result.gist = fingerprint(text), novelty.of_text(text, url, result.links.texts)
+        result.traits = interstitials.traits(document, bool(content.products), is_missing)
+        self.attach_links(result, content)
+        return content
+
+    def read_feed(self, result: Result, task: Task, reply: Reply) -> Content:
+        """Fills in what a feed's answer says, with a link to each product's page."""
+        content, cookies = Content(), {cookie.name: cookie.value for cookie in reply.cookies}
+        try:
+            if task.feed is None:
+                raise ValueError
+            text = (reply.body or b"").decode("utf-8-sig", "replace")
+            observations, result.feed = platforms.read(task.feed, text, reply.headers, cookies)
+            for each in observations:
+                each.address = urls.as_linked(urls.join(task.url, each.address or "") or "", task.url)
+        except platforms.MISSHAPEN:
+            result.problem = Problem("unreadable", "its answer is not a list of products")
+            return content
+        result.feed.given = sum(not each.is_tentative for each in observations)
+        result.feed.gives_rows = self.takes_feed_rows
+        result.links = links = Links()
+        for each in observations:
+            address = each.address or ""
+            if urls.site(address) == urls.site(task.url) and (not self._collect or self._collect.match(address)):
+                give_currency(each, self._settings.currency)
+                result.observations.append(each)
+        for address in dict.fromkeys(each.address or "" for each in result.observations):
+            links.add(urls.url_id(address), KIND_CODES["page"], address)
+        links.tiles = set(links.ids)
+        attach_observations(result, content)
+        content.products = None
         self.attach_links(result, content)
         return content
 
@@ -75,24 +105,25 @@ class PageReader:
             self._user_code.judge_links(result.links)
             content.links = _blob(result, result.links.packed())
 
-    def _observations(
+    def _observe(
         self, document: Document, found: PageLinks, result: Result, headers: Mapping[str, str], content: Content
-    ) -> list[Observation]:
+    ) -> bool:
+        """Gives the result its observations. Returns whether the page says that it was not found."""
         if self._collect and not self._collect.match(document.url):
-            return []
-        own = observe(document, self._settings.field)
-        observations = self._user_code.collect(document, result.status or 200, headers, own, content)
-        # A list of translations that lacks the page itself is the template's, and names home pages.
-        alternates = sorted(set(found.alternates.values()))
-        is_among_them = not {*map(urls.key, alternates)}.isdisjoint(
-            map(urls.key, (document.url, found.canonical or document.url))
-        )
-        for each in observations:
-            each.address = each.address or found.canonical
-            each.alternates = alternates[:_MOST_ALTERNATES] if is_among_them and len(alternates) > 1 else []
-            each.language = each.language or language(document)
+            return interstitials.is_soft_404(document, [])
+        own, variant_urls, limit = read_page(document, self._settings.field)
+        if interstitials.is_soft_404(document, own.rows if own else []):
+            return True
+        content.remark = content.remark or limit
+        result.observations = self._user_code.collect(document, result.status or 200, headers, own, content)
+        if variant_urls and result.products:
+            result.links = _with_guesses(found, variant_urls)
+            result.links.tiles = {target[0] for url in variant_urls if (target := found.target(url))}
+        for each in result.observations:
+            each.address, each.alternates = each.address or found.canonical, _alternates(document, found)
             give_currency(each, self._settings.currency)
-        return observations
+        attach_observations(result, content)
+        return False
 
     def _follow_refresh(self, document: Document, headers: Mapping[str, str], found: PageLinks, result: Result) -> None:
         value = headers.get("refresh") or next(iter(document.meta.get("refresh", ())), "")
@@ -111,9 +142,11 @@ class PageReader:
             found.add(order[1], KIND_CODES["page"])
 
 
-def language(document: Document) -> str | None:
-    root = document.tree.root
-    return clean((root and root.attributes.get("lang")) or "", 20).lower() or None
+def _alternates(document: Document, found: PageLinks) -> list[str]:
+    """A list of translations that lacks the page itself is the template's, and names home pages."""
+    addresses = sorted(set(found.alternates.values()))
+    own = {urls.key(document.url), urls.key(found.canonical or document.url)}
+    return addresses[:_MOST_ALTERNATES] if len(addresses) > 1 and own & set(map(urls.key, addresses)) else []
 
 
 def give_currency(observation: Observation, currency: str | None) -> None:
@@ -129,18 +162,27 @@ def attach_observations(result: Result, content: Content) -> None:
     content.products = pack_ids(map(encoding.values_id, result.products)) or None
 
 
+def _with_guesses(found: PageLinks, addresses: list[str]) -> Links:
+    """Returns the page's links, and these addresses that it only implies."""
+    linked = set(found.links().ids) if addresses else set()
+    for address in addresses:
+        found.add(address, KIND_CODES["page"])
+    links = found.links()
+    links.guesses = set(links.ids) - linked if addresses else set()
+    return links
+
+
 def _read_listing(document: Document, found: PageLinks, result: Result, content: Content) -> None:
     """Gives the result its links, with those that a pager only declares or implies."""
-    shown, linked = read_listing(document), set(found.links().ids)
-    for href in *shown.pages, *shown.guesses:
+    shown = read_listing(document)
+    for href in shown.pages:
         found.add(href, KIND_CODES["page"])
 
     def ids(hrefs: Iterable[str]) -> list[int]:
         return list(dict.fromkeys(target[0] for href in hrefs if (target := found.target(href))))
 
-    result.links = found.links()
+    result.links, result.is_cut_short = _with_guesses(found, shown.guesses), shown.is_cut_short
     result.links.tiles = set(ids(tile.href for tile in shown.tiles))
-    result.links.guesses = set(ids(shown.guesses)) - linked
     prices = {target: amounts.shown_amount(tile.price_text) for tile in shown.own for target in ids([tile.href])}
     if prices or shown.subcategories:
         pages = ids([*shown.pages, *shown.guesses])

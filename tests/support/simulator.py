@@ -18,7 +18,9 @@ from urllib3 import HTTPHeaderDict, HTTPResponse
 
 import crawler
 from crawler import urls
-from crawler.api import status as status_api
+from crawler.api.status import closing_summary
+from crawler.api.why import why
+from crawler.cli import summary, url_report
 from crawler.engine.coordinator import Coordinator
 from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.scheduler import Scheduler
@@ -105,10 +107,10 @@ class Simulator(HTTPAdapter):
         return {row["url"].removeprefix(SHOP): row for row in rows}
 
     def summary(self):
-        return "\n".join(status_api.closing_summary(state=self.state))
+        return "\n".join(summary.closing(closing_summary(state=self.state)))
 
     def why(self, url):
-        return "\n".join(status_api.why(url, state=self.state))
+        return "\n".join(url_report.lines(why(url, state=self.state)))
 
     def send(self, request, **_):
         hit = Request(request.url, dict(request.headers), self.time)

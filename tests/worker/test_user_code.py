@@ -2,7 +2,9 @@ import pytest
 
 import crawler
 from crawler import hooks
-from crawler.api.status import closing_summary, why
+from crawler.api.status import closing_summary
+from crawler.api.why import why
+from crawler.cli import summary, url_report
 from crawler.config.settings import Settings
 from crawler.model.tasks import Task
 from crawler.worker.visit import Visitor
@@ -147,9 +149,9 @@ def test_hooks_steer_a_crawl_across_a_resume_and_faults_are_counted(serve, writt
     crawler.start(site.url, state=state, hooks=path, max_pages=2, delay=0, concurrency=1, workers=1)
     crawler.resume(state=state, max_pages=100)
     assert site.pages() == ["/", "/first", "/a", "/odd", "/moved"]
-    assert "should_visit" in "".join(why(site.url + "/no/2", state=state))
-    assert "ZeroDivisionError" in "".join(why(site.url + "/odd", state=state))
-    assert "exception on 1 page" in "".join(closing_summary(state=state))
+    assert "should_visit" in "".join(url_report.lines(why(site.url + "/no/2", state=state)))
+    assert "ZeroDivisionError" in "".join(url_report.lines(why(site.url + "/odd", state=state)))
+    assert "exception on 1 page" in "".join(summary.closing(closing_summary(state=state)))
 
 
 @pytest.mark.parametrize(

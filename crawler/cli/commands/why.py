@@ -16,6 +16,7 @@ def why(url: str, state: str | None) -> None:
     Example:
       crawl why https://shop.example/tea/
     """
-    from crawler.api import status as api
+    from crawler.api import why as api
+    from crawler.cli import url_report
 
-    show(api.why(url, state=state))
+    show(url_report.lines(api.why(url, state=state)))

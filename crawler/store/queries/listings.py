@@ -1,5 +1,6 @@
 """Read-only queries behind the products and pages tables."""
 
+import json
 from collections.abc import Iterator
 
 from crawler.catalogue.encoding import unpack_listing
@@ -28,6 +29,15 @@ def extra_columns(database: Database, run: int) -> list[str]:
     return [name for (name,) in database.query("SELECT name FROM extra_columns WHERE run = ? ORDER BY name", run)]
 
 
+def rows_without(database: Database, run: int, name: str) -> tuple[int, int | None]:
+    """Returns how many rows lack a column of the user's, and the address of one."""
+    cell = json.dumps({name: None})[1:-1]
+    sql = f"""SELECT count(*), min(url_id) FROM catalogue JOIN products ON products.id = product_id
+        WHERE run = ? AND carried = {SEEN} AND (extra IS NULL OR replace(extra, ?, '') <> extra)"""
+    number, example = database.query(sql, run, cell)[0]
+    return number, example
+
+
 def of_run(database: Database, run: int) -> Iterator[tuple[int, str, Listing]]:
     """Yields each page that lists products: its id, its URL and what it lists."""
     sql = f"""SELECT url_id, {url_of("url_id")}, data FROM pages JOIN blobs ON blobs.id = listing
@@ -37,7 +47,8 @@ def of_run(database: Database, run: int) -> Iterator[tuple[int, str, Listing]]:
 
 def pages(database: Database, run: int) -> Iterator[Row]:
     return database.stream(
-        f"""SELECT url, CASE WHEN state IN ('leased', 'waiting') THEN 'queued' ELSE state END, status, reason,
+        f"""SELECT url, CASE WHEN state IN ('leased', 'waiting') THEN 'queued' ELSE state END, status,
+            coalesce(reason, CASE WHEN shell = 1 THEN 'empty until its scripts have run' END, remark),
             CASE WHEN distance < {UNREACHED} THEN distance / {CLICK} END, title, content_type,
             {url_of("redirect_to")}, canonical, {url_of("found_on")}, fetched_at
         FROM pages JOIN urls ON urls.id = url_id WHERE run = ? AND role = 'page' ORDER BY url""",

@@ -22,17 +22,17 @@ class Remarks(NamedTuple):
     hook_errors: int
     shells: int
     cut_short: int
+    first_shell: str | None
 
 
 def problems(database: Database, run: int, most: int = 200) -> list[Group]:
     """What failed or was skipped, by reason, the most frequent first. A sitemap that was only guessed at aside."""
     sql = """SELECT state, cause, reason, role, count(*) FROM pages WHERE run = ? AND state IN ('failed', 'skipped')
-        AND (role <> 'sitemap' OR status >= 500 OR ((SELECT url FROM urls WHERE urls.id = url_id) NOT LIKE ?
-            AND NOT EXISTS (SELECT 1 FROM pages AS hop WHERE hop.run = pages.run AND hop.redirect_to = pages.url_id)))
+        AND role NOT IN ('probe', 'feed') AND (role <> 'sitemap' OR (guessed = 0 AND cause <> 'feed') OR status >= 500)
         GROUP BY state, cause, reason, role ORDER BY cause = 'trap' DESC, count(*) DESC, reason LIMIT ?"""
     groups = [
         Group(state, cause, f"sitemap: {reason}" if role == "sitemap" else reason, size)
-        for state, cause, reason, role, size in database.query(sql, run, "%/sitemap.xml", most)
+        for state, cause, reason, role, size in database.query(sql, run, most)
     ]
     return sorted(groups, key=lambda group: -group.size)
 
@@ -40,7 +40,8 @@ def problems(database: Database, run: int, most: int = 200) -> list[Group]:
 def remarks(database: Database, run: int) -> Remarks:
     sql = """SELECT count(*) FILTER (WHERE in_sitemap = 1),
             count(*) FILTER (WHERE in_sitemap = 1 AND state IN ('ok', 'redirect')),
-            count(hook_error), count(*) FILTER (WHERE shell = 1), count(remark)
+            count(hook_error), count(*) FILTER (WHERE shell = 1), count(remark),
+            min(CASE WHEN shell = 1 THEN (SELECT url FROM urls WHERE urls.id = url_id) END)
         FROM pages WHERE run = ? AND role = 'page'"""
     return Remarks(*database.query(sql, run)[0])
 

@@ -1,0 +1,200 @@
+"""Reads a site's feed one request at a time, tests it against a sample of pages, and falls back to the pages.
+
+A feed is "reading" until its last answer and its samples are in. Then it is "believed", or it has "failed".
+Each function works within the caller's transaction.
+"""
+
+import json
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from crawler import urls
+from crawler.catalogue import markets
+from crawler.catalogue.resolve import price_pairs
+from crawler.engine import products
+from crawler.log import notice
+from crawler.model.products import Feed, FeedAnswer, FeedProgress, Observation
+from crawler.model.tasks import GONE_STATUSES, Content, Problem, Result
+from crawler.packing import fingerprint, pack_ids
+from crawler.store import contents, observations, runs
+from crawler.store.entry import Entry
+from crawler.store.observations import Observed
+from crawler.store.queries import completeness
+from crawler.store.unit_of_work import UnitOfWork
+
+if TYPE_CHECKING:
+    from crawler.engine.admission import Admission
+
+_FIRST_SAMPLES, _MOST_SAMPLES = 3, 8  # from the first answer with products; one more comes from each later answer
+_PENDING = "queued", "leased", "waiting"
+_RULED_OUT = frozenset({"robots", "exclude", "include", "ignore", "hook", "depth", "scope", "length"})
+_UNWANTED = Problem("feed", "--no-feeds is set")
+_COVERED = Problem("feed", "the shop's feed gives the products; --no-feeds reads the pages")
+
+
+def feed_of(work: UnitOfWork, entry: Entry) -> Feed | None:
+    """Returns what a worker needs to read the answer, if the entry is a feed request."""
+    if entry.role != "feed" or not (progress := work.run.feeds.get(entry.host)):
+        return None
+    root, notes = json.loads(contents.blobs_by_id(work.database, [progress["notes"]])[progress["notes"]])
+    return Feed(progress["platform"], root, notes)
+
+
+def objection(work: UnitOfWork, entry: Entry) -> Problem | None:
+    """Under --catalogue, pages and sitemaps wait while a feed may make them needless."""
+    settings, progress = work.run.settings, work.run.feeds.get(entry.host)
+    if entry.role == "feed":
+        return _UNWANTED if settings.no_feeds else None
+    is_covered = progress and progress["state"] != "failed" and settings.catalogue and not settings.no_feeds
+    is_exempt = entry.is_start or entry.required or entry.role not in ("page", "sitemap")
+    return _COVERED if is_covered and not is_exempt else None
+
+
+def begin(work: UnitOfWork, admission: "Admission", read: list[tuple[Entry, Result]]) -> None:
+    """Queues the first request of each feed that a start page has shown. Call it before their links are judged."""
+    settings = work.run.settings
+    if settings.no_feeds or settings.category or settings.check or settings.products_only or settings.max_depth == 0:
+        return
+    for entry, result in read:
+        if entry.is_start and result.feed and entry.host not in work.run.feeds:
+            progress = work.run.feeds[entry.host] = FeedProgress(
+                platform=result.feed.feed.platform, state="reading", problem=None, request=None, notes=0, samples=[],
+                confirmed=0, given=0, total=None, has_rows=False,
+            )  # fmt: skip
+            _ask(work, admission, progress, result.feed)
+
+
+def record(work: UnitOfWork, admission: "Admission", read: list[tuple[Entry, Result]]) -> None:
+    """Takes in feeds' answers. Call it once their links are judged, as a product is kept only if its page would be."""
+    for entry, result in read:
+        progress, answer = work.run.feeds.get(entry.host), result.feed
+        if not (progress and progress["request"] == entry.url_id and answer and result.content):
+            continue
+        pages = work.frontier.load(result.links.ids if result.links else ())
+        ruled_out = {url_id for url_id, page in pages.items() if page.cause in _RULED_OUT}
+        given = products.observed_on(entry, result.content, result.observations)
+        kept = [each for each in given if urls.url_id(each.evidence.page) not in ruled_out]
+        if kept and all(_is_foreign(work, each) for each in kept):
+            answer, kept = replace(answer, following=None, shortfall="it is of another market"), []
+        progress["given"] += answer.given
+        progress["total"] = answer.total or progress["total"]
+        progress["has_rows"] |= bool(kept) and answer.gives_rows
+        rows = kept if answer.gives_rows else []
+        work.frontier.set_content(
+            entry, replace(result.content, observations=pack_ids(each.id for each in rows) or None)
+        )
+        products.add(work, rows + _earlier_pages(work, rows))
+        _ask_for_pages(work, admission, progress, [each.evidence.observation for each in kept], answer.gives_rows)
+        _ask(work, admission, progress, answer)
+
+
+def add_stored(work: UnitOfWork, answers: list[tuple[Entry, Content]]) -> None:
+    """Enters again what these answers gave, in a run whose catalogue is made anew."""
+    for entry, content in answers:
+        if entry.host in work.run.feeds and work.run.feeds[entry.host]["has_rows"]:
+            rows = products.stored_on(work, [(entry, content)])
+            products.add(work, rows + _earlier_pages(work, rows))
+
+
+def advance(work: UnitOfWork, admission: "Admission") -> bool:
+    """Gives its verdict on each feed that has nothing more to wait for. Returns whether that may have queued pages."""
+    reading = {site: progress for site, progress in work.run.feeds.items() if progress["state"] == "reading"}
+    awaited = [each for progress in reading.values() for each in (progress["request"], *progress["samples"]) if each]
+    entries = work.frontier.load(awaited)
+    has_concluded = False
+    for site, progress in reading.items():
+        request, samples = entries.get(progress["request"] or 0), [entries[each] for each in progress["samples"]]
+        if request and request.state not in _PENDING:
+            progress["request"], progress["problem"] = None, request.reason or "it redirects"
+        if not any(each.state in _PENDING for each in filter(None, [request, *samples])):
+            _conclude(work, admission, site, progress, samples)
+            has_concluded = True
+    return has_concluded
+
+
+def _ask(work: UnitOfWork, admission: "Admission", progress: FeedProgress, answer: FeedAnswer) -> None:
+    progress["request"], progress["problem"] = None, answer.shortfall
+    for request in admission.require([answer.following], role="feed") if answer.following else ():
+        notes = json.dumps([answer.feed.root, answer.feed.notes]).encode()  # they may be long, so not in the run's row
+        progress["request"], progress["notes"] = request.url_id, fingerprint(notes)
+        contents.add_blobs(work.database, {progress["notes"]: notes})
+
+
+def _is_foreign(work: UnitOfWork, observed: Observed) -> bool:
+    return markets.distance(observed.evidence.market, None, work.run.markets) == markets.FOREIGN
+
+
+def _earlier_pages(work: UnitOfWork, given: list[Observed]) -> list[Observed]:
+    """What these products' pages last said, for the columns that a feed lacks."""
+    run = work.run
+    before = runs.ended_before(work.database, run.id) if run.settings.catalogue else None
+    if not before or before.settings.reading != run.settings.reading:
+        return []
+    addresses = [each.evidence.page for each in given if not each.evidence.observation.is_tentative]
+    earlier = [each for members in observations.at(work.database, before.id, addresses).values() for each in members]
+    pages = sorted((each for each in earlier if each.evidence.observation.kind == "page"), key=_age)
+    latest = {each.evidence.url_id: each for each in pages}
+    return [Observed(each.id, each.evidence.carried()) for each in latest.values()]
+
+
+def _age(observed: Observed) -> tuple[bool, int]:
+    return not observed.evidence.is_carried, observed.evidence.fetched_at
+
+
+def _ask_for_pages(
+    work: UnitOfWork, admission: "Admission", progress: FeedProgress, given: list[Observation], gives_rows: bool
+) -> None:
+    """Queues samples, and every page if the user's columns need them."""
+    settings, samples = work.run.settings, progress["samples"]
+    given = [each for each in given if not each.is_tentative]
+    count = min(1 if samples else _FIRST_SAMPLES, _MOST_SAMPLES - len(samples)) if gives_rows else 0
+    samples += [entry.url_id for entry in admission.require(_varied(given, count), role="page")]
+    if settings.catalogue and (settings.field or not gives_rows):
+        admission.require([each.address or "" for each in given], role="page")
+
+
+def _varied(given: list[Observation], count: int) -> list[str]:
+    """Plugins err on sales and variants above all. The choice is by hash, so the next run makes the same."""
+    ordered = sorted(given, key=lambda each: (not each.rows[0].price, fingerprint(each.address or "")))
+    on_sale = [each for each in ordered if each.rows[0].regular_price]
+    with_variants = sorted((each for each in ordered if len(each.rows) > 1), key=lambda each: len(each.rows))
+    chosen = [*ordered[:1], *on_sale[:1], *with_variants[:1], *ordered[1:count]]
+    return list(dict.fromkeys(each.address or "" for each in chosen))[:count]
+
+
+def _conclude(
+    work: UnitOfWork, admission: "Admission", site: str, progress: FeedProgress, samples: list[Entry]
+) -> None:
+    given, total = progress["given"], progress["total"]
+    if disagreement := _test(work, progress, samples):
+        products.withdraw_feed(work, site)
+        progress["problem"], progress["has_rows"] = disagreement, False
+    elif not progress["problem"] and given < (total or 1):
+        progress["problem"] = f"it gave {given:,} of {total:,} products" if total else "it is empty"
+    progress["state"] = "failed" if progress["problem"] else "believed"
+    if progress["problem"]:
+        notice("Reading the pages of %s, as its %s feed failed: %s.", site, progress["platform"], progress["problem"])
+        admission.judge_skipped("feed")
+        return
+    # Only its page can say that a product is gone.
+    before = runs.ended_before(work.database, work.run.id)
+    for addresses in completeness.pages_to_ask(work.database, work.run.id, before.id if before else None):
+        admission.require([url for url in addresses if urls.site(url) == site], role="page")
+
+
+def _test(work: UnitOfWork, progress: FeedProgress, samples: list[Entry]) -> str | None:
+    """Returns what the sample holds against the feed, if anything."""
+    if len(samples) > 1 and all(each.status in GONE_STATUSES for each in samples):
+        return "its products have no pages"
+    wanted = {each.url_id for each in samples}
+    groups = observations.at(work.database, work.run.id, [each.url for each in samples])
+    pairs = [
+        pair
+        for members in groups.values()
+        for pair in price_pairs(
+            each.evidence for each in members if each.evidence.is_feed or each.evidence.url_id in wanted
+        )
+    ]
+    wrong = sorted((url, fed, shown) for url, fed, shown in pairs if fed != shown)
+    progress["confirmed"] = len({url for url, _, _ in pairs}) if not wrong else 0
+    return "it says {1} where {0} shows {2}".format(*wrong[0]) if wrong else None

@@ -1,0 +1,65 @@
+"""The feeds in which shop platforms publish their catalogues to any visitor.
+
+A platform is one pure module here, found by itself, with two functions:
+
+    recognise(document, headers) -> FeedAnswer | None    from a start page: the feed and its first request
+    read(feed, answer) -> (observations, FeedAnswer)     from each answer: its products and the next request
+
+`read` may raise any of MISSHAPEN for an answer that is not the feed's. The crawl then reads the pages instead.
+"""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from crawler.extract.document import Document
+from crawler.model.products import Feed, FeedAnswer, Observation, Product
+from crawler.products.facts import facts
+
+MISSHAPEN = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError
+
+
+class Answer(NamedTuple):
+    """What a request to a feed brought."""
+
+    data: Any  # JSON, with its decimals as text
+    headers: Mapping[str, str]
+    cookies: Mapping[str, str]  # that it set
+
+
+def recognise(document: Document, headers: Mapping[str, str]) -> FeedAnswer | None:
+    """Returns the feed of the platform that a page shows itself to run on. It sends no request."""
+    return next(filter(None, (each.recognise(document, headers) for each in _platforms().values())), None)
+
+
+def read(
+    feed: Feed, text: str, headers: Mapping[str, str], cookies: Mapping[str, str]
+) -> tuple[list[Observation], FeedAnswer]:
+    """Returns an answer's products, and how the feed goes on."""
+    # PHP prints its warnings before the JSON.
+    data = json.loads(text if text.lstrip()[:1] in "[{" else text[text.rindex("\n[") :], parse_float=str)
+    found: tuple[list[Observation], FeedAnswer] = _platforms()[feed.platform].read(feed, Answer(data, headers, cookies))
+    return found
+
+
+def row(variant_id: object = None, product_id: object = None, **raw: object) -> Product:
+    """Returns a feed's values as a row, less those that make no sense for their column."""
+    values = facts({name: str(value) for name, value in raw.items() if value is not None})
+    values.pop("sign", None)
+    if float(values.get("regular_price", 0)) <= float(values.get("price", "inf")):
+        values.pop("regular_price", None)
+    if "price" not in values:
+        values.pop("currency", None)
+    ids = {"variant_id": variant_id, "product_id": product_id}
+    values |= {name: str(value)[:100] for name, value in ids.items() if value is not None}
+    return Product(**values, source="feed", extra={})
+
+
+@cache
+def _platforms() -> dict[str, ModuleType]:
+    modules = [import_module(f"{__name__}.{each.name}") for each in iter_modules(__path__)]
+    return {module.NAME: module for module in modules}

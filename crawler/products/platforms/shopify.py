@@ -1,0 +1,76 @@
+"""Shopify's /products.json, which has no barcodes, no currency and no total."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote
+
+from crawler import urls
+from crawler.extract.document import Document
+from crawler.model.products import Feed, FeedAnswer, Observation
+from crawler.products.platforms import Answer, row
+
+NAME = "Shopify"
+
+_AT_ONCE = 250
+_MOST_PAGES = 100  # Shopify refuses to go past 25,000 products
+_MOST_VARIANTS = 250  # of a product that may have 2,048
+_HEADERS = "x-shopid", "x-shopify-stage"
+_ROOT = re.compile(r"""Shopify\.routes\.root\s?=\s?["']((?:\\?/[\w-]{2,20}){0,2})\\?/["']""")
+_CURRENCY = re.compile(r'Shopify\.currency\s?=\s?\{\s?"active":\s?"([A-Z]{3})"')
+
+
+def recognise(document: Document, headers: Mapping[str, str]) -> FeedAnswer | None:
+    # Shopify's pictures prove nothing: a shop with a front end of its own has them, and no feed.
+    root = _ROOT.search(document.text)
+    if not (root or "shopify-digital-wallet" in document.meta or any(name in headers for name in _HEADERS)):
+        return None
+    market = root[1].replace("\\", "") if root else ""
+    currency = _CURRENCY.search(document.text)
+    return _page(Feed(NAME, f"{urls.origin(document.url)}{market}/", {"currency": currency and currency[1]}), 1)
+
+
+def read(feed: Feed, answer: Answer) -> tuple[list[Observation], FeedAnswer]:
+    products, page = answer.data["products"], feed.notes["page"]
+    currency = answer.cookies.get("cart_currency") or feed.notes["currency"]
+    observations = [_product(feed, each, currency) for each in products]
+    if not observations:
+        return [], FeedAnswer(feed, None)
+    if products[0]["id"] == feed.notes.get("first"):
+        return [], FeedAnswer(feed, None, shortfall="it gives the same products on every page")
+    if page == _MOST_PAGES:
+        return observations, FeedAnswer(feed, None, shortfall=f"it ends at {_MOST_PAGES * _AT_ONCE:,} products")
+    notes = feed.notes | {"currency": currency, "first": products[0]["id"]}
+    return observations, _page(replace(feed, notes=notes), page + 1)
+
+
+def _page(feed: Feed, number: int) -> FeedAnswer:
+    address = f"{feed.root}products.json?limit={_AT_ONCE}&page={number}"
+    return FeedAnswer(replace(feed, notes=feed.notes | {"page": number}), address)
+
+
+def _product(feed: Feed, product: dict[str, Any], currency: str | None) -> Observation:
+    variants = product["variants"] or [{}]
+    picture = (product.get("images") or [{}])[0].get("src")
+    rows = [
+        row(
+            variant.get("id"),
+            product["id"],
+            name=product["title"],
+            brand=product.get("vendor"),
+            category=product.get("product_type"),
+            description=product.get("body_html"),
+            variant=variant.get("title") if len(variants) > 1 else None,
+            sku=variant.get("sku"),
+            gtin=variant.get("barcode"),
+            price=variant.get("price"),
+            regular_price=variant.get("compare_at_price"),
+            currency=currency,
+            availability=variant.get("available"),
+            image=(variant.get("featured_image") or {}).get("src") or picture,
+        )
+        for variant in variants
+    ]
+    address = f"{feed.root}products/{quote(product['handle'])}"
+    return Observation("feed", rows, address, missing_variants=int(len(rows) == _MOST_VARIANTS))

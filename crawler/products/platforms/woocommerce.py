@@ -1,0 +1,140 @@
+"""WooCommerce's Store API: the categories, then the products, then the prices of their variations."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+from urllib.parse import unquote
+
+from crawler import urls
+from crawler.extract.document import Document
+from crawler.model.products import Feed, FeedAnswer, Observation, Product
+from crawler.products.facts import category_path, line
+from crawler.products.platforms import Answer, row
+
+NAME = "WooCommerce"
+
+_AT_ONCE = 100
+_SIGNS = "woocommerce-no-js", "/plugins/woocommerce/", 'content="WooCommerce ', "wc_add_to_cart_params"
+_API = "https://api.w.org/"
+_API_HEADER = re.compile(r'<([^<>]+)>;\s?rel="?https://api\.w\.org/')
+# By id, so that an edit shifts no page. A shop that hides what is sold out leaves it out unless it is asked for.
+_QUERY = f"per_page={_AT_ONCE}&orderby=id&order=asc" + "".join(
+    f"&stock_status%5B%5D={state}" for state in ("instock", "outofstock", "onbackorder")
+)
+_DEEPEST_CATEGORY = 20
+
+Item = dict[str, Any]
+
+
+def recognise(document: Document, headers: Mapping[str, str]) -> FeedAnswer | None:
+    if not any(sign in document.text for sign in _SIGNS):
+        return None
+    link, header = document.tree.css_first(f'link[rel="{_API}"]'), _API_HEADER.search(headers.get("link", ""))
+    href = (link.attributes.get("href") if link else None) or (header[1] if header else None)
+    root = href and document.absolute(href)
+    if not root or urls.site(root) != urls.site(document.url):
+        return None
+    feed = Feed(NAME, f"{urls.spelt_like(root, document.url)}wc/store/v1/products", {"step": "categories"})
+    return FeedAnswer(feed, f"{feed.root}/categories")
+
+
+def read(feed: Feed, answer: Answer) -> tuple[list[Observation], FeedAnswer]:
+    if not isinstance(answer.data, list):
+        raise TypeError("no list")
+    if feed.notes["step"] == "categories":
+        return [], _page(feed, 1, step="products", paths=_paths(answer.data), first=None, variable=False)
+    items, notes = answer.data, feed.notes
+    if items and items[0]["id"] == notes["first"]:
+        return [], FeedAnswer(feed, None, shortfall="it gives the same products on every page")
+    if notes["step"] == "variations":
+        observations, total = [_variation(each) for each in items if each.get("parent")], None
+    else:
+        observations, total = [_product(each, notes["paths"]) for each in items], answer.headers.get("x-wp-total")
+    pages = answer.headers.get("x-wp-totalpages")
+    variable = notes["variable"] or any(each.get("variations") for each in items)
+    if items and (notes["page"] < int(pages) if pages else True):
+        following = _page(feed, notes["page"] + 1, first=items[0]["id"], variable=variable)
+    elif notes["step"] == "products" and variable:
+        following = _page(feed, 1, step="variations", paths={}, first=None)
+    else:
+        following = FeedAnswer(feed, None)
+    return observations, replace(following, total=int(total) if total else None)
+
+
+def _page(feed: Feed, number: int, **notes: Any) -> FeedAnswer:
+    feed = replace(feed, notes=feed.notes | notes | {"page": number})
+    kind = "&type=variation" if feed.notes["step"] == "variations" else ""
+    return FeedAnswer(feed, f"{feed.root}{'&' if '?' in feed.root else '?'}{_QUERY}{kind}&page={number}")
+
+
+def _paths(categories: list[Item]) -> dict[str, list[str]]:
+    """Each category's levels, by its id."""
+    by_id = {each["id"]: each for each in categories}
+    paths = {}
+    for number, category in by_id.items():
+        levels = [category]
+        while len(levels) < _DEEPEST_CATEGORY and levels[0].get("parent") in by_id:
+            levels.insert(0, by_id[levels[0]["parent"]])
+        paths[str(number)] = [line(each["name"]) or "" for each in levels]
+    return paths
+
+
+def _product(item: Item, paths: dict[str, list[str]]) -> Observation:
+    trails = [paths.get(str(each.get("id"))) or [line(each["name"]) or ""] for each in item.get("categories") or ()]
+    shared = {
+        "product_id": item["id"],
+        "name": item["name"],
+        "brand": (item.get("brands") or [{}])[0].get("name"),
+        "description": item.get("short_description") or item.get("description"),
+        "image": _picture(item),
+        "rating": item.get("average_rating"),
+        "review_count": item.get("review_count") or None,
+    }
+    # A variable product states only its lowest price. Its variations are priced by a later answer.
+    rows = [row(each["id"], variant=_label(item, each), **shared) for each in item.get("variations") or ()]
+    rows = rows or [row(**shared | _offer(item))]
+    for each in rows:
+        each.category = category_path(max(trails, key=len, default=[]))
+    return Observation("feed", rows, item["permalink"])
+
+
+def _variation(item: Item) -> Observation:
+    """It counts only if its parent names it: the variations of a draft are listed too."""
+    priced: Product = row(item["id"], item["parent"], name=item["name"], **_offer(item))
+    path, _, query = item["permalink"].partition("?")
+    query = "&".join(pair for pair in query.split("&") if not pair.startswith("attribute_"))
+    return Observation("feed", [priced], f"{path}?{query}" if query else path, is_tentative=True)
+
+
+def _offer(item: Item) -> Item:
+    prices = item["prices"]
+
+    def amount(minor_units: Any) -> str | None:
+        return f"{Decimal(minor_units).scaleb(-int(prices['currency_minor_unit'])):f}" if minor_units else None
+
+    lowest = (prices.get("price_range") or {}).get("min_amount")  # of a group, whose `price` may lack the tax
+    return {
+        "sku": item.get("sku"),
+        "price": amount(lowest or prices["price"]),
+        "regular_price": None if lowest else amount(prices.get("regular_price")),
+        "currency": prices.get("currency_code"),
+        "availability": "BackOrder" if item.get("is_on_backorder") else item.get("is_in_stock"),
+    }
+
+
+def _label(item: Item, variation: Item) -> str:
+    """A variation names its choices by their slugs."""
+    names = {
+        (attribute["name"], term.get("slug")): term["name"]
+        for attribute in item.get("attributes") or ()
+        for term in attribute.get("terms") or ()
+    }
+    choices = [each for each in variation.get("attributes") or () if each.get("value")]
+    return " / ".join(names.get((each["name"], each["value"])) or unquote(each["value"]) for each in choices)
+
+
+def _picture(item: Item) -> str | None:
+    source: str | None = (item.get("images") or [{}])[0].get("src")
+    return source
