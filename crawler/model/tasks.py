@@ -109,7 +109,6 @@ class Result:
     gist: int | None = None  # see extract.page.gist
     observations: list[Observation] = field(default_factory=list)
     listing: Listing | None = None
-    is_cut_short: bool = False  # a listing that states or offers more products than it gives addresses for
     feed: FeedAnswer | None = None  # from a feed, or from a start page that shows where one is
     blobs: dict[int, bytes] = field(default_factory=dict)
 

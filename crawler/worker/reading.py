@@ -73,8 +73,7 @@ class PageReader:
         try:
             if task.feed is None:
                 raise ValueError
-            text = (reply.body or b"").decode("utf-8-sig", "replace")
-            observations, result.feed = platforms.read(task.feed, text, reply.headers, cookies)
+            observations, result.feed = platforms.read(task.feed, reply.body or b"", reply.headers, cookies)
             for each in observations:
                 each.address = urls.as_linked(urls.join(task.url, each.address or "") or "", task.url)
         except platforms.MISSHAPEN:
@@ -181,7 +180,7 @@ def _read_listing(document: Document, found: PageLinks, result: Result, content:
     def ids(hrefs: Iterable[str]) -> list[int]:
         return list(dict.fromkeys(target[0] for href in hrefs if (target := found.target(href))))
 
-    result.links, result.is_cut_short = _with_guesses(found, shown.guesses), shown.is_cut_short
+    result.links = _with_guesses(found, shown.guesses)
     result.links.tiles = set(ids(tile.href for tile in shown.tiles))
     prices = {target: amounts.shown_amount(tile.price_text) for tile in shown.own for target in ids([tile.href])}
     if prices or shown.subcategories:

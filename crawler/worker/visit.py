@@ -93,6 +93,8 @@ class Visitor:
         content = Content()
         if reply.body is None:
             return content
+        if task.role == "feed":
+            return self._reader.read_feed(result, task, reply)
         if task.role == "external":
             return self._reader.read_anchors(result, task.url, reply.headers, reply.body)
         if task.role == "sitemap" or (task.start and (not reply.is_html or opens_as_sitemap(reply.body))):
@@ -100,7 +102,7 @@ class Visitor:
             result.is_sitemap = result.links is not None
             self._reader.attach_links(result, content)
         if task.role == "page" and reply.is_html and not result.is_sitemap:
-            content = self._reader.read(result, task.url, reply.headers, reply.body)
+            content = self._reader.read(result, task.url, reply.headers, reply.body, task.start)
             if not result.products and result.links and len(result.links.ids) < _CHALLENGES_HAVE_FEW_LINKS:
                 result.problem = failures.challenge(reply.status or 0, reply.headers, reply.body)
         elif task.role == "sitemap" and not result.is_sitemap:

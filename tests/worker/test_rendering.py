@@ -10,7 +10,8 @@ import pytest
 import trustme
 
 import crawler
-from crawler.api.status import why
+from crawler.api.why import why
+from crawler.cli import url_report
 from crawler.config.settings import Settings
 from crawler.errors import UsageError
 from crawler.fetch.browser import chromium
@@ -163,7 +164,7 @@ class TestAShopDrawnByScripts:
         assert len(hits(shop, "/flaky")) == 2
 
     def test_a_page_that_lacks_only_some_data_is_kept_with_a_remark(self, shop):
-        assert "/reviews failed: HTTP 500" in "".join(why(shop.url + "/partly", state=shop.state))
+        assert "/reviews failed: HTTP 500" in "".join(url_report.lines(why(shop.url + "/partly", state=shop.state)))
 
 
 @needs_chromium

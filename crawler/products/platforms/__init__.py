@@ -19,8 +19,14 @@ from typing import Any, NamedTuple
 from crawler.extract.document import Document
 from crawler.model.products import Feed, FeedAnswer, Observation, Product
 from crawler.products.facts import facts
+from crawler.text import clean
 
 MISSHAPEN = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError
+_WITHOUT_FEED = {
+    "PrestaShop": "var prestashop =", "Magento": "text/x-magento-init", "Magento 1": "/skin/frontend/",
+    "OpenCart": "catalog/view/", "Zen Cart": "index.php?main_page=", "Squarespace": "Static.SQUARESPACE_CONTEXT",
+    "Wix": "static.parastorage.com", "BigCommerce": ".bigcommerce.com/", "Shopware": "/bundles/storefront/",
+}  # fmt: skip
 
 
 class Answer(NamedTuple):
@@ -36,10 +42,17 @@ def recognise(document: Document, headers: Mapping[str, str]) -> FeedAnswer | No
     return next(filter(None, (each.recognise(document, headers) for each in _platforms().values())), None)
 
 
+def name_without_feed(document: Document) -> str | None:
+    """Returns the platform of a shop that is read by its pages, where it shows."""
+    named = next((name for name, sign in _WITHOUT_FEED.items() if sign in document.text), None)
+    return named or clean(next(iter(document.meta.get("generator", ())), ""), 40) or None
+
+
 def read(
-    feed: Feed, text: str, headers: Mapping[str, str], cookies: Mapping[str, str]
+    feed: Feed, body: bytes, headers: Mapping[str, str], cookies: Mapping[str, str]
 ) -> tuple[list[Observation], FeedAnswer]:
     """Returns an answer's products, and how the feed goes on."""
+    text = body.decode("utf-8-sig", "replace")
     # PHP prints its warnings before the JSON.
     data = json.loads(text if text.lstrip()[:1] in "[{" else text[text.rindex("\n[") :], parse_float=str)
     found: tuple[list[Observation], FeedAnswer] = _platforms()[feed.platform].read(feed, Answer(data, headers, cookies))

@@ -7,6 +7,7 @@ from crawler import urls
 from crawler.model.links import Links
 from crawler.model.products import PRODUCT_FIELDS
 from crawler.model.status import Finding
+from crawler.policy.sitemap_names import is_of_products
 from crawler.store.database import Database, Row
 from crawler.store.entry import CLICK
 from crawler.store.lineage import REMOVED, SEEN
@@ -23,7 +24,6 @@ _BY_CHOICE = (
     "market",
 )  # fmt: skip
 _IS_LOST = "state = 'failed' AND coalesce(status, 0) NOT IN (404, 410) AND cause <> 'soft-404'"
-_OF_PRODUCTS = re.compile(r"produ[ck]t(?![-_]?(?:cat|tag|brand|attr|ship))|produit|artikel", re.IGNORECASE)
 _MOST_OF_A_KIND = 5
 _BATCH = 1000
 
@@ -127,7 +127,7 @@ def _short_sitemaps(database: Database, run: Run) -> Iterator[Finding]:
         AND (text_hash IS NOT NULL OR cause = 'robots') AND distance >= {CLICK}"""
     short = []
     for url, blob in database.query(sql, run.id) if not (run.settings.collect or run.settings.hooks) else ():
-        if _OF_PRODUCTS.search(urls.split(url)[2]):
+        if is_of_products(url):
             ids = Links.unpacked(database.query("SELECT data FROM blobs WHERE id = ?", blob)[0][0]).ids
             short += [row for row in database.query(tally, run.id, ids) if row[0] < row[1]]
     if short:
