@@ -1,17 +1,17 @@
 """A crawl's tables, to a file or to the caller."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypedDict, Unpack
 
-from crawler.api.state import State, chosen_run, reading
+from crawler.api.state import State, chosen_run, reading, warn_if_no_map
 from crawler.errors import UsageError
-from crawler.log import log, notice
-from crawler.reports import formats
-from crawler.reports.changes import Comparison, changes
+from crawler.log import notice, warn
+from crawler.reports import formats, history
+from crawler.reports.changes import KINDS, Filter, changes
 from crawler.reports.output import STANDARD_OUTPUT, check_writable, output
 from crawler.reports.table import Table, as_decimal
 from crawler.reports.tables import TABLES
@@ -21,11 +21,33 @@ from crawler.text import counted
 
 File = str | os.PathLike[str] | None
 Columns = str | Sequence[str] | None
-Percent = str | float | None
+
+_TABLES = {**TABLES, "history": history.table}
+
+
+class ListOptions(TypedDict, total=False):
+    """The user's own list, and how to read it."""
+
+    mine: File
+    mine_column: Mapping[str, str] | Sequence[str]  # the heading of a column, as {"price": "VK"} or ["price=VK"]
+    sheet: str | None
+    decimal: str | None
+    matches: File  # the user's answers to likely matches
+
+
+class ChangeOptions(ListOptions, total=False):
+    """Which changes are wanted."""
+
+    against: int | None
+    threshold: str | float | None
+    everything: bool
+    only: str | Sequence[str] | None
 
 
 @dataclass
-class _Output:
+class Output:
+    """The files that a table is to be written to."""
+
     csv: File = None
     xlsx: File = None
     jsonl: File = None
@@ -33,22 +55,53 @@ class _Output:
     columns: Columns = None
 
     def targets(self) -> dict[str, str]:
-        """Each format that is wanted, with its file."""
+        """Returns each format that is wanted, with its file."""
         named = {"csv": self.csv, "xlsx": self.xlsx, "jsonl": self.jsonl}
-        targets = {kind: os.fspath(file) for kind, file in named.items() if file}
+        return {kind: os.fspath(file) for kind, file in named.items() if file}
+
+    def check(self, table_columns: list[str] | None = None) -> None:
+        """Refuses before a long job what could not be written after it."""
+        targets = self.targets()
         if self.excel and not self.csv:
             raise UsageError("--excel changes how --csv is written. For an Excel workbook, use --xlsx FILE alone.")
         if len(set(map(os.path.realpath, targets.values()))) < len(targets):
             raise UsageError("Give each format a file of its own.")
+        if table_columns is not None:
+            narrowed(Table(table_columns, []), self.columns)
+        if self.columns is not None and not targets:
+            raise UsageError("--columns needs a file to write: add --csv, --xlsx or --jsonl.")
         for target in targets.values():
             check_writable(target)
-        return targets
 
-    def write(self, kind: str, table: Table, name: str, file: IO[bytes]) -> int:
+    def write_from(self, state: State, name: str, table_in: Callable[[Database], Table]) -> int:
+        """Reads the table anew for each file, as its rows are streamed. Returns their number."""
+
+        def fill(kind: str, file: IO[bytes]) -> int:
+            with reading(state) as database:
+                return self.write_table(kind, file, {name: table_in(database)})
+
+        return self.write(fill)
+
+    def write(self, fill: Callable[[str, IO[bytes]], int]) -> int:
+        """`fill` is given each format and its file, and returns the number of rows."""
+        count = 0
+        for kind, target in self.targets().items():
+            if (ending := Path(target).suffix.lower()[1:]) in ("csv", "xlsx", "jsonl") and ending != kind:
+                warn("%s gets the format of --%s, despite its name. See --%s.", target, kind, ending)
+            with output(target) as file:
+                count = fill(kind, file)
+            if target != STANDARD_OUTPUT:
+                notice("Wrote %s to %s.", counted(count, "row"), target)
+        return count
+
+    def write_table(self, kind: str, file: IO[bytes], sheets: dict[str, Table]) -> int:
+        """Writes the first table, and the others too where the format has sheets."""
+        name = next(iter(sheets))
+        table = narrowed(sheets[name], self.columns)
         if kind == "xlsx":
             from crawler.reports.workbook import write_xlsx  # slow to import
 
-            return write_xlsx(table, file, name)
+            return write_xlsx(sheets | {name: table}, file)
         return formats.write_csv(table, file, self.excel) if kind == "csv" else formats.write_jsonl(table, file)
 
 
@@ -58,15 +111,15 @@ def rows(
     state: State = None,
     run: int | None = None,
     columns: Columns = None,
-    against: int | None = None,
-    threshold: Percent = None,
-    everything: bool = False,
+    **options: Unpack[ChangeOptions],
 ) -> Iterator[dict[str, Any]]:
-    """Each row of a table as a dict, with the values that JSON Lines would hold."""
-    comparison = comparison_of(against, threshold, everything)
+    """Yields each row of a table as a dict, with the values that JSON Lines would hold.
+
+    The `options` are those of `diff`, and only for the changes table. Raises UsageError if there is no crawl.
+    """
+    source = _Source(table, run, change_filter(**options))
     with reading(state) as database:
-        found = _narrowed(_table(database, table, chosen_run(database, run), comparison), columns)
-        warn_of(found)
+        found = narrowed(source.table(database), columns)
         for row in found.rows:
             yield dict(zip(found.columns, row, strict=True))
 
@@ -81,67 +134,84 @@ def export(
     jsonl: File = None,
     excel: bool = False,
     columns: Columns = None,
-    against: int | None = None,
-    threshold: Percent = None,
-    everything: bool = False,
+    **options: Unpack[ChangeOptions],
 ) -> int:
-    """Writes a table to each file that is named, and returns the number of rows."""
-    wanted, comparison = _Output(csv, xlsx, jsonl, excel, columns), comparison_of(against, threshold, everything)
-    if not (targets := wanted.targets()):
-        raise UsageError("Name a file to write, such as: crawl export --csv products.csv")
-    for kind, target in targets.items():
-        if target in TABLES and target != table:
-            raise UsageError(f"The table comes before the file: crawl export {target} --{kind} {target}.{kind}")
-        if (ending := Path(target).suffix.lower()[1:]) in ("csv", "xlsx", "jsonl") and ending != kind:
-            log.warning("%s gets the format of --%s, despite its name. See crawl export --%s.", target, kind, ending)
-    count, chosen = 0, None
-    for kind, target in targets.items():
-        with output(target) as file, reading(state) as database:
-            is_first, chosen = chosen is None, chosen or chosen_run(database, run)
-            found = _narrowed(_table(database, table, chosen, comparison), columns)
-            if is_first:
-                warn_of(found)
-            count = wanted.write(kind, found, table, file)
-        if target != STANDARD_OUTPUT:
-            notice("Wrote %s to %s.", counted(count, "row"), target)
-    return count
+    """Writes a table to each file that is named, and returns the number of rows.
+
+    A file is replaced whole or not at all. Raises UsageError if there is no crawl, and CrawlError on a full disk.
+    """
+    files = Output(csv, xlsx, jsonl, excel, columns)
+    if not files.targets() and not excel:
+        raise UsageError("Name a file to write.", then=f"export {table} --csv {table}.csv")
+    files.check()
+    for kind, target in files.targets().items():
+        if target in _TABLES and target != table:
+            raise UsageError("The table comes before the file.", then=f"export {target} --{kind} {target}.{kind}")
+    return files.write_from(state, table, _Source(table, run, change_filter(**options)).table)
+
+
+class _Source:
+    """Gives a table as often as it is asked, always of the same run, and warns only once."""
+
+    def __init__(self, name: str, number: int | None, wanted: Filter) -> None:
+        if name not in _TABLES:
+            raise UsageError(f"There is no table {name!r}. The tables are {', '.join(_TABLES)}.")
+        if name != "changes" and wanted != Filter():
+            message = "--against, --threshold, --all, --only and --mine are for the changes table."
+            raise UsageError(message, then="export changes --csv changes.csv")
+        self._name, self._number, self._wanted = name, number, wanted
+        self._run: Run | None = None
+
+    def table(self, database: Database) -> Table:
+        is_first, run = self._run is None, self._run or chosen_run(database, self._number)
+        if self._name == "changes":
+            self._wanted = self._wanted.matched_in(database, run)
+            table = changes(database, run, self._wanted)
+        else:
+            table = _TABLES[self._name](database, run)
+        if is_first:
+            self._run = run
+            warn_of(table)
+            if self._name in ("pages", "links", "broken"):
+                warn_if_no_map(run)
+        return table
 
 
 def check_output(table_columns: list[str], /, **options: Any) -> None:
     """Refuses before a long job the output options that `export` would refuse after it."""
-    wanted = _Output(**options)
-    _narrowed(Table(table_columns, []), wanted.columns)
-    targets = wanted.targets()
-    if wanted.columns is not None and not targets:
-        raise UsageError("--columns needs a file to write: add --csv, --xlsx or --jsonl.")
+    Output(**options).check(table_columns)
 
 
-def comparison_of(against: int | None, threshold: Percent, everything: bool) -> Comparison:
+def change_filter(**options: Unpack[ChangeOptions]) -> Filter:
+    if unknown := options.keys() - ChangeOptions.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    threshold, only = options.get("threshold"), options.get("only")
     percent = Decimal(0) if threshold is None else as_decimal(str(threshold).removesuffix("%").strip())
     if percent is None or percent < 0:
         raise UsageError(f"--threshold: expected a percentage such as 5 or 2.5%, not {threshold!r}.")
-    return Comparison(against, percent, everything)
+    kinds = None if only is None else frozenset(_names(only.lower() if isinstance(only, str) else ",".join(only)))
+    if kinds is not None and (not kinds or kinds - set(KINDS)):
+        raise UsageError(f"--only takes some of {','.join(KINDS)}, not {min(kinds - set(KINDS), default='')!r}.")
+    wanted = Filter(options.get("against"), percent, options.get("everything", False), kinds)
+    if not any(options.get(name) for name in ListOptions.__optional_keys__):
+        return wanted
+    from crawler.api.compare import watch_list  # slow to import
+
+    return replace(wanted, mine=watch_list(options))
 
 
 def warn_of(table: Table) -> None:
     for warning in table.warnings:
-        log.warning("%s", warning)
+        warn("%s", warning, then=table.advice.get(warning))
 
 
-def _table(database: Database, name: str, run: Run, comparison: Comparison) -> Table:
-    if name == "changes":
-        return changes(database, run, comparison)
-    if name not in TABLES:
-        raise UsageError(f"There is no table {name!r}. The tables are {', '.join(TABLES)}.")
-    if comparison != Comparison():
-        raise UsageError("--against, --threshold and --all are for the changes table: crawl export changes")
-    return TABLES[name](database, run)
-
-
-def _narrowed(table: Table, columns: Columns) -> Table:
+def narrowed(table: Table, columns: Columns) -> Table:
     if columns is None:
         return table
-    names = [name.strip() for name in (columns.split(",") if isinstance(columns, str) else columns) if name.strip()]
-    if not names:
+    if not (names := _names(columns)):
         raise UsageError("--columns: name at least one, such as url,name,price.")
     return table.narrowed(names)
+
+
+def _names(given: str | Sequence[str]) -> list[str]:
+    return [name.strip() for name in (given.split(",") if isinstance(given, str) else given) if name.strip()]

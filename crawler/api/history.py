@@ -8,7 +8,10 @@ from crawler.urls import MAX_LENGTH
 
 
 def history(product: str, *, state: State = None) -> list[History]:
-    """`product` is a SKU, GTIN, MPN or URL. A page with variants has a history for each."""
+    """Returns the history of a product, or of each variant on its page. `product` is a SKU, GTIN, MPN or URL.
+
+    Raises UsageError if no run has had it.
+    """
     with reading(state) as database:
         ended = [run for run in runs.every(database) if run.has_ended]
         return histories(database, ended or [chosen_run(database, None)], clean(product, MAX_LENGTH))

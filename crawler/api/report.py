@@ -1,13 +1,18 @@
-"""The HTML report."""
+"""`crawl report`: one page about a crawl."""
 
-from crawler.api.state import State, chosen_run, reading
+import os
+
+from crawler.api.state import State, chosen_run, reading, warn_if_no_map
 from crawler.log import notice
 from crawler.reports.output import STANDARD_OUTPUT, output
 from crawler.reports.report.page import write_report
 
 
-def report(file: str, *, state: State = None, run: int | None = None) -> None:
-    with output(file) as page, reading(state) as database:
-        write_report(database, chosen_run(database, run), page)
+def report(file: str | os.PathLike[str], *, state: State = None, run: int | None = None) -> None:
+    """Writes one self-contained page about a run. Raises UsageError if there is no crawl."""
+    with output(os.fspath(file)) as page, reading(state) as database:
+        chosen = chosen_run(database, run)
+        warn_if_no_map(chosen)
+        write_report(database, chosen, page)
     if file != STANDARD_OUTPUT:
         notice("Wrote %s. Open it in a browser.", file)

@@ -1,12 +1,12 @@
 """Reads start URLs: one on each line, or a table with a heading such as "url" over one of its columns."""
 
-import csv
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from crawler import urls
 from crawler.config.files import read_text
+from crawler.config.sheets import csv_rows, is_workbook, workbook_rows
 from crawler.errors import UsageError
 
 _URL_HEADING = re.compile(r"(?:(?:start|page|product)[ _-]?)?(?:urls?|links?|address(?:es)?|(?:web)?sites?)", re.I)
@@ -30,7 +30,7 @@ def read_url_list(path: Path) -> list[str]:
 
 def _candidates(path: Path) -> Iterator[tuple[int, str]]:
     """Each line, or each cell of the column of URLs, with the number of its line."""
-    lines = [line.strip(" ") for line in read_text(path).split("\n")]
+    lines = _lines(path)
     filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip('",;\t ')]
     for number, line in [each for each in filled if not re.match(r"\s*#(?![,;\t])", each[1])][:_HEADINGS_WITHIN]:
         if "://" in line:
@@ -39,9 +39,10 @@ def _candidates(path: Path) -> Iterator[tuple[int, str]]:
         names = [name.strip('" ') for name in line.split(delimiter)]
         if (column := _url_column(names, f"{path}, line {number}")) is None:
             continue
-        if len(names) == 1:
+        if len(names) == 1 and not is_workbook(path):
             return (each for each in filled if each[0] > number)
-        return _cells(path, lines, number, delimiter, column)
+        rows = csv_rows(path, lines, delimiter, number)
+        return ((start, "".join(cells[column : column + 1])) for start, cells in rows)
     return iter(filled)
 
 
@@ -54,19 +55,12 @@ def _url_column(names: list[str], place: str) -> int | None:
     return columns[0] if columns else None
 
 
-def _cells(path: Path, lines: list[str], heading: int, delimiter: str, column: int) -> Iterator[tuple[int, str]]:
-    """A quoted cell, such as a description, may run over several lines."""
-    body, first = [f"{line}\n" for line in [*lines[heading:], ""]], 0
-    rows = csv.reader(body, delimiter=delimiter)
-    try:
-        for cells in rows:
-            if rows.line_num > first + 1:  # a quote that was left open would swallow the rows after it in silence
-                next(csv.reader(body[first : rows.line_num], delimiter=delimiter, strict=True))
-            yield heading + first + 1, "".join(cells[column : column + 1])
-            first = rows.line_num
-    except csv.Error as error:
-        place = f"{path}, line {heading + first + 1}"
-        raise UsageError(f"{place}: a quoted cell does not end as it should ({error}).") from None
+def _lines(path: Path) -> list[str]:
+    """A workbook's first sheet reads as lines with tabs between the cells."""
+    if not is_workbook(path):
+        return [line.strip(" ") for line in read_text(path).split("\n")]
+    rows = dict(next(iter(workbook_rows(path).values())))
+    return ["\t".join(rows.get(number, ())).replace('"', "").rstrip("\t") for number in range(1, max(rows) + 1)]
 
 
 def _listed_url(text: str) -> str:

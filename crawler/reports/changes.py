@@ -1,10 +1,12 @@
 """What changed between two runs."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Context, Decimal
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import TYPE_CHECKING, NamedTuple
 
+from crawler import urls
+from crawler.compare.items import SOLD_OUT, percent_above
 from crawler.errors import UsageError
 from crawler.reports.table import Table, as_decimal
 from crawler.store import runs
@@ -14,10 +16,18 @@ from crawler.store.queries.differences import Difference, Differences
 from crawler.store.runs import Run
 from crawler.text import counted
 
+if TYPE_CHECKING:
+    from crawler.compare.watch_list import WatchList
+
+KINDS = "drop", "rise", "restock", "sold-out", "new", "removed"
+
 _DECIMALS = frozenset({"old", "new", "percent"})
+_AWAITED = frozenset({"BackOrder", "PreOrder", "PreSale"})
 
 
 class Change(NamedTuple):
+    """A row of the changes table."""
+
     change: str
     sku: str | None
     name: str | None
@@ -25,24 +35,56 @@ class Change(NamedTuple):
     old: str | None = None
     new: str | None = None
     percent: str | None = None
+    variant: str | None = None
+    gtin: str | None = None
+    currency: str | None = None
+    shop: str | None = None
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Filter:
+    """Which changes are wanted."""
+
     against: int | None = None  # the earlier run; by default the last that ended before
     threshold: Decimal = Decimal(0)  # in percent
     everything: bool = False  # also the rows that a warning stands for
+    kinds: frozenset[str] | None = None
+    mine: "WatchList | None" = None
+    products: frozenset[tuple[str, ...]] | None = None  # those that `mine` was found to match
+
+    def matched_in(self, database: Database, run: Run) -> "Filter":
+        """Returns the filter with the user's list turned into the shops' products, which is the slow part."""
+        if not self.mine or not (old := earlier_run(database, run, self.against)):
+            return self
+        return replace(self, mine=None, products=self.mine.found_in(database, [old, run]))
 
 
-def changes(database: Database, run: Run, comparison: Comparison | None = None) -> Table:
-    """Empty for a run that has none before it."""
-    comparison = comparison or Comparison()
-    old = earlier_run(database, run, comparison.against)
+def changes(database: Database, run: Run, wanted: Filter | None = None) -> Table:
+    """Returns the changes table, which is empty for a run that has none before it."""
+    wanted, table = wanted or Filter(), Table(list(Change._fields), [], _DECIMALS)
+    old = earlier_run(database, run, wanted.against)
     if old is None:
-        warning = f"Run {run.id} has no earlier run to be compared with. crawl recrawl makes the next."
-        return Table(list(Change._fields), [], _DECIMALS, [warning])
+        _warn(table, f"Run {run.id} has no earlier run to be compared with.", "recrawl")
+        return table
     differences = Differences(database, old, run)
-    return Table(list(Change._fields), _rows(differences, comparison), _DECIMALS, _warnings(differences, old, run))
+    _add_warnings(table, differences, old, run)
+    if wanted.products is not None and not wanted.products:
+        _warn(table, "None of your products has a sure match in this crawl.")
+    rows = (change for each in differences for change in _changes_of(each, wanted))
+    table.rows = rows if wanted.kinds is None else (change for change in rows if kind_of(change) in wanted.kinds)
+    return table
+
+
+def kind_of(change: Change) -> str:
+    """Returns one of `KINDS`, or the `change` column for a change without a direction."""
+    if change.change == "price" and (old := as_decimal(change.old)) and (new := as_decimal(change.new)):
+        return "drop" if new < old else "rise"
+    if change.change == "availability":
+        if change.new in SOLD_OUT:
+            return "availability" if change.old in SOLD_OUT else "sold-out"
+        if change.old in SOLD_OUT | _AWAITED and change.new and change.new not in _AWAITED:
+            return "restock"
+    return change.change
 
 
 def earlier_run(database: Database, run: Run, number: int | None) -> Run | None:
@@ -56,30 +98,37 @@ def earlier_run(database: Database, run: Run, number: int | None) -> Run | None:
     return old
 
 
-def _rows(differences: Iterable[Difference], comparison: Comparison) -> Iterator[Change]:
-    for each in differences:
-        # Without a SKU, only the variant tells apart the rows of one page.
-        name = f"{each.name} ({each.variant})" if each.variant not in each.name and not each.sku else each.name
-        about = each.sku or None, name or None, each.url
-        if each.kind == "new":
-            yield Change("new", *about, new=each.new_price)
-        elif each.kind == "removed":
-            yield Change("removed", *about, old=each.old_price)
-        elif each.kind == "content":
-            yield Change("content", *about)
-        elif each.kind == "both":
-            if move := _price_move(each, comparison):
-                yield Change("price", *about, *move)
-            if each.old_availability != each.new_availability:
-                yield Change("availability", *about, each.old_availability, each.new_availability)
-        elif each.kind == "unchecked" or comparison.everything:
-            yield Change("not_checked", *about, old=each.new_price)
+def _changes_of(each: Difference, wanted: Filter) -> Iterator[Change]:
+    if wanted.products is not None and (each.url, each.name, each.variant, each.sku) not in wanted.products:
+        return
+    # Without a SKU, only the variant tells apart the rows of one page.
+    name = f"{each.name} ({each.variant})" if each.variant not in each.name and not each.sku else each.name
+
+    def change(kind: str, old: str | None = None, new: str | None = None, percent: str | None = None) -> Change:
+        is_mixed = kind == "price" and _changed_currency(each)
+        currency = None if is_mixed else each.new_currency or each.old_currency
+        last = each.variant or None, each.gtin or None, currency, urls.site(each.url)
+        return Change(kind, each.sku or None, name or None, each.url, old, new, percent, *last)
+
+    if each.kind in ("new", "removed", "content"):
+        yield change(each.kind, each.old_price, each.new_price)
+    elif each.kind == "both":
+        if move := _price_move(each, wanted):
+            yield change("price", *move)
+        if each.old_availability != each.new_availability:
+            yield change("availability", each.old_availability, each.new_availability)
+    elif each.kind == "unchecked" or wanted.everything:
+        yield change("not_checked", each.new_price)
 
 
-def _price_move(each: Difference, comparison: Comparison) -> tuple[str | None, str | None, str | None] | None:
-    """Old, new and percent, unless there is nothing to report."""
-    if each.old_currency and each.new_currency and each.old_currency != each.new_currency:
-        if not comparison.everything:
+def _changed_currency(each: Difference) -> bool:
+    return bool(each.old_currency and each.new_currency and each.old_currency != each.new_currency)
+
+
+def _price_move(each: Difference, wanted: Filter) -> tuple[str | None, str | None, str | None] | None:
+    """Returns old, new and percent, unless there is nothing to report."""
+    if _changed_currency(each):
+        if not wanted.everything:
             return None
         old_text = each.old_price and f"{each.old_price} {each.old_currency}"
         return old_text, each.new_price and f"{each.new_price} {each.new_currency}", None
@@ -88,15 +137,18 @@ def _price_move(each: Difference, comparison: Comparison) -> tuple[str | None, s
         return None
     if not old or new is None:
         return each.old_price, each.new_price, None
-    percent = (new - old) / old * 100
-    if abs(percent) < comparison.threshold:
+    if abs((new - old) / old * 100) < wanted.threshold:
         return None
-    rounded = percent.quantize(Decimal("0.01"), context=Context(max(percent.adjusted(), 0) + 4, ROUND_HALF_UP))
-    return each.old_price, each.new_price, f"{rounded:zf}"
+    return each.old_price, each.new_price, f"{percent_above(old, new):zf}"
 
 
-def _warnings(differences: Differences, old: Run, new: Run) -> list[str]:
-    warnings = [
+def _warn(table: Table, warning: str, then: str | None = None) -> None:
+    table.warnings.append(warning)
+    table.advice |= {warning: then} if then else {}
+
+
+def _add_warnings(table: Table, differences: Differences, old: Run, new: Run) -> None:
+    table.warnings += [
         f"The currency of {counted(number, 'product')} changed from {before} to {after}, so their prices are not"
         " compared; --all lists them. A --cookie or --header may hold the shop to one currency."
         for before, after, number in differences.currencies()
@@ -104,15 +156,16 @@ def _warnings(differences: Differences, old: Run, new: Run) -> list[str]:
     known, found = differences.known_before(), new.tally["products"]
     fall = f"The number of products fell from {known:,} to {found:,}."
     if doubted := differences.doubted():
-        warnings.append(
+        _warn(
+            table,
             f"{fall} The shop may have changed its pages, so the {doubted:,} that vanished count as removed only"
-            " if the next run misses them too; --all lists them."
+            " if the next run misses them too; --all lists them.",
         )
     elif is_collapse(known, found) and new.state == "finished":
-        warnings.append(f"{fall} crawl export pages --run {new.id} --csv - shows what became of their pages.")
+        _warn(table, f"{fall} The pages table shows what became of them.", f"export pages --run {new.id} --csv -")
     if old.settings.reading != new.settings.reading or any(run.tally[runs.READ_OTHERWISE] for run in (old, new)):
-        warnings.append(
+        _warn(
+            table,
             f"Runs {old.id} and {new.id} were read with different settings (selectors, hooks, rendering, cookies,"
-            " headers or --auth), which may account for some changes."
+            " headers or --auth), which may account for some changes.",
         )
-    return warnings

@@ -1,20 +1,18 @@
-"""One product's price and availability, run by run."""
+"""Prices and availability run by run, of one product or of all."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
 from crawler import urls
 from crawler.errors import UsageError
-from crawler.log import log
-from crawler.reports.aligned import aligned
-from crawler.reports.table import as_decimal
+from crawler.log import warn
+from crawler.reports.table import Table, as_decimal
 from crawler.store import lineage
 from crawler.store.database import Database
 from crawler.store.queries import history
 from crawler.store.queries.history import Appearance
-from crawler.store.runs import Run
+from crawler.store.runs import Run, every
 from crawler.times import iso_time
 
 _MOST_PRODUCTS = 200
@@ -28,6 +26,8 @@ _OUTCOMES = {
 
 @dataclass
 class Point:
+    """A product in one run."""
+
     run: int
     time: str | None
     outcome: str
@@ -38,6 +38,8 @@ class Point:
 
 @dataclass
 class History:
+    """One product or variant through the runs."""
+
     url: str  # these four as they were last seen
     name: str | None
     variant: str | None
@@ -46,21 +48,20 @@ class History:
     lowest: Point | None  # in the latest currency
     highest: Point | None
 
-    def lines(self) -> Iterator[str]:
-        yield ", ".join(filter(None, [self.name, self.variant, self.sku and f"SKU {self.sku}"]))
-        yield self.url
-        rows = [
-            (each.run, each.time, _money(each), each.availability if each.outcome == "seen" else f"({each.outcome})")
-            for each in self.runs
-        ]
-        yield from aligned(["Run", "Time", "Price", "Availability"], rows)
-        for word, point in ("Lowest: ", self.lowest), ("Highest:", self.highest):
-            if point:
-                yield f"  {word} {_money(point)} in run {point.run}"
+
+def table(database: Database, run: Run) -> Table:
+    """Returns a row for each product and run, for the runs that ended before this one and for itself."""
+    numbers = [each.id for each in every(database) if each.id == run.id or (each.has_ended and each.id < run.id)]
+    rows = (
+        (number, iso_time(fetched_at), urls.site(values[-1]), *values)
+        for number in numbers
+        for fetched_at, *values in history.prices(database, number)
+    )
+    return Table(["run", "fetched_at", "shop", *history.COLUMNS], rows, frozenset({"price", "regular_price"}))
 
 
 def histories(database: Database, runs: list[Run], wanted: str) -> list[History]:
-    """Of each product or variant that has had that SKU, GTIN, MPN or address in one of the runs."""
+    """Returns that of each product or variant that has had that SKU, GTIN, MPN or address in one of the runs."""
     by_id = {run.id: run for run in runs}
     lineages = history.lineages_by_identifier(database, list(by_id), wanted, _MOST_PRODUCTS + 1)
     if not lineages:
@@ -70,7 +71,7 @@ def histories(database: Database, runs: list[Run], wanted: str) -> list[History]
     if not lineages:
         raise UsageError(f"No product in {database.name} has had the SKU, GTIN, MPN or URL {wanted!r}.")
     if len(lineages) > _MOST_PRODUCTS:
-        log.warning("More than %d products match, and the rest are not shown.", _MOST_PRODUCTS)
+        warn("More than %d products match, and the rest are not shown.", _MOST_PRODUCTS)
     grouped: dict[int, list[Appearance]] = {}
     for appearance in history.appearances(database, list(by_id), lineages[:_MOST_PRODUCTS]):
         grouped.setdefault(appearance.lineage, []).append(appearance)
@@ -98,7 +99,3 @@ def _point(appearance: Appearance, run: Run) -> Point:
 
 def _amount(point: Point) -> Decimal:
     return Decimal(point.price or 0)
-
-
-def _money(point: Point) -> str:
-    return " ".join(filter(None, [point.price, point.currency])) if point.price else ""

@@ -14,13 +14,16 @@ is_decimal = re.compile(r"-?[0-9]+(?:\.[0-9]+)?").fullmatch
 
 @dataclass
 class Table:
+    """Columns and a stream of rows, with what a format needs to know of them."""
+
     columns: list[str]
     rows: Iterable[Sequence[Any]]  # read once; a value is text, a whole number or None
     decimals: frozenset[str] = frozenset()  # the columns in which text that is a plain decimal is a number
     warnings: list[str] = field(default_factory=list)  # what a reader of the rows must know
+    advice: dict[str, str] = field(default_factory=dict)  # for some warnings, the command to go on with
 
     def narrowed(self, columns: Sequence[str]) -> "Table":
-        """Only those columns, in that order."""
+        """Returns only those columns, in that order."""
         for place, name in enumerate(columns):
             if name not in self.columns:
                 nearest = difflib.get_close_matches(name.lower(), self.columns, n=1)

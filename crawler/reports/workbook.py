@@ -1,7 +1,9 @@
-"""A table as an Excel workbook, written row by row."""
+"""Tables as an Excel workbook, written row by row."""
 
+import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import IO, Any
 
@@ -11,40 +13,73 @@ from xlsxwriter.exceptions import FileCreateError
 from crawler.reports.table import Table, is_decimal
 
 ROWS_IN_A_SHEET = 1_048_576 - 1  # Excel's limit, less the header
+LINKS_IN_A_SHEET = 65_530  # Excel's limit; further addresses are text
 
 _EXACT_DIGITS = 15  # Excel rounds a longer number
 _TIMES = frozenset({"fetched_at"})
-_WIDE = frozenset({"url", "name", "title", "category", "description", "source", "target", "found_on", "reason"})
+_ADDRESSES = frozenset({"url", "source", "target", "found_on", "redirect_to", "canonical"})
+_GAPS = frozenset({"gap_percent"})
+_WIDE = _ADDRESSES | {"name", "their_name", "title", "category", "description", "reason", "why"}
+_is_link = re.compile(r"https?://[^\s\"<>^`{}|\\]{1,2000}", re.ASCII).fullmatch
 
 
-def write_xlsx(table: Table, file: IO[bytes], name: str) -> int:
-    """Rows beyond a sheet's limit go on to further sheets. Returns the number of rows."""
+def write_xlsx(tables: Mapping[str, Table], file: IO[bytes]) -> int:
+    """Gives each table a sheet of its name, and further ones if it is too long. Returns the first's number of rows."""
     with tempfile.TemporaryDirectory() as folder:
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True, "remove_timezone": True}
-        book = _Book(Workbook(file, options), table, name)
-        count = 0
-        for row in table.rows:
-            book.append(row)
-            count += 1
-        book.close()
-    return count
+        workbook = Workbook(outlet := _Outlet(file), options)
+        try:
+            counts = [_Sheets(workbook, table, name).fill() for name, table in tables.items()]
+            workbook.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError that it wraps
+        finally:
+            outlet.detach()
+            for sheet in workbook.worksheets():
+                with suppress(OSError):
+                    sheet.row_data_fh.close()
+    return counts[0]
 
 
-class _Book:
+class _Outlet:
+    """Stands for the file. After a failure xlsxwriter leaves its archive open, which writes again when it is freed."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file: IO[bytes] | None = file
+
+    def detach(self) -> None:
+        self._file = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name) if self._file else lambda *_: 0
+
+
+class _Sheets:
+    """Writes one table, each column in the way that suits it."""
+
     def __init__(self, workbook: Any, table: Table, name: str) -> None:
-        self._workbook, self._columns, self._name = workbook, table.columns, name
-        self._header = workbook.add_format({"bold": True})
-        self._time = workbook.add_format({"num_format": 'yyyy-mm-dd"T"hh:mm:ss"Z"'})
+        self._workbook, self._table, self._name = workbook, table, name
+        self._header = workbook.add_format({"bold": True, "bottom": 1})
+        self._time = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        self._gap = workbook.add_format({"num_format": "[Color10]+0.00;[Red]-0.00;0.00", "bold": True})
         self._by_places = [
             workbook.add_format({"num_format": f"0.{'0' * places}".rstrip(".")}) for places in range(_EXACT_DIGITS)
         ]
-        self._writers = [
-            self._write_decimal if column in table.decimals else self._write_time if column in _TIMES else self._write
-            for column in table.columns
-        ]
+        writers = dict.fromkeys(_ADDRESSES, self._write_link) | dict.fromkeys(_TIMES, self._write_time)
+        writers |= dict.fromkeys(table.decimals, self._write_decimal)
+        self._writers = [writers.get(column, self._write) for column in table.columns]
+        self._sheets = 0
         self._add_sheet()
 
-    def append(self, row: Sequence[Any]) -> None:
+    def fill(self) -> int:
+        count = 0
+        for row in self._table.rows:
+            self._append(row)
+            count += 1
+        self._add_filter()
+        return count
+
+    def _append(self, row: Sequence[Any]) -> None:
         if self._row == ROWS_IN_A_SHEET:
             self._add_filter()
             self._add_sheet()
@@ -55,24 +90,19 @@ class _Book:
             elif value:
                 self._writers[column](column, value)
 
-    def close(self) -> None:
-        self._add_filter()
-        try:
-            self._workbook.close()
-        except FileCreateError as error:
-            raise error.args[0] from None  # the OSError that it wraps
-
     def _add_sheet(self) -> None:
-        number = len(self._workbook.worksheets()) + 1
-        self._sheet = self._workbook.add_worksheet(self._name if number == 1 else f"{self._name} {number}")
+        self._sheets += 1
+        self._sheet = self._workbook.add_worksheet(self._name if self._sheets == 1 else f"{self._name} {self._sheets}")
         self._sheet.freeze_panes(1, 0)
         self._row: int = 0
-        for column, name in enumerate(self._columns):
-            self._sheet.set_column(column, column, 45 if name in _WIDE else 21 if name in _TIMES else 15)
+        self._links = 0
+        for column, name in enumerate(self._table.columns):
+            width = 45 if name in _WIDE else 21 if name in _TIMES or "shop" in name else min(max(15, len(name) + 4), 45)
+            self._sheet.set_column(column, column, width)
             self._write(column, name, self._header)
 
     def _add_filter(self) -> None:
-        self._sheet.autofilter(0, 0, self._row, len(self._columns) - 1)
+        self._sheet.autofilter(0, 0, self._row, len(self._table.columns) - 1)
 
     def _write(self, column: int, text: str, *style: Any) -> None:
         if text.startswith("<r>") and text.endswith("</r>"):
@@ -83,9 +113,21 @@ class _Book:
 
     def _write_decimal(self, column: int, text: str) -> None:
         if len(text) <= _EXACT_DIGITS and is_decimal(text):
-            self._sheet.write_number(self._row, column, float(text), self._by_places[len(text.partition(".")[2])])
+            is_gap = self._table.columns[column] in _GAPS
+            style = self._gap if is_gap else self._by_places[len(text.partition(".")[2])]
+            self._sheet.write_number(self._row, column, float(text), style)
         else:
             self._write(column, text)
 
     def _write_time(self, column: int, text: str) -> None:
-        self._sheet.write_datetime(self._row, column, datetime.fromisoformat(text), self._time)
+        try:
+            self._sheet.write_datetime(self._row, column, datetime.fromisoformat(text), self._time)
+        except ValueError:  # a column of the user's that has the name of ours
+            self._write(column, text)
+
+    def _write_link(self, column: int, text: str) -> None:
+        if self._links < LINKS_IN_A_SHEET and text.isascii() and _is_link(text):
+            self._links += 1
+            self._sheet.write_url(self._row, column, text)
+        else:
+            self._write(column, text)

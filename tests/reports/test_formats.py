@@ -1,6 +1,8 @@
 """The three file formats."""
 
 import csv
+import errno
+import gc
 import io
 import json
 from datetime import datetime
@@ -35,7 +37,9 @@ def csv_lines(table, excel=False):
 
 
 def book(table):
-    return openpyxl.load_workbook(io.BytesIO(written(workbook.write_xlsx, table, "products")))
+    return openpyxl.load_workbook(
+        io.BytesIO(written(lambda table, file: workbook.write_xlsx({"products": table}, file), table))
+    )
 
 
 @given(TABLES)
@@ -82,6 +86,25 @@ def test_rows_past_the_limit_go_on_to_further_sheets(monkeypatch, size, sheets):
     monkeypatch.setattr(workbook, "ROWS_IN_A_SHEET", 2)
     found = book(Table(["n"], [(n,) for n in range(size)]))
     assert [[value for (value,) in sheet.values] for sheet in found] == [["n", *rows] for rows in sheets]
+
+
+def test_web_addresses_are_links_as_far_as_excel_allows(monkeypatch):
+    monkeypatch.setattr(workbook, "LINKS_IN_A_SHEET", 1)
+    addresses = ["javascript:alert(1)", "http://a.test/" + "x" * 3000, "http://a.test/?a=1&b=%20", "http://b.test/"]
+    cells = book(Table(["url"], [(each,) for each in addresses]))["products"]["A"][1:]
+    assert [cell.value for cell in cells] == addresses
+    assert [cell.hyperlink.target for cell in cells if cell.hyperlink] == addresses[2:3]
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_full_disk_is_one_error_and_nothing_writes_after_it():
+    class Full(io.BytesIO):
+        def write(self, _):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with Full() as file, pytest.raises(OSError, match="No space"):
+        workbook.write_xlsx({"products": Table(["n"], [(1,)])}, file)
+    gc.collect()
 
 
 def test_columns_are_chosen_by_name():

@@ -14,11 +14,11 @@ from crawler.errors import UsageError
 @options.state
 @options.run_number
 @output_options.files
-@output_options.comparison
+@output_options.changes
 def export(table: str, state: str | None, run: int | None, **values: Any) -> None:
     """Write a table to a file.
 
-    TABLE is products (the default), pages, links, broken or changes, of the latest run that has ended.
+    TABLE is products (the default), pages, links, broken, changes or history, of the latest run that has ended.
 
     \b
     Example:

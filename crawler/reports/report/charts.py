@@ -1,9 +1,9 @@
 """The numbers behind the report's charts, gathered in a bounded space."""
 
+import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import ROUND_FLOOR, Context, Decimal
-from itertools import pairwise
 from typing import NamedTuple
 
 from crawler.model.products import CATEGORY_SEPARATOR
@@ -14,17 +14,8 @@ from crawler.text import counted
 _MOST_BARS = 12
 _MOST_CURRENCIES = 3
 _MOST_CATEGORIES = 10_000
-_TWO_DIGITS = Context(2, ROUND_FLOOR)
-# Where bars may begin within each power of ten, from fine to coarse.
-_LADDERS = (
-    range(10, 100),
-    range(10, 100, 5),
-    range(10, 100, 10),
-    (10, 15, 20, 30, 50, 70),
-    (10, 20, 50),
-    (10, 30),
-    (10,),
-)
+_THREE_DIGITS = Context(3, ROUND_FLOOR)
+_CHARTED = Decimal("0.95")  # the share of prices that the bars cover at least; a few dear ones would squeeze the rest
 
 
 class Chart(NamedTuple):
@@ -34,20 +25,21 @@ class Chart(NamedTuple):
 
 
 def price_charts(prices: Iterable[Row]) -> list[Chart]:
-    """From rows of currency and price. Each currency has its own chart, since their amounts do not compare."""
+    """Charts rows of currency and price. Each currency has its own chart, since their amounts do not compare."""
     rounded: defaultdict[str, Counter[Decimal]] = defaultdict(Counter)
     for currency, price in prices:
         if (amount := as_decimal(price)) is not None and amount >= 0:
-            rounded[currency or "an unknown currency"][_TWO_DIGITS.plus(amount)] += 1
+            rounded[currency or "an unknown currency"][_THREE_DIGITS.plus(amount)] += 1
     ranked = sorted(rounded, key=lambda currency: (-rounded[currency].total(), currency))
-    charts = [Chart(f"Prices in {name}", _price_bars(rounded[name])) for name in ranked[:_MOST_CURRENCIES]]
+    charts = [_price_chart(name, rounded[name]) for name in ranked[:_MOST_CURRENCIES]]
     if rest := sum(rounded[name].total() for name in ranked[_MOST_CURRENCIES:]):
-        charts[-1] = charts[-1]._replace(note=f"Not shown: {counted(rest, 'product')} in other currencies.")
+        others = f"Not shown: {counted(rest, 'product')} in other currencies."
+        charts[-1] = charts[-1]._replace(note=f"{charts[-1].note} {others}".strip())
     return charts
 
 
 def category_chart(categories: Iterable[Row]) -> Chart | None:
-    """From rows of category and count. It shows the first level at which the products part."""
+    """Charts rows of category and count, at the first level at which the products part."""
     levels: list[Counter[str]] = [Counter(), Counter(), Counter()]
     total = without = 0
     for category, count in categories:
@@ -67,22 +59,23 @@ def category_chart(categories: Iterable[Row]) -> Chart | None:
     return Chart("Categories", bars, f"Not shown: {' and '.join(notes)}." if notes else "")
 
 
-def _price_bars(amounts: Counter[Decimal]) -> list[tuple[str, int]]:
-    free = amounts.pop(Decimal(0), 0)
-    bars = [("0", free)] if free else []
-    if amounts:
-        choices = [_edges(ladder, min(amounts), max(amounts)) for ladder in _LADDERS]
-        edges = next((each for each in choices if len(each) <= _MOST_BARS + 1), choices[-1])
-        for low, high in pairwise(edges):
-            count = sum(number for amount, number in amounts.items() if low <= amount < high)
-            if count or len(edges) <= _MOST_BARS + 1:
-                bars.append((f"{low.normalize():,f} to under {high.normalize():,f}", count))
-    return bars
-
-
-def _edges(ladder: Sequence[int], least: Decimal, most: Decimal) -> list[Decimal]:
-    """From the last step that is not above `least` to the first that is above `most`."""
-    steps = [
-        Decimal(step).scaleb(power - 1) for power in range(least.adjusted(), most.adjusted() + 2) for step in ladder
+def _price_chart(currency: str, amounts: Counter[Decimal]) -> Chart:
+    """All bars are equally wide, since a wider one would gather more prices and show a peak that is not there."""
+    ordered = sorted(amounts)
+    totals = itertools.accumulate(amounts[amount] for amount in ordered)
+    most = next(amount for amount, total in zip(ordered, totals, strict=True) if total >= amounts.total() * _CHARTED)
+    # No finer than the three digits that were kept of each price.
+    widths = (Decimal(step).scaleb(power) for power in itertools.count(most.adjusted() - 1) for step in (1, 2, 5))
+    width = next(each for each in widths if most // each - ordered[0] // each < _MOST_BARS)
+    first = ordered[0] // width
+    bins = Counter[Decimal]()
+    for amount in ordered:
+        bins[(amount / width).to_integral_value(ROUND_FLOOR)] += amounts[amount]
+    last = max(place for place in bins if place < first + _MOST_BARS)
+    edges = [f"{((first + place) * width).normalize():,f}" for place in range(int(last - first) + 2)]
+    bars = [
+        (f"{low} to under {high}", bins[first + place]) for place, (low, high) in enumerate(itertools.pairwise(edges))
     ]
-    return steps[sum(step <= least for step in steps) - 1 : sum(step <= most for step in steps) + 1]
+    dearer = sum(number for place, number in bins.items() if place > last)
+    note = f"Not shown: {counted(dearer, 'product')} at {edges[-1]} or more." if dearer else ""
+    return Chart(f"Prices in {currency}", bars, note)

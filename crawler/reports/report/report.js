@@ -6,18 +6,20 @@ const byId = (id) => document.getElementById(id);
 const compareText = new Intl.Collator(undefined, { numeric: true }).compare;
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const spaced = (name) => name.replace(/(?<=[a-z])[A-Z]/g, (letter) => " " + letter.toLowerCase());
+const shopOf = (url) => (url.split("/")[2] ?? "").replace(/^www\./, "");
 
-// The order of a row's values is that of _PRODUCT_COLUMNS in sections.py.
+// The order of a row's values is that of products_as_json in sections.py.
 const products = JSON.parse(byId("data").textContent).map(
-  ([url, name, variant, price, currency, availability, brand, category, sku, gtin]) => (
-    { url, name, variant, price, currency, availability, brand, category, number: sku || gtin, gtin }
+  ([url, name, variant, price, availability, brand, category, sku, gtin, money]) => (
+    { url, name, variant, price, money, availability, brand, category, number: sku || gtin, gtin, shop: shopOf(url) }
   ),
 );
 let matches = products;
 let first = 0;
 
-function cell(row, text) {
+function cell(row, label, text) {
   const element = row.insertCell();
+  element.dataset.label = label;
   element.textContent = text;
   return element;
 }
@@ -30,11 +32,12 @@ function addRow(body, product) {
   if (isLink) Object.assign(name, { href: product.url, rel: "noreferrer" });
   const variant = Object.assign(document.createElement("small"), { textContent: product.variant });
   row.insertCell().append(name, variant);
-  cell(row, product.price && `${product.price} ${product.currency}`).className = "amount";
-  cell(row, spaced(product.availability));
-  cell(row, product.brand);
-  cell(row, product.category.replaceAll(" > ", " › "));
-  cell(row, product.number);
+  cell(row, "Price", product.money).className = "amount";
+  cell(row, "Shop", product.shop).className = "word";
+  cell(row, "Availability", spaced(product.availability));
+  cell(row, "Brand", product.brand);
+  cell(row, "Category", product.category.replaceAll(" > ", " › "));
+  cell(row, "Item number", product.number);
 }
 
 function show(start) {
@@ -49,8 +52,8 @@ function show(start) {
 }
 
 function searchText(product) {
-  const { name, variant, brand, category, number, gtin, availability } = product;
-  return (product.text ??= folded([name, variant, brand, category, number, gtin, spaced(availability)].join(" ")));
+  const { name, variant, shop, brand, category, number, gtin, availability } = product;
+  return (product.text ??= folded([name, variant, shop, brand, category, number, gtin, spaced(availability)].join(" ")));
 }
 
 function search() {

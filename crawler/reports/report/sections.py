@@ -1,15 +1,16 @@
 """What the report says, section by section. Each list is cut to a length that a person can use."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from crawler.reports import tables
 from crawler.reports.broken import Finding, findings
 from crawler.reports.changes import Change, changes, earlier_run
+from crawler.reports.diff import HEADINGS, PRICE_KINDS, Diff
+from crawler.reports.money import money
 from crawler.store.database import Database, Row
 from crawler.store.queries import figures
 from crawler.store.runs import Run
@@ -17,7 +18,7 @@ from crawler.store.runs import Run
 MOST_PRODUCTS = 50_000
 MOST_ROWS = 200
 
-_PRODUCT_COLUMNS = "url", "name", "variant", "price", "currency", "availability", "brand", "category", "sku", "gtin"
+_PRODUCT_COLUMNS = "url", "name", "variant", "price", "availability", "brand", "category", "sku", "gtin", "currency"
 _WHY_SKIPPED = {
     "robots": "The site asks crawlers to stay away from these.",
     "exclude": "The crawl was told to leave these out.",
@@ -38,6 +39,8 @@ Item = TypeVar("Item")
 
 @dataclass
 class Excerpt(Generic[Item]):
+    """The rows that are shown of a longer list."""
+
     rows: list[Item]
     total: int
 
@@ -51,23 +54,26 @@ class Skipped(NamedTuple):
 
 class Changes(NamedTuple):
     since: Run | None
-    warnings: list[str]
-    by_kind: dict[str, Excerpt[Change]]
+    diff: Diff
+    moves: Excerpt[Change]  # of prices
+    others: dict[str, Excerpt[Change]]  # by heading
+    pages: Excerpt[Change]
 
 
 def products_as_json(database: Database, run: Run) -> Iterator[str]:
-    """The pieces of an array of rows. No piece holds a character that could end the element around it."""
+    """Yields the pieces of an array of rows. No piece holds a character that could end the element around it."""
     table = tables.products(database, run)
     places = [table.columns.index(name) for name in _PRODUCT_COLUMNS]
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
     yield "["
     for number, row in enumerate(islice(table.rows, MOST_PRODUCTS)):
-        yield ("," if number else "") + encode([row[place] or "" for place in places]).replace("<", "\\u003c")
+        *values, currency = (row[place] or "" for place in places)
+        yield ("," if number else "") + encode([*values, money(values[3], currency)]).replace("<", "\\u003c")
     yield "]"
 
 
 def broken_links(database: Database, run: Run) -> dict[str, Excerpt[Finding]]:
-    """By verdict, with those that most pages link to."""
+    """Returns by verdict those that most pages link to."""
     groups: dict[str, Excerpt[Finding]] = {"broken": Excerpt([], 0), "unverified": Excerpt([], 0)}
     for finding in findings(database, run):
         group = groups[finding.verdict]
@@ -90,16 +96,13 @@ def skipped(database: Database, run: Run) -> Excerpt[Skipped]:
 
 
 def changes_since(database: Database, run: Run) -> Changes:
-    if (since := earlier_run(database, run, None)) is None:
-        return Changes(None, [], {})
-    table = changes(database, run)
-    totals: Counter[str] = Counter()
-    kept: dict[str, list[Any]] = {}
-    for row in table.rows:
-        totals[row[0]] += 1
-        if totals[row[0]] <= MOST_ROWS:
-            kept.setdefault(row[0], []).append(Change(*row))
-    return Changes(since, table.warnings, {kind: Excerpt(rows, totals[kind]) for kind, rows in kept.items()})
+    since, table = earlier_run(database, run, None), changes(database, run)
+    diff = Diff(since.id if since else None, run.id, warnings=table.warnings)
+    diff.count(map(Change._make, table.rows), MOST_ROWS)
+    excerpts = {kind: Excerpt(diff.largest.get(kind, []), diff.counts[kind]) for kind in (*HEADINGS, "content")}
+    moves = Excerpt(diff.price_moves()[:MOST_ROWS], sum(excerpts.pop(kind).total for kind in PRICE_KINDS))
+    pages = excerpts.pop("content")
+    return Changes(since, diff, moves, {HEADINGS[kind]: each for kind, each in excerpts.items() if each.total}, pages)
 
 
 def _most_linked(rows: list[Finding]) -> list[Finding]:

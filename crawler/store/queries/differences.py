@@ -9,6 +9,7 @@ from crawler.store.lineage import DOUBTED, LINEAGE, REMOVED, SEEN
 from crawler.store.runs import Run
 from crawler.store.scratch import count, empty_table
 
+_ABOUT = "variant", "name", "sku", "gtin"
 _WITH_VALUES = """differing LEFT JOIN products AS earlier ON earlier.id = old_product
     LEFT JOIN products AS later ON later.id = new_product"""
 
@@ -21,6 +22,7 @@ class Difference(NamedTuple):
     variant: str
     name: str
     sku: str
+    gtin: str
     old_price: str | None
     new_price: str | None
     old_currency: str | None
@@ -30,7 +32,7 @@ class Difference(NamedTuple):
 
 
 class Differences:
-    """Lasts until the next one is made on the same connection."""
+    """What differs between two runs. It lasts until the next one is made on the same connection."""
 
     def __init__(self, database: Database, old: Run, new: Run) -> None:
         """`old` has ended, and is the earlier of the two."""
@@ -70,11 +72,11 @@ class Differences:
         # The old text of a page that the old run could not read is the last that is known.
         sql = f"""SELECT CASE WHEN carried = {DOUBTED} THEN 'doubted' WHEN carried <> {SEEN} THEN 'unchecked'
                 WHEN old_product IS NULL THEN 'new' WHEN new_product IS NULL THEN 'removed' ELSE 'both' END,
-                (SELECT url FROM urls WHERE urls.id = url_id), {", ".join(map(_latest, ["variant", "name", "sku"]))},
+                (SELECT url FROM urls WHERE urls.id = url_id), {", ".join(map(_latest, _ABOUT))},
                 earlier.price, later.price, earlier.currency, later.currency, earlier.availability, later.availability
             FROM {_WITH_VALUES}
             UNION ALL SELECT 'content', (SELECT url FROM urls WHERE urls.id = later.url_id),
-                '', coalesce(later.title, ''), '', NULL, NULL, NULL, NULL, NULL, NULL
+                '', coalesce(later.title, ''), '', '', NULL, NULL, NULL, NULL, NULL, NULL
             FROM pages AS later JOIN pages AS visit ON visit.run = ? AND visit.url_id = later.url_id
             JOIN pages AS earlier ON earlier.id = CASE WHEN visit.state = 'ok' THEN visit.id ELSE visit.previous END
             WHERE later.run = ? AND later.role = 'page' AND later.state = 'ok' AND later.text_hash <> earlier.text_hash

@@ -1,11 +1,15 @@
 """Read-only queries behind `crawl history`."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from crawler.model.gtin import gtin14
 from crawler.packing import unpack_ids
 from crawler.policy.retry import MAX_REDIRECTS
-from crawler.store.database import Database
+from crawler.store.database import Database, Row
 from crawler.store.lineage import LINEAGE, SEEN
+
+COLUMNS = "name", "variant", "sku", "gtin", "price", "regular_price", "currency", "availability", "url"
 
 
 class Appearance(NamedTuple):
@@ -24,9 +28,21 @@ class Appearance(NamedTuple):
     availability: str | None
 
 
+def prices(database: Database, run: int) -> Iterator[Row]:
+    """Yields the time of fetching and the `COLUMNS` of each product that the run saw."""
+    return database.stream(
+        f"""SELECT fetched_at, {", ".join(COLUMNS)} FROM catalogue
+        JOIN urls ON urls.id = url_id JOIN products ON products.id = product_id
+        WHERE run = ? AND carried = {SEEN} ORDER BY url, coalesce(variant, ''), position""",
+        run,
+    )
+
+
 def lineages_by_identifier(database: Database, runs: list[int], identifier: str, most: int) -> list[int]:
-    condition = "product_id IN (SELECT id FROM products WHERE sku = ? OR gtin = ? OR mpn = ?)"
-    return _lineages(database, runs, most, condition, *[identifier] * 3)
+    condition = "product_id IN (SELECT id FROM products WHERE sku = ? OR mpn = ? OR gtin IN (?))"
+    digits = (gtin14(identifier) or "").lstrip("0")
+    gtins = [identifier, *(digits.zfill(length) for length in (8, 12, 13, 14) if digits)]
+    return _lineages(database, runs, most, condition, identifier, identifier, gtins)
 
 
 def lineages_by_page(database: Database, runs: list[int], url_id: int, most: int) -> list[int]:

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 import crawler
+from crawler.api.compare import compare
 from crawler.api.report import report
 from crawler.reports.report import sections
 from crawler.store.schema import open_database
@@ -80,9 +81,11 @@ def test_products_can_be_paged_sorted_and_searched(shop, browser, tmp_path):
 def test_every_section_is_filled_offline_and_page_text_stays_text(shop, browser, tmp_path):
     page, events = opened(browser, shop, tmp_path)
     expected = {
-        "summary": ["31 products", "1 change", "Prices in EUR"],
+        "summary": ["31 products", "1 price fell"],
+        "figures": ["Prices in EUR"],
+        "trend": ["The price level is 99.3"],  # one of 31 prices fell by a fifth
         "products": [MARKUP],
-        "changes": ["Théière", "100.00 80.00 -20.00%"],
+        "changes": ["Théière", "127.0.0.1", "100.00 EUR 80.00 EUR -20.0%"],
         "broken": ["/gone Nothing is at this address (error 404)", MARKUP, "javascript://[oops"],
         "redirects": ["/sale → /offers → /pot 2"],
         "tree": ["/tea/ 30 pages", MARKUP],
@@ -95,6 +98,18 @@ def test_every_section_is_filled_offline_and_page_text_stays_text(shop, browser,
     assert all(href.startswith(("#", "http://")) for href in hrefs)
     assert page.locator("img").count() == 0
     assert [event.url for event in events] == [page.url]
+
+
+def test_the_comparison_keeps_text_as_text_and_both_pages_fit_a_phone(shop, browser, tmp_path):
+    (tmp_path / "mine.csv").write_text(f"name,price\nTea 2,2\nTheiere,100\n{MARKUP},1")
+    compare(mine=tmp_path / "mine.csv", state=shop, html=tmp_path / "compare.html")
+    page, _ = opened(browser, shop, tmp_path)
+    page.set_viewport_size({"width": 360, "height": 700})
+    overflowing = "[...document.querySelectorAll('html, .scroll')].filter(e => e.scrollWidth > e.clientWidth).length"
+    assert page.evaluate(overflowing) == 0
+    page.goto((tmp_path / "compare.html").as_uri())
+    assert page.evaluate(overflowing) == 0 and MARKUP in page.inner_text("#unmatched")
+    assert page.locator("#prices tbody tr").first.inner_text().split()[:4] == ["Theiere", "-20.0%", "100.00", "EUR"]
 
 
 def test_it_says_where_it_shows_only_a_part(shop, browser, tmp_path, monkeypatch):

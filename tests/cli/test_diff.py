@@ -8,7 +8,7 @@ def test_a_second_week_on_the_command_line(crawl, serve):
     weeks = Weeks(serve({"/": links("/a"), "/a": product("A", "10.00")}), crawl.folder / "state")
     weeks.next({"/a": product("A", "8.00") + links("/b"), "/b": product("B")})
     shown = crawl.run("diff")
-    assert "1 price, 1 new." in shown and f"10.00 -> 8.00 (-20.00%)  A  [sku-A]  {weeks.site.url}/a" in shown
+    assert "1 price drop, 1 new" in shown and "10.00 -> 8.00 (-20.00%)  A  [sku-A]  at 127.0.0.1" in shown
     assert crawl.stdout("diff", "--threshold", 25, "--csv", "-", "--columns", "change").split() == ["change", "new"]
     history = crawl.run("history", "sku-A")
     assert "Lowest:  8.00 EUR in run 2" in history and "Highest: 10.00 EUR in run 1" in history

@@ -1,0 +1,83 @@
+"""The file in which the user says yes or no to likely matches. Later comparisons obey it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crawler import urls
+from crawler.compare.items import Item
+from crawler.compare.names import folded, squashed
+from crawler.config.sheets import read_sheet
+from crawler.errors import UsageError
+
+COLUMNS = ["same", "name", "their_name", "price", "their_price", "why", "shop", "sku", "gtin", "url"]
+_ANSWERS = dict.fromkeys(["yes", "y", "x", "1", "true", "ja", "j", "oui", "si", "sim", "tak", "wahr"], True)
+_ANSWERS |= dict.fromkeys(["no", "n", "0", "false", "nein", "nee", "nei", "nej", "non", "nao", "nie", "falsch"], False)
+
+Row = dict[str, str | None]
+
+
+@dataclass
+class AnswerFile:
+    """The rows of that file, with any columns that the user added."""
+
+    columns: list[str] = field(default_factory=lambda: list(COLUMNS))
+    rows: list[Row] = field(default_factory=list)
+    separator: str | None = None
+
+    def pairs(self, mine: list[Item], shop: str, theirs: list[Item]) -> Iterable[tuple[Item, Item, bool | None]]:
+        """Yields each pair that a row means in this shop, with its answer if it has one."""
+        rows = [row for row in self.rows if (url := row.get("url")) and "://" in url and urls.site(url) == shop]
+        if not rows:
+            return
+        mine_by, theirs_by = _index(mine, "full_name", "sku", "gtin"), _index(theirs, "url", "full_name")
+        for row in rows:
+            wanted = [("full_name", row.get("name")), ("sku", row.get("sku")), ("gtin", row.get("gtin"))]
+            others = _meant(theirs_by, [("url", row["url"]), ("full_name", row.get("their_name"))])
+            if len({each.full_name for each in others}) == 1 or _answer(row) is False:
+                yield from ((item, other, _answer(row)) for item in _meant(mine_by, wanted) for other in others)
+
+
+def read_answers(path: Path) -> AnswerFile:
+    sheet = read_sheet(path, lambda cells: len(set(COLUMNS).intersection(map(_column, cells))))
+    columns = [_column(heading) or f"column_{place}" for place, heading in enumerate(sheet.headings, 1)]
+    if not {"same", "url"} <= set(columns) or not {"name", "sku", "gtin"} & set(columns):
+        raise UsageError(f"{path} is not a file of matches, which has the headings same, name and url.")
+    rows = []
+    for number, cells in sheet.rows:
+        row: Row = {column: str(cell) or None for column, cell in zip(columns, cells, strict=False)}
+        if row.get("same") and _answer(row) is None:
+            raise UsageError(f'{sheet.where} {number}: "same" must be yes, no or empty, not {row["same"]!r}.')
+        rows.append(row)
+    return AnswerFile(list(dict.fromkeys([*columns, *COLUMNS])), rows, sheet.separator)
+
+
+def _column(heading: str) -> str:
+    return next((column for column in COLUMNS if squashed(column) == squashed(heading)), heading)
+
+
+def _answer(row: Row) -> bool | None:
+    return _ANSWERS.get(folded(row.get("same") or ""))
+
+
+def _key(text: str) -> str:
+    return text.casefold().lstrip("0")  # a spreadsheet drops leading zeros
+
+
+def _index(items: list[Item], *fields: str) -> dict[tuple[str, str], list[Item]]:
+    index = defaultdict(list)
+    for item in items:
+        for name in fields:
+            if value := getattr(item, name):
+                index[name, _key(value)].append(item)
+    return index
+
+
+def _meant(index: dict[tuple[str, str], list[Item]], wanted: list[tuple[str, str | None]]) -> list[Item]:
+    """The first value that is still known finds the items, and the others narrow them, so a row outlasts a renaming."""
+    found: list[Item] = []
+    for name, value in wanted:
+        having = index.get((name, _key(value)), []) if value else []
+        found = [item for item in having if item in found] or found or having
+    return found

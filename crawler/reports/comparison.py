@@ -1,0 +1,130 @@
+"""A comparison as tables: a row for each product and shop, or a price column for each shop."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from statistics import median
+from typing import NamedTuple
+
+from crawler.compare.answers import COLUMNS as ANSWER_COLUMNS
+from crawler.compare.comparison import Comparison, Likely, Line, Offer
+from crawler.reports.table import Table
+
+_MINE = ["name", "gtin", "sku", "price"]
+COLUMNS = [
+    *_MINE, "shop", "their_name", "their_price", "their_currency", "their_availability", "gap_percent", "cheapest",
+    "matched_by", "url",
+]  # fmt: skip
+_LOWEST = ["lowest_price", "gap_percent", "cheapest_shop"]
+_PRICES = frozenset({"price", "their_price", "lowest_price", "gap_percent"})
+
+Cells = list[str | None]
+
+
+class Standing(NamedTuple):
+    """How one shop's prices stand to the user's."""
+
+    shop: str
+    matched: int
+    cheaper: int  # than the user, and not sold out
+    cheapest: int
+    median_gap: Decimal | None
+
+
+def by_shop(comparison: Comparison) -> Table:
+    def rows() -> Iterator[Cells]:
+        for line in comparison.lines:
+            offers = sorted(line.offers.values(), key=lambda offer: (offer.gap is None, offer.gap or 0))
+            yield from ([*_mine(line), offer.shop, *_theirs(offer), *line.item.others] for offer in offers)
+            for shop in comparison.shops:
+                if shop not in line.offers:
+                    yield [*_mine(line), shop, *[None] * (len(COLUMNS) - len(_MINE) - 1), *line.item.others]
+
+    return Table(_with_others(COLUMNS, comparison), rows(), _PRICES, comparison.warnings)
+
+
+def wide(comparison: Comparison) -> Table:
+    def rows() -> Iterator[Cells]:
+        for line in comparison.lines:
+            lowest = [line.best.item.price if line.best else None, _text(line.gap), cheapest_shop(line)]
+            prices = [_price_cell(line.offers.get(shop)) for shop in comparison.shops]
+            yield [*_mine(line), *lowest, *prices, *line.item.others]
+
+    columns = _with_others([*_MINE, *_LOWEST, *comparison.shops], comparison)
+    return Table(columns, rows(), _PRICES.union(comparison.shops), comparison.warnings)
+
+
+def likely(comparison: Comparison) -> Table:
+    rows = ([row.get(column) for column in ANSWER_COLUMNS] for row in map(answer_row, comparison.likely))
+    return Table(ANSWER_COLUMNS, rows, _PRICES)
+
+
+def answer_row(match: Likely) -> dict[str, str | None]:
+    mine, theirs = match.mine, match.theirs
+    values = (
+        None,
+        mine.full_name,
+        theirs.full_name,
+        mine.price,
+        theirs.price,
+        match.why,
+        match.shop,
+        mine.sku,
+        mine.gtin,
+    )
+    return dict(zip(ANSWER_COLUMNS, [*values, theirs.url], strict=True))
+
+
+def standings(comparison: Comparison) -> list[Standing]:
+    found = []
+    for shop in comparison.shops:
+        offers = [line.offers[shop] for line in comparison.lines if shop in line.offers]
+        gaps = [offer.gap for offer in offers if offer.gap is not None and not offer.item.is_sold_out]
+        cheaper, cheapest = sum(gap < 0 for gap in gaps), sum(bool(offer.is_cheapest) for offer in offers)
+        found.append(Standing(shop, len(offers), cheaper, cheapest, median(gaps) if gaps else None))
+    return found
+
+
+def cheapest_shop(line: Line) -> str | None:
+    """Returns "you" unless a shop is cheaper, and nothing where there is no price to compare with."""
+    if line.best is None:
+        return None
+    return "you" if line.gap is not None and line.gap >= 0 and not line.item.is_sold_out else line.best.shop
+
+
+def remark(offer: Offer) -> str | None:
+    """Returns why a price does not compete."""
+    if offer.item.is_sold_out:
+        return "sold out"
+    if offer.item.amount is None:
+        return "no price"
+    return None if offer.is_comparable else {"excluded": "without tax"}.get(offer.item.tax or "", "not compared")
+
+
+def _mine(line: Line) -> Cells:
+    return [line.item.full_name or None, line.item.gtin, line.item.sku, line.item.price]
+
+
+def _theirs(offer: Offer) -> Cells:
+    item, cheapest = offer.item, {True: "yes", False: "no", None: None}[offer.is_cheapest]
+    about = [item.full_name or None, item.price, item.currency, item.availability]
+    return [*about, _text(offer.gap), cheapest, offer.matched_by, item.url]
+
+
+def _price_cell(offer: Offer | None) -> str | None:
+    """A price that does not compete is text, so that a spreadsheet's MIN passes over it."""
+    if offer is None or not (why := remark(offer)):
+        return offer.item.price if offer else None
+    return " ".join(filter(None, [offer.item.price, offer.item.price and offer.item.currency, f"({why})"]))
+
+
+def _text(amount: Decimal | None) -> str | None:
+    return None if amount is None else f"{amount:zf}"
+
+
+def _with_others(columns: list[str], comparison: Comparison) -> list[str]:
+    columns = list(columns)
+    for name in comparison.other_columns:
+        while name in columns:
+            name = f"my_{name}"
+        columns.append(name)
+    return columns

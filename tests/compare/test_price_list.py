@@ -1,0 +1,127 @@
+"""The user's list, as people save it."""
+
+import openpyxl
+import pytest
+
+from crawler.compare.price_list import Layout, read_price_list
+from crawler.config import sheets
+from crawler.config.url_list import read_url_list
+from crawler.errors import UsageError
+
+TEA = [("Thé vert, 100 g", "036000291452", "1299.50")]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def saved(content, **layout):
+        path = tmp_path / "mine.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_price_list(path, Layout(**layout))
+
+    return saved
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def values(found):
+    return [(item.name, item.gtin, item.price) for item in found.items]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'name,gtin,price\n"Thé vert, 100 g",036000291452,1299.5',
+        'Title, Variant Barcode, Variant Price\n"Thé vert, 100 g", \'036000291452, "$1,299.50"',
+        "sep=;\r\nPreise, März;;\r\n\r\nBezeichnung;EAN;VK (€)\r\nThé vert, 100 g;36000291452;1.299,50 €\r\n;;\r\n;;1299,5",
+        "\tNAME \tBarcode\tPrice incl. VAT\tPrice excl. VAT\n\tThé vert, 100 g\t3.6000291452E+10\t1 299,50\t1000".encode(
+            "utf-16"
+        ),
+        "Désignation;Code-barres;Prix TTC\nThé vert, 100 g;36000291452,00;1299,50\n".encode("cp1252"),
+        'Name|UPC|Regular price|Sale price\nThé vert, 100 g|="036000291452"|2000|1\'299.50',
+    ],
+)
+def test_each_way_of_saving_gives_the_same_product(read, content):
+    found = read(content)
+    assert (values(found), found.warnings) == (TEA, [])
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_headings(tmp_path):
+    rows = [
+        ["Prices"],
+        [],
+        [None, "Name", "EAN", "Price"],
+        [None, TEA[0][0], 36000291452, 1299.5],
+        [None, "Nail", None, 1.234],
+    ]
+    path = workbook(tmp_path / "mine.xlsx", Cover=[["Spring"]], Tea=rows, Old=[["name", "price"], ["Pot", 3]])
+    found = read_price_list(path, Layout())
+    assert values(found) == [*TEA, ("Nail", None, "1.234")] and "--sheet picks another: Old" in found.warnings[0]
+    assert values(read_price_list(path, Layout(sheet="Old"))) == [("Pot", None, "3")]
+
+
+def test_start_urls_may_come_in_a_workbook(tmp_path):
+    rows = [["Rivals"], ["Shop", "Website"], ["North", "north.example"], [], ["South", "https://south.example/"]]
+    assert read_url_list(workbook(tmp_path / "a.xlsx", Shops=rows)) == ["north.example", "https://south.example/"]
+    assert read_url_list(workbook(tmp_path / "b.xlsx", Shops=[["north.example"]])) == ["north.example"]
+
+
+@pytest.mark.parametrize("barcode", ["4.00638E+12", "4,00638E+12", "4006380000000"])
+def test_a_rounded_barcode_is_named_and_not_used(read, barcode):
+    found = read(f"name;ean;price\nPen;{barcode};2")
+    assert found.items[0].gtin is None and f"line 2 ({barcode}): a spreadsheet has rounded" in found.warnings[0]
+
+
+def test_a_price_that_is_no_amount_is_named(read):
+    found = read("name;price\nPen;2 for 5\nPot;-3\nCup;12,-")
+    assert [item.price for item in found.items] == [None, None, "12"]
+    assert "lines 2 (2 for 5), 3 (-3)" in found.warnings[0]
+
+
+def test_thousands_are_told_from_decimals_by_the_other_prices_or_by_the_user(read):
+    assert read("name;price\nPot;1.299\nCup;2,50").items[0].price == "1299"
+    assert read("name;price\nPot;1.299\nCup;2.50").items[0].price == "1.299"
+    assert read("name;price\nPot;1.299", decimal=",").items[0].price == "1299"
+
+
+def test_currency_and_tax_are_taken_from_a_column_a_cell_or_the_heading(read):
+    found = read("name;Price ex VAT (GBP);currency\nA;1;eur\nB;2 kr;\nC;3;")
+    assert [(item.currency, item.tax) for item in found.items] == [(each, "excluded") for each in ("EUR", "kr", "GBP")]
+
+
+def test_columns_can_be_named_and_the_others_come_along(read):
+    found = read("Ding;Cost price;Shelf;Size\nPot;3;5;1 l", columns={"name": "ding", "price": "Shelf"})
+    assert (found.items[0].full_name, found.items[0].price) == ("Pot (1 l)", "5")
+    assert (found.other_columns, found.items[0].others) == (["Cost price", "Size"], ("3", "1 l"))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ("name,price\n", "no products"),
+        ("Pot,3\nCup,2", "--mine-column name="),
+        ("name,price\nPot,3,50", "line 2: there are more cells"),
+        ('name,price\n"Pot,3\nCup,2', "line 2: a quoted cell"),
+        ("name;price\nPot;1.299", "line 2: is the price '1.299' in the thousands"),
+        ("name;Price EUR;Price USD\nPot;1;2", "could be under 'Price EUR' or 'Price USD'"),
+        (b"PK\x05\x06" + bytes(18), "as a workbook"),
+    ],
+)
+def test_a_file_that_cannot_be_trusted_is_refused_with_the_cause(read, content, cause):
+    with pytest.raises(UsageError, match=cause):
+        read(content)
+
+
+def test_too_long_a_list_is_refused(read, monkeypatch):
+    monkeypatch.setattr(sheets, "MOST_ROWS", 10)
+    with pytest.raises(UsageError, match="more than 10 rows"):
+        read("name,price\n" + "Pot,3\n" * 50)
