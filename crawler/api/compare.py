@@ -24,7 +24,7 @@ from crawler.reports.table import Table
 from crawler.text import counted
 
 
-def compare(
+def compare_prices(
     *,
     state: State | Sequence[State] = None,
     currency: str | None = None,
@@ -40,7 +40,7 @@ def compare(
 ) -> Comparison:
     """Sets the products of `mine`, or else of the first state, beside each shop's, and writes the files named.
 
-        for line in crawler.compare(mine="prices.xlsx", state=["north", "south"]).lines:
+        for line in crawler.compare_prices(mine="prices.xlsx", state=["north", "south"]).lines:
             print(line.item.name, line.gap, line.best and line.best.shop)
 
     New likely matches are added to the file `matches`, whose answers are obeyed. `currency` and `tax` describe the

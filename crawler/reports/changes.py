@@ -1,5 +1,6 @@
 """What changed between two runs."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -68,9 +69,16 @@ def changes(database: Database, run: Run, wanted: Filter | None = None) -> Table
         return table
     differences = Differences(database, old, run)
     _add_warnings(table, differences, old, run)
+    if not differences.are_read_alike:
+        _warn_of_upgrade(table, differences, old, run)
     if wanted.products is not None and not wanted.products:
         _warn(table, "None of your products has a sure match in this crawl.")
-    rows = (change for each in differences for change in _changes_of(each, wanted))
+    rows = (
+        change
+        for each in differences
+        for change in _changes_of(each, wanted)
+        if differences.are_read_alike or wanted.everything or not _is_by_upgrade(change, each)
+    )
     table.rows = rows if wanted.kinds is None else (change for change in rows if kind_of(change) in wanted.kinds)
     return table
 
@@ -119,6 +127,28 @@ def _changes_of(each: Difference, wanted: Filter) -> Iterator[Change]:
             yield change("availability", each.old_availability, each.new_availability)
     elif each.kind == "unchecked" or wanted.everything:
         yield change("not_checked", each.new_price)
+
+
+def _is_by_upgrade(change: Change, each: Difference) -> bool:
+    if change.change == "price" and each.is_price_reread:
+        return True
+    return bool(each.is_reread) or (change.change == "availability" and change.old is None)
+
+
+def _warn_of_upgrade(table: Table, differences: Differences, old: Run, new: Run) -> None:
+    causes = Counter(
+        _is_by_upgrade(change, each)
+        for each in differences
+        for change in _changes_of(each, Filter())
+        if each.kind != "content"
+    )
+    if count := causes[True]:
+        _warn(
+            table,
+            f"Left out: {counted(count, 'change')} that only a newer release's reading made; --all lists them.",
+        )
+    if causes[False]:
+        _warn(table, f"Runs {old.id} and {new.id} were read by different releases, which may account for some changes.")
 
 
 def _changed_currency(each: Difference) -> bool:

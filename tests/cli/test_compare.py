@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 import crawler
 from crawler import urls
-from crawler.api.compare import compare
+from crawler.api.compare import compare_prices
 from crawler.cli.main import cli
 from crawler.log import log
 from crawler.store.schema import open_database
@@ -138,7 +138,7 @@ def test_a_stale_and_partial_crawl_gets_warnings(serve, state, tmp_path):
     with closing(open_database(state)) as database:
         database.query("UPDATE catalogue SET fetched_at = fetched_at - 30 * 86400 - 60")
     (tmp_path / "mine.csv").write_text(MINE)
-    limited, stale = compare(mine=tmp_path / "mine.csv", state=state).warnings
+    limited, stale = compare_prices(mine=tmp_path / "mine.csv", state=state).warnings
     assert "stopped at its limit" in limited and "30 days old" in stale
 
 

@@ -41,8 +41,8 @@ def values(found):
     [
         'name,gtin,price\n"Thé vert, 100 g",036000291452,1299.5',
         'Title, Variant Barcode, Variant Price\n"Thé vert, 100 g", \'036000291452, "$1,299.50"',
-        "sep=;\r\nPreise, März;;\r\n\r\nBezeichnung;EAN;VK (€)\r\nThé vert, 100 g;36000291452;1.299,50 €\r\n;;\r\n;;1299,5",
-        "\tNAME \tBarcode\tPrice incl. VAT\tPrice excl. VAT\n\tThé vert, 100 g\t3.6000291452E+10\t1 299,50\t1000".encode(
+        "sep=;\r\nMärz;;\r\n\r\nBezeichnung;EAN;VK (€)\r\nThé vert, 100 g;36000291452;1.299,50 €\r\n;;1299,5",
+        "\tNAME \tBarcode\tPrice inc VAT\tPrice ex VAT\n\tThé vert, 100 g\t3.6000291452E+10\t1 299,50\t1000".encode(
             "utf-16"
         ),
         "Désignation;Code-barres;Prix TTC\nThé vert, 100 g;36000291452,00;1299,50\n".encode("cp1252"),

@@ -1,11 +1,14 @@
 """What two runs' difference says, and that it can be trusted."""
 
+from contextlib import closing
+
 import pytest
 
 import crawler
 from crawler.api.history import history
+from crawler.store.schema import open_database
 from tests.support.site import Reply, links, redirect
-from tests.support.weeks import Weeks, offer
+from tests.support.weeks import Weeks, offer, tagged
 
 GONE, DOWN = Reply("", 404), Reply("", 500)
 SHELL = '<div id="root"></div><script src="/app.js"></script>'
@@ -143,3 +146,20 @@ def test_a_limited_run_can_be_compared_and_then_continued(serve, state):
     assert [row[0] for row in weeks.changes()] == ["not_checked", "price"]
     assert crawler.resume(state=state, max_pages=9).products == 2
     assert weeks.changes() == [("price", "A", "10.00", "11.00"), ("price", "B", "10.00", "12.00")]
+
+
+def test_what_only_a_newer_release_reads_otherwise_is_counted_and_not_listed(serve, state, caplog):
+    routes = {"/same": tagged(offer("Same", "5.00")), "/moved": offer("Moved", "7.00"), "/missed": offer("Missed")}
+    weeks = Weeks(serve({"/": links(*routes, "/later"), **routes}), state)
+    with closing(open_database(state)) as database:  # as an older release might have left it
+        database.query("UPDATE runs SET reading_code = NULL")
+        database.query("UPDATE pages SET reader = NULL")
+        database.query(
+            "UPDATE catalogue SET product_id = 1 WHERE product_id IN (SELECT id FROM products WHERE name = 'Same')"
+        )
+        database.query("INSERT INTO products (id, name, price, currency) VALUES (1, 'Same', '500', 'EUR')")
+        database.query("DELETE FROM catalogue WHERE product_id IN (SELECT id FROM products WHERE name = 'Missed')")
+    weeks.next({"/moved": offer("Moved", "6.00"), "/later": offer("Later")})
+    assert weeks.changes() == [("new", "Later", None, "10.00"), ("price", "Moved", "7.00", "6.00")]
+    assert "Left out: 3 changes" in caplog.text and "different releases" in caplog.text
+    assert len(weeks.changes(everything=True)) == 5

@@ -49,7 +49,7 @@ def compare(**values: Any) -> None:
     """
     from crawler.api import compare as api
 
-    result = api.compare(**options.given(values))
+    result = api.compare_prices(**options.given(values))
     written = [values[name] for name in ("csv", "xlsx", "jsonl", "html") if values[name]]
     if "-" not in written:
         show(_summary(result))

@@ -52,7 +52,8 @@ def _step(differences: Differences, run: Run, level: float) -> Step:
         if each.kind not in ("both", "new") or each.new_price is None:
             continue
         old, new = as_decimal(each.old_price) or 0, as_decimal(each.new_price) or 0
-        if old > 0 and new > 0 and len({each.old_currency, each.new_currency} - {None}) < 2:
+        is_one_currency = len({each.old_currency, each.new_currency} - {None}) < 2
+        if old > 0 and new > 0 and is_one_currency and not (each.is_reread or each.is_price_reread):
             moved += math.log(new / old)
             drops, rises = drops + (new < old), rises + (new > old)
         else:

@@ -10,6 +10,8 @@ from crawler.store.runs import Run
 from crawler.store.scratch import count, empty_table
 
 _ABOUT = "variant", "name", "sku", "gtin"
+_DIFFERING = """url_id BIGINT, old_product BIGINT, new_product BIGINT, carried INTEGER,
+    seen_on BIGINT, overruled_price TEXT, from_feed INTEGER"""
 _WITH_VALUES = """differing LEFT JOIN products AS earlier ON earlier.id = old_product
     LEFT JOIN products AS later ON later.id = new_product"""
 
@@ -29,6 +31,8 @@ class Difference(NamedTuple):
     new_currency: str | None
     old_availability: str | None
     new_availability: str | None
+    is_reread: bool  # only a newer release's way of reading made the difference
+    is_price_reread: bool  # likewise, for the price alone
 
 
 class Differences:
@@ -37,18 +41,21 @@ class Differences:
     def __init__(self, database: Database, old: Run, new: Run) -> None:
         """`old` has ended, and is the earlier of the two."""
         self._database, self._old, self._new = database, old, new
-        later = f"catalogue WHERE run = {new.id} AND"
+        self.are_read_alike = runs.are_read_alike(old, new)
+        later = f"seen_on, overruled_price, from_feed FROM catalogue WHERE run = {new.id} AND"
         if not new.has_ended:
             lineage.trace(database, new, runs.ended_before(database, new.id) or old)
-            later = "traced WHERE"
-        empty_table(database, "differing", "url_id BIGINT, old_product BIGINT, new_product BIGINT, carried INTEGER")
+            later = "NULL, NULL, 0 FROM traced WHERE"
+        empty_table(database, "differing", _DIFFERING)
         database.query(
             f"""INSERT INTO differing
-            SELECT coalesce(max(new_url), max(old_url)), max(old_product), max(new_product), max(carried) FROM (
+            SELECT coalesce(max(new_url), max(old_url)), max(old_product), max(new_product), max(carried),
+                max(seen_on), max(overruled_price), max(from_feed) FROM (
                 SELECT {LINEAGE} AS line, url_id AS old_url, product_id AS old_product,
-                    NULL AS new_url, NULL AS new_product, {SEEN} AS carried
+                    NULL AS new_url, NULL AS new_product, {SEEN} AS carried,
+                    CAST(NULL AS BIGINT) AS seen_on, CAST(NULL AS TEXT) AS overruled_price, 0 AS from_feed
                 FROM catalogue WHERE run = ? AND carried <> {REMOVED}
-                UNION ALL SELECT {LINEAGE}, NULL, NULL, url_id, product_id, carried FROM {later} carried <> {REMOVED}
+                UNION ALL SELECT {LINEAGE}, NULL, NULL, url_id, product_id, carried, {later} carried <> {REMOVED}
             ) AS sides GROUP BY line
             HAVING count(*) = 1 OR max(old_product) <> max(new_product) OR max(carried) <> {SEEN}""",
             old.id,
@@ -73,16 +80,33 @@ class Differences:
         sql = f"""SELECT CASE WHEN carried = {DOUBTED} THEN 'doubted' WHEN carried <> {SEEN} THEN 'unchecked'
                 WHEN old_product IS NULL THEN 'new' WHEN new_product IS NULL THEN 'removed' ELSE 'both' END,
                 (SELECT url FROM urls WHERE urls.id = url_id), {", ".join(map(_latest, _ABOUT))},
-                earlier.price, later.price, earlier.currency, later.currency, earlier.availability, later.availability
+                earlier.price, later.price, earlier.currency, later.currency, earlier.availability, later.availability,
+                {self._reread()}
             FROM {_WITH_VALUES}
             UNION ALL SELECT 'content', (SELECT url FROM urls WHERE urls.id = later.url_id),
-                '', coalesce(later.title, ''), '', '', NULL, NULL, NULL, NULL, NULL, NULL
+                '', coalesce(later.title, ''), '', '', NULL, NULL, NULL, NULL, NULL, NULL, FALSE, FALSE
             FROM pages AS later JOIN pages AS visit ON visit.run = ? AND visit.url_id = later.url_id
             JOIN pages AS earlier ON earlier.id = CASE WHEN visit.state = 'ok' THEN visit.id ELSE visit.previous END
             WHERE later.run = ? AND later.role = 'page' AND later.state = 'ok' AND later.text_hash <> earlier.text_hash
                 AND later.products IS NULL AND earlier.products IS NULL
             ORDER BY 2, 3, 4, 5, 1"""
         return map(Difference._make, self._database.stream(sql, self._old.id, self._new.id))
+
+    def _reread(self) -> str:
+        """Returns SQL for the two signs that the shop is as it was, and only the code that reads it is not."""
+        if self.are_read_alike:
+            return "FALSE, FALSE"
+        old, new = self._old, self._new
+
+        def was_read(run: Run, proviso: str = "TRUE") -> str:
+            return f"""EXISTS (SELECT 1 FROM pages AS page WHERE page.run = {run.id} AND page.state = 'ok'
+                AND page.url_id IN (differing.url_id, differing.seen_on) AND {proviso})"""
+
+        same_tag = f"page.etag = (SELECT etag FROM pages WHERE run = {old.id} AND url_id = page.url_id)"
+        return f"""CASE WHEN old_product IS NULL THEN {was_read(old)} OR {"FALSE" if old.feeds else "from_feed = 1"}
+                WHEN new_product IS NULL OR carried = {DOUBTED} THEN {was_read(new)}
+                ELSE carried = {SEEN} AND {was_read(new, same_tag)} END,
+            earlier.price IS NULL OR coalesce(earlier.price = overruled_price, FALSE)"""
 
 
 def _latest(column: str) -> str:

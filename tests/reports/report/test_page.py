@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 import crawler
-from crawler.api.compare import compare
+from crawler.api.compare import compare_prices
 from crawler.api.report import report
 from crawler.reports.report import sections
 from crawler.store.schema import open_database
@@ -102,7 +102,7 @@ def test_every_section_is_filled_offline_and_page_text_stays_text(shop, browser,
 
 def test_the_comparison_keeps_text_as_text_and_both_pages_fit_a_phone(shop, browser, tmp_path):
     (tmp_path / "mine.csv").write_text(f"name,price\nTea 2,2\nTheiere,100\n{MARKUP},1")
-    compare(mine=tmp_path / "mine.csv", state=shop, html=tmp_path / "compare.html")
+    compare_prices(mine=tmp_path / "mine.csv", state=shop, html=tmp_path / "compare.html")
     page, _ = opened(browser, shop, tmp_path)
     page.set_viewport_size({"width": 360, "height": 700})
     overflowing = "[...document.querySelectorAll('html, .scroll')].filter(e => e.scrollWidth > e.clientWidth).length"
