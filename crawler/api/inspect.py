@@ -16,17 +16,17 @@ from crawler.extract.document import Document
 from crawler.extract.parsing import TooComplexError
 from crawler.extract.shells import is_shell
 from crawler.log import notice
-from crawler.model.products import PRODUCT_FIELDS
+from crawler.model.products import PRODUCT_FIELDS, Observation, describe_sources
 from crawler.packing import unpack_html
-from crawler.products.draft import Draft
 from crawler.products.fields import check_selectors
 from crawler.products.labels import Form, labelled_values
 from crawler.products.listings import Listing, read_listing
-from crawler.products.reader import doubts, read_drafts
+from crawler.products.reader import doubts, observe, read_drafts
 from crawler.products.visible import VisiblePage
-from crawler.reports.tables import PRODUCT_COLUMNS, product_row
+from crawler.reports.tables import PRODUCT_COLUMNS, last_cells, last_columns, product_row
 from crawler.store.queries.landing import landing
 from crawler.text import clean, without_password
+from crawler.worker.reading import give_currency
 
 NO_ADDRESS = "http://saved.invalid/page"  # of a saved file, without --url
 
@@ -79,13 +79,17 @@ def inspect(
     """Reads the products of a web page, a saved file (whose address is `url`) or a page that a crawl has stored."""
     opened = open_page(page, url=url, state=state, run=run, stored=stored, **given)
     document, settings = opened.document, opened.settings
-    drafts = read_drafts(document, settings.field)
-    rows, sources = _rows(opened, drafts)
-    listing = None if drafts else read_listing(document)
+    observation = observe(document, settings.field)
+    rows, sources = _rows(opened, observation) if observation and not observation.is_tentative else ([], [])
+    listing = None if rows else read_listing(document)
     listing = listing if listing and listing.own else None
-    warnings = doubts(document, drafts, settings.field)
-    if not drafts and settings.render == "never" and is_shell(document):
+    warnings = doubts(document, read_drafts(document, settings.field), settings.field)
+    if observation and observation.is_tentative:
+        warnings.append("This may be a product's page. A crawl takes it for one if pages built like it prove to be.")
+    if not rows and settings.render == "never" and is_shell(document):
         warnings.append("The page is empty until its scripts have run. Try its URL with --render auto.")
+    if any(row["price"] and not row["currency"] for row in rows):
+        warnings.append("The page does not settle its currency. --currency CODE gives it one.")
     if settings.hooks:
         warnings.append("Hooks do not run here, so a crawl may give other rows.")
     if listing:
@@ -178,19 +182,21 @@ def _from_web(options: Options) -> _Page:
     return _Page(url, reply.body or b"", reply.headers.get("content-type", ""), int(time.time()))
 
 
-def _rows(page: OpenPage, drafts: list[Draft]) -> tuple[list[dict[str, str | None]], list[dict[str, str]]]:
-    """The rows that a crawl of this page alone would export, and the sources of their values."""
-    url = page.document.url
+def _rows(page: OpenPage, observation: Observation) -> tuple[list[dict[str, str | None]], list[dict[str, str]]]:
+    """The page's products in the columns of an export, and the sources of their values."""
+    give_currency(observation, page.settings.currency)
+    url = None if page.document.url == NO_ADDRESS else page.document.url
     names = [name for name in page.settings.field if name not in PRODUCT_COLUMNS]
     rows, sources = [], []
-    for draft in drafts:
-        if draft.values.get("image", "").startswith(urls.origin(NO_ADDRESS)):
-            draft.drop("image")
-        product = draft.product()
-        values = [getattr(product, name) for name in PRODUCT_FIELDS]
-        stored = [None if url == NO_ADDRESS else url, *values, page.fetched_at]
-        rows.append(dict(zip(PRODUCT_COLUMNS + names, product_row(stored, product.extra, names), strict=True)))
-        sources.append(draft.sources | {name: "field" for name in names if product.extra[name]})
+    for product in observation.rows:
+        if (product.image or "").startswith(urls.origin(NO_ADDRESS)):
+            product.image = None
+            product.source = describe_sources(product.sources())
+        stored = [url, *(getattr(product, name) for name in PRODUCT_FIELDS), page.fetched_at]
+        cells = product_row(stored, product.extra, names)
+        cells += last_cells(url, product.product_id, product.tax, product.doubt, names)
+        rows.append(dict(zip(PRODUCT_COLUMNS + names + last_columns(names), cells, strict=True)))
+        sources.append(product.sources() | {name: "field" for name in names if product.extra[name]})
     return rows, sources
 
 

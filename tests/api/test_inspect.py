@@ -30,7 +30,7 @@ def test_the_command_shows_sources_and_doubts_and_leaves_no_state(crawl):
 def test_json_has_the_columns_of_the_products_table(crawl):
     (crawl.folder / "page.html").write_text(PAGE, encoding="utf-8")
     (row,) = crawl.json("inspect", "page.html", "--url", "shop.test/p")["products"]
-    assert list(row) == PRODUCT_COLUMNS
+    assert list(row) == [*PRODUCT_COLUMNS, "shop", "product_id", "tax", "doubt"] and row["shop"] == "shop.test"
     assert (row["url"], row["image"], row["gtin"]) == ("https://shop.test/p", "https://shop.test/k.jpg", None)
 
 
@@ -93,3 +93,11 @@ def test_labels_and_the_amounts_that_are_not_the_price_are_listed(tmp_path):
     found = inspect("page.html")
     assert found.labels == {"Weight": "401 g"} and found.products[0]["price"] == "35.00"
     assert [(each.shown, bool(each.reason)) for each in found.passed_over] == [("€50.00", True)]
+
+
+def test_a_currency_is_given_only_where_the_page_leaves_it_open(tmp_path):
+    (tmp_path / "open.html").write_text(shown('<p class="price">$9.00</p>'), encoding="utf-8")
+    (tmp_path / "settled.html").write_text(PAGE, encoding="utf-8")
+    assert "--currency" in inspect("open.html").warnings[-1]
+    currencies = [inspect(name, currency="cad").products[0]["currency"] for name in ("open.html", "settled.html")]
+    assert currencies == ["CAD", "EUR"]

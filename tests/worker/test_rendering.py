@@ -13,7 +13,7 @@ import crawler
 from crawler.api.why import why
 from crawler.cli import url_report
 from crawler.config.settings import Settings
-from crawler.errors import UsageError
+from crawler.errors import CrawlError, UsageError
 from crawler.fetch.browser import chromium
 from tests.support.browser import app, needs_chromium
 from tests.support.command import FAST, wait_for
@@ -173,12 +173,13 @@ def test_always_waits_for_the_selector_over_tls_and_a_recrawl_asks_afresh(serve,
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     page = "<p>Plain words.</p>" * 200 + app('setTimeout(() => load("/data"), 1000)')
-    answers = in_turn(Reply(page, headers={"ETag": '"1"'}), text("no page, so no second browser"))
+    answers = in_turn(Reply(page, headers={"ETag": '"1"'}), Reply("", 404))  # so no second browser
     site = serve({"/": answers, "/data": text(product("Tea") + '<i class="ready"></i>')}, tls=tls)
     options = {"render": "always", "wait_for": ".ready", "cacert": tmp_path / "ca.pem", "delay": 0, "workers": 1}
     crawler.start(site.url, state=tmp_path / "state", **options)
     assert [row["name"] for row in crawler.rows(state=tmp_path / "state")] == ["Tea"]
-    crawler.recrawl(state=tmp_path / "state")
+    with pytest.raises(CrawlError, match="404"):
+        crawler.recrawl(state=tmp_path / "state")
     assert "If-None-Match" not in hits(site, "/")[1].headers
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ import click
 
 from crawler.cli import options
 from crawler.cli.commands.inspect import one_page, shortened
-from crawler.cli.terminal import show
+from crawler.cli.terminal import as_argument, show
 from crawler.errors import UsageError
 from crawler.text import counted
 
@@ -70,7 +69,7 @@ def _results(found: "Suggestion") -> Iterator[str]:
 
 def _ready_to_paste(found: list["Suggestion"]) -> Iterator[str]:
     yield from ("", "For a command:")
-    yield "  " + " ".join(f"--field {shlex.quote(f'{each.name}={each.rule}')}" for each in found)
+    yield "  " + " ".join(f"--field {as_argument(f'{each.name}={each.rule}')}" for each in found)
     yield from ("", "For a config file:", "  [field]")
     for each in found:
         key = each.name if re.fullmatch(r"[\w-]+", each.name, re.ASCII) else _quoted(each.name)
