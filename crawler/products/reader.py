@@ -64,7 +64,7 @@ def doubts(document: Document, drafts: list[Draft], selectors: dict[str, str]) -
             found.append(f"The price is taken to be {draft.values['price']}: {draft.dispute}.")
     for reason in dict.fromkeys(reason for draft in drafts for reason in draft.doubts):
         column = "availability" if reason is Doubt.STOCK_DISAGREES else "price"
-        found.append(f"{reason.value.capitalize()}. If the {column} is wrong, give --field {column}=CSS.")
+        found.append(f"{reason.value.capitalize()}. A --field rule for {column} settles it.")
     return found
 
 
@@ -241,7 +241,9 @@ class _Reader:
         if len(drafts) > MOST_VARIANTS:
             remarks.missing_variants += len(drafts) - MOST_VARIANTS
             self.limit = f"only {MOST_VARIANTS:,} of its {len(drafts):,} variants were read"
-            drafts[1:] = sorted(drafts[1:], key=lambda draft: sorted(draft.values.items()))[: MOST_VARIANTS - 1]
+            # The same ones are kept in whatever order the page lists them, so that none seems to be removed.
+            drafts.sort(key=lambda draft: [draft.values.get(name, "") for name in ("variant_id", "sku", "variant")])
+            del drafts[MOST_VARIANTS:]
         for draft in drafts:
             draft.reconcile(document)
 

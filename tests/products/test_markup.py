@@ -293,3 +293,93 @@ def test_of_a_price_stated_with_and_without_tax_the_buyer_pays_the_first(stated,
 def test_of_offers_in_several_currencies_the_pages_own_counts(host, paid):
     offers = [offer("45", priceCurrency="USD"), offer("40"), offer("35", priceCurrency="GBP")]
     assert values(script(kettle(offers=offers)), "price", "currency", url=f"http://shop.{host}/p") == [paid]
+
+
+def test_a_barcode_without_quotes_keeps_its_zero():
+    assert values(script(json.dumps(kettle(gtin12="@")).replace('"@"', "036000291452")), "gtin") == ["036000291452"]
+
+
+@pytest.mark.parametrize(
+    "fields, gtin",
+    [
+        ({"gtin": "https://id.gs1.org/01/04006381333931"}, "04006381333931"),
+        ({"gtin": "N/A", "gtin13": "EAN: 4006381333931"}, "4006381333931"),
+        ({"gtin13": "4006381333932"}, None),
+    ],
+)
+def test_a_gtin_keeps_the_shops_digits_if_they_are_valid(fields, gtin):
+    assert values(script(kettle(**fields)), "gtin") == [gtin]
+
+
+MARKUP = json.dumps(kettle(**{"@type": "DietarySupplement"}))
+TAG = {"type": "application/ld+json"}
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        f"(self.__next_s=self.__next_s||[]).push([0,{json.dumps(TAG | {'children': MARKUP})}])",
+        f"self.__next_f.push({json.dumps([1, json.dumps(TAG | {'dangerouslySetInnerHTML': {'__html': MARKUP}})])})",
+        f"self.__next_f.push({json.dumps([1, f'{json.dumps(TAG)} 1a:T9f,{MARKUP}2:[]'])})",
+    ],
+)
+def test_json_ld_that_next_js_has_yet_to_insert(call):
+    assert values(f"<script>{call}</script>", "price", "source") == [("40.00", "json-ld")]
+
+
+@pytest.mark.parametrize(
+    "offers",
+    [
+        [offer("9", priceValidUntil="2020-01-31"), offer("11")],
+        [offer("9", eligibleCustomerType="gr:Reseller"), offer("11", eligibleCustomerType="gr:Enduser")],
+        {"priceSpecification": [{"price": "11"}, {"price": "9", "priceType": "SalePrice", "validFrom": "2999-01-01"}]},
+    ],
+)
+def test_an_offer_that_a_visitor_cannot_take_today_is_passed_over(offers):
+    assert values(script(kettle(offers=offers)), "price") == ["11"]
+
+
+def test_a_packs_price_gives_the_price_per_unit():
+    pack = {"value": "250", "unitCode": "MLT", "valueReference": {"value": "1", "unitCode": "LTR"}}
+    page = script(kettle(offers={"priceSpecification": {"price": "20.00", "referenceQuantity": pack}}))
+    assert values(page, "price", "unit_price", "unit") == [("20.00", "80.00", "l")]
+
+
+@pytest.mark.parametrize("marked, code, price", [("15.000", "XOF", "15000"), ("12,500", "TND", "12.500")])
+def test_the_currency_says_how_many_decimals_a_price_has(marked, code, price):
+    assert values(script(kettle(offers=offer(marked, priceCurrency=code))), "price") == [price]
+
+
+def test_bulgaria_pays_in_euros():
+    page = script(kettle(offers=[offer("78.23", priceCurrency="BGN"), offer()]))
+    assert values(page, "currency", url="http://shop.bg/p") == ["EUR"]
+
+
+def test_a_menu_of_currencies_says_which_dollar_it_is():
+    menu = '<nav><a href="?currency=EUR">€</a><a href="?currency=NZD">$</a></nav>'
+    assert values(shown('<p class="price">$40.00</p>', before=menu), "currency") == ["NZD"]
+
+
+@pytest.mark.parametrize(
+    "html, category",
+    [
+        (trail(("Home", "/"), ("Shop", "/shop")) + '<p class="breadcrumbs">Home » Tea » Kettle</p>', "Tea"),
+        ('<p class="breadcrumbs">Home » Brand » Acme » Kettle</p>', None),
+        ('<ul class="breadcrumb"><li>Wo bin ich?<li><a href="/">Home</a><li><a href="/t">Tea</a></ul>', "Tea"),
+        ('<p>Category: <a href="/t">Tea</a></p>', "Tea"),
+    ],
+)
+def test_a_trail_that_names_no_category_gives_way(html, category):
+    assert values(script(kettle()) + shown(html), "category") == [category]
+
+
+@pytest.mark.parametrize(
+    "html, details",
+    [
+        ("<li>Model: GolfClub<li>Manufactured by: Acme", ("GolfClub", "Acme")),
+        ("<li>Product Code: Product 15<li>Model: X-1", ("Product 15", None)),
+        ("<li>SKU:<li>Brand:", (None, None)),
+    ],
+)
+def test_details_that_only_the_page_shows(html, details):
+    assert values(script(kettle(sku=None)) + shown(f"<ul>{html}</ul>"), "sku", "brand") == [details]
