@@ -103,7 +103,7 @@ def _is_shown_as(marked: str | None, shown: str) -> bool:
 def _agree(draft: Draft, shown: Facts) -> None:
     """Takes what stands beside a price that both name."""
     beside = {name: value for name, value in shown.items() if name not in ("price", "sign")}
-    if 0 < abs(Decimal(draft.values["price"]) - Decimal(shown["price"])) <= _CENT:
+    if "." in shown["price"] and 0 < abs(Decimal(draft.values["price"]) - Decimal(shown["price"])) <= _CENT:
         beside["price"] = shown["price"]
     if "unit_price" in draft.values:
         beside = {name: value for name, value in beside.items() if not name.startswith("unit")}
@@ -127,7 +127,8 @@ def _settle(drafts: Drafts, shown: Facts, page: VisiblePage) -> bool:
     marked = first.values["price"]
     echoes = [each for each in prices.amounts if not each.is_in_tile and amounts.is_same(each.money.amount, marked)]
     roles: set[str] = {each.role for each in echoes if not page.layout.is_hidden(each.place)}
-    if "price" in roles and not amounts.is_same(shown.get("regular_price", "0"), marked):
+    is_explained = _is_explained(first.values, shown) and prices.confidence >= _LIKELIER
+    if "price" in roles and not is_explained:
         if prices.is_sure and max(map(prices.probability, echoes)) < 1 - _LIKELIER:
             first.doubt(Doubt.PRICE_DISAGREES)
         return False
@@ -136,7 +137,7 @@ def _settle(drafts: Drafts, shown: Facts, page: VisiblePage) -> bool:
             _scale(draft, factor)
     elif len(drafts) > 1 and first.sources["price"] == "script":
         return False  # the shop's own scripts show these prices once a variant is chosen
-    elif not (prices.is_sure or _is_explained(first.values, shown)):
+    elif not (prices.is_sure or is_explained):
         first.doubt(Doubt.PRICE_DISAGREES)
         if roles or prices.confidence < _LIKELIER:
             return False

@@ -27,6 +27,7 @@ _STOCK_LABEL = re.compile("stock|availab|inventory")
 _SWATCH = re.compile(" swatch(?:es)? ")
 _DISABLED = re.compile(" (?:disabled|sold ?out|unavailable) ")
 _SHORT_VALUE = re.compile(r"\w[\w./-]*(?: [\w./-]+){0,2}")
+_NO_VALUES = frozenset({"button", "option", "label"})
 _BY_THE_HEADING = 500  # characters
 
 
@@ -133,7 +134,9 @@ def _labels_in(text: str) -> list[re.Match[str]]:
 
 def _labelled(layout: Layout, *fields: str) -> Iterator[tuple[str, str, re.Match[str]]]:
     for match in _labels_in(layout.text):
-        if field := next((field for field in fields if match[field]), None):
+        field = next((field for field in fields if match[field]), None)
+        # After a label without a value comes whatever is next on the page.
+        if field and _NO_VALUES.isdisjoint(each.tag for each in layout.place(layout.index_at(match.end())).path[-2:]):
             yield field, match["value"].strip("\u200e\u200f :"), match
 
 

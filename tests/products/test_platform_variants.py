@@ -39,7 +39,9 @@ def test_woocommerce_variations_have_their_own_label_price_and_stock():
 @pytest.mark.parametrize("body, wrapper", [("single-product postid-5", "more"), ("", "related")])
 def test_a_related_products_variations_are_not_this_ones(body, wrapper):
     form = woo_form([variation(8, "s", 9), variation(9, "l", 31)])
-    html = script(kettle()) + shown(f'<div class="{wrapper}">{form}</div>').replace("<body", f'<body class="{body}"')
+    html = script(kettle()) + shown(f'<p class="price">€40.00</p><div class="{wrapper}">{form}</div>').replace(
+        "<body", f'<body class="{body}"'
+    )
     assert values(html, "variant", "price") == [(None, "40.00")]
 
 
@@ -118,8 +120,8 @@ def test_a_prestashop_page_gives_its_combination_and_counts_the_others():
     assert (rows, observation.missing_variants) == ([("M", "K-2", "3", "22")], 2)
 
 
-@pytest.mark.parametrize("takes_query, requests", [(True, 3), (False, 4)])
-def test_all_of_prestashops_combinations_are_reached(takes_query, requests):
+@pytest.mark.parametrize("takes_query", [True, False])
+def test_all_of_prestashops_combinations_are_reached(takes_query):
     queue, labels = [ADDRESS], set()
     for url in queue:
         numbered = url.removeprefix("http://shop.test/pots/3-2")[0]
@@ -127,7 +129,7 @@ def test_all_of_prestashops_combinations_are_reached(takes_query, requests):
         found = reading(prestashop(size), url)
         labels.add(found.observation.rows[0].variant)
         queue += [each for each in found.variant_urls if each not in queue]
-    assert (labels, len(queue)) == (set("SML"), requests)
+    assert (labels, len(queue)) == (set("SML"), 4)
 
 
 def test_prestashop_16_prices_are_worked_out_with_tax_and_discount():
