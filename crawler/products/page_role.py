@@ -20,6 +20,8 @@ _LISTING_BODY = re.compile(
     r"(?<!\S)(?:catalog-category-view|catalogsearch-result-index|post-type-archive-product|tax-product_(?:cat|tag)"
     r"|template-(?:collection|search)|page-category)(?!\S)"
 )
+_MARKET_NAMES = ("lang", "language", "currency")
+_HOME_ROUTES = (("route", "common/home"), ("main_page", "index"))  # of OpenCart and Zen Cart
 FRONT_PAGE = re.compile(r"/(?:[a-z]{2}[-_][a-zA-Z]{2}/?)?(?:(?:index|default|home)\.\w{3,4})?")
 
 
@@ -51,8 +53,7 @@ def is_declared_a_listing(document: Document) -> bool:
 def is_secondary(layout: Layout, product: Facts) -> bool:
     """Is this a home page, a listing, a review page or a quick view that shows the product?"""
     document = layout.document
-    parts = urlsplit(document.url)
-    if (FRONT_PAGE.fullmatch(parts.path) and not parts.query) or is_declared_a_listing(document):
+    if _is_front_page(document.url) or is_declared_a_listing(document):
         return True
     if _has_secondary_name(document.url, product.get("name", "")):
         return True
@@ -76,6 +77,12 @@ def own_address(layout: Layout, product: Facts) -> str | None:
             if url and url != document.url and not _has_secondary_name(url, name) and number in (None, _id_in(url)):
                 return url
     return None
+
+
+def _is_front_page(url: str) -> bool:
+    parts = urlsplit(url)
+    is_root = FRONT_PAGE.fullmatch(parts.path) or re.fullmatch("/[a-z]{2}/", parts.path)
+    return bool(is_root) and all(pair[0] in _MARKET_NAMES or pair in _HOME_ROUTES for pair in parse_qsl(parts.query))
 
 
 def _heading_link(layout: Layout) -> str | None:

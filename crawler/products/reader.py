@@ -11,7 +11,17 @@ from crawler.packing import fingerprint
 from crawler.products import breadcrumbs, currencies, fields, page_check, page_details, page_kind, page_role, subject
 from crawler.products.draft import Doubt, Draft, Drafts
 from crawler.products.facts import MOST_VARIANTS, Facts, PlatformData, Variants, inherited
-from crawler.products.sources import json_ld, magento, microdata, open_graph, prestashop, schema, shopify, woocommerce
+from crawler.products.sources import (
+    choices,
+    json_ld,
+    magento,
+    microdata,
+    open_graph,
+    prestashop,
+    schema,
+    shopify,
+    woocommerce,
+)
 from crawler.products.sources.items import Item, types
 from crawler.products.visible import VisiblePage
 
@@ -164,6 +174,7 @@ class _Reader:
             or prestashop.read(layout)
             or magento.read(layout, drafts.first)
             or shopify.read(layout.document, lambda: page.embedded)
+            or choices.read(layout, drafts.first, lambda: page.prices.facts().get("price"))
             or PlatformData([])
         )
         for draft in drafts:

@@ -168,3 +168,52 @@ def test_a_limit_on_variants_is_named_and_keeps_the_same_ones(monkeypatch):
     one, other = (reading(script(group(each))) for each in (members, members[::-1]))
     assert (one.limit, one.observation.missing_variants) == ("only 3 of its 5 variants were read", 2)
     assert {row.sku for row in one.observation.rows} == {row.sku for row in other.observation.rows}
+
+
+def data_variants(*entries):
+    return f'<div data-variants="{escape(json.dumps(entries))}"></div>'
+
+
+def squarespace(label, price, count):
+    money = {"value": price, "currency": "EUR"}
+    return {"id": label, "optionValues": [{"value": label}], "priceMoney": money, "qtyInStock": count}
+
+
+def spree(label, price, in_stock):
+    return {"id": label, "option_values": [{"presentation": label}], "display_price": price, "in_stock": in_stock}
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        '<select><option value="">Choose<option>1 l - €40.00<option>2 l - €55.00 (sold out)</select>',
+        '<label><input type="radio" name="v" data-price="40.00">1 l</label>'
+        '<input type="radio" name="v" data-price="55.00" disabled><label>2 l</label>',
+        data_variants(squarespace("1 l", "40.00", 3), squarespace("2 l", "55.00", 0)),
+        data_variants(spree("1 l", "€40.00", True), spree("2 l", "€55.00", False)),
+    ],
+    ids=["list", "radio buttons", "Squarespace", "Spree"],
+)
+def test_choices_with_whole_prices_are_variants(form):
+    html = script(kettle(offers=offer(availability=IN_STOCK))) + shown(f'<p class="price">€40.00</p>{form}')
+    assert values(html, "variant", "price", "availability") == [
+        ("1 l", "40.00", "InStock"),
+        ("2 l", "55.00", "OutOfStock"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<select><option>Lid (+€40.00)<option>Stand (+€55.00)</select>",
+        "<select><option>Gift box - €4.00<option>Card - €2.00</select>",
+        '<div class="related"><select><option>1 l - €40.00<option>2 l - €55.00</select></div>',
+    ],
+)
+def test_extras_and_other_products_choices_are_no_variants(form):
+    assert values(script(kettle()) + shown(f'<p class="price">€40.00</p>{form}'), "variant") == [None]
+
+
+def test_a_shopware_variant_is_labelled_by_its_chosen_options():
+    form = '<div class="product-detail-configurator"><input><label>S</label><input checked><label>M</label></div>'
+    assert values(script(kettle()) + shown(form), "variant", "sku") == [("M", "K-100")]

@@ -23,6 +23,8 @@ _FORMER = ("compareatprice", "regularprice", "listprice", "originalprice", "oldp
 _CURRENCIES = ("currency", "currencycode", "pricecurrency", "currencyiso")
 _SKUS = ("sku", "productsku", "skucode", "articlenumber", "itemnumber", "productcode", "partnumber")
 _IN_STOCK = ("availability", "stockstatus", "instock", "isinstock", "availableforsale", "available", "isavailable")
+_SOLD_OUT = ("soldout", "issoldout", "outofstock", "isoutofstock")
+_COUNTS = ("stock", "stockquantity", "stocklevel", "inventoryquantity", "quantityavailable")
 _SUBJECTS = frozenset({"product", "productData", "productDetails", "currentProduct"})
 _OPENING = re.compile(r"""(?:[=(:,]\s?|null )(?=\{\s*+"|\[\s*+\{\s*+")|JSON\.parse\((?=")|__next_f\.push\(\[1,(?=")""")
 _MOST_TEXT = 1_500_000
@@ -179,9 +181,19 @@ def _facts(record: Record, in_cents: bool) -> Facts:
             "sku": _text(record, _SKUS),
             "gtin": _text(record, ("gtin", "gtin13", "ean", "upc", "barcode")),
             "brand": _text(record, ("brand", "brandname", "vendor")),
-            "availability": _text(record, _IN_STOCK),
+            "availability": _stock(record),
         }
     )
+
+
+def _stock(record: Record) -> str | None:
+    fields = _folded(record)
+    if stated := _text(record, _IN_STOCK):
+        return stated
+    if is_gone := [value for key in _SOLD_OUT if isinstance(value := fields.get(key), bool)]:
+        return "OutOfStock" if is_gone[0] else "InStock"
+    # Shops that do not count their stock leave a zero.
+    return "InStock" if any(type(count := fields.get(key)) is int and count > 0 for key in _COUNTS) else None
 
 
 def _money(record: Record, keys: tuple[str, ...], in_cents: bool, depth: int = 0) -> tuple[str | None, str | None]:

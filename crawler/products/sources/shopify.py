@@ -14,6 +14,8 @@ def read(document: Document, embedded: Callable[[], Variants]) -> PlatformData |
     if "Shopify" not in document.text:
         return None
     variants = embedded()
+    if not variants:
+        return None
     if len(variants) == 1:  # its price and the rest are read like any other script's
         return PlatformData([{name: variants[0][name] for name in variants[0].keys() & _TRUSTED}], _TRUSTED)
     if any("availability" not in variant for variant in variants):

@@ -1,0 +1,134 @@
+"""Reads variants from the controls that a buyer chooses with, on shops of any other make."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from crawler.products import amounts, stock
+from crawler.products.facts import Facts, PlatformData, Variants, facts, without_price
+from crawler.products.layout import Layout
+from crawler.products.nodes import shown_text
+
+_TRUSTED = frozenset({"variant", "variant_id", "price", "regular_price", "availability"})
+_NO_VARIANT = re.compile("ship|deliver|pay|plan|subscri|purchase|warrant|qty|quantit|filter|sort", re.IGNORECASE)
+_SHOPWARE = "product-detail-configurator"
+
+Record = dict[str, Any]
+
+
+def read(layout: Layout, marked: Facts, shown_price: Callable[[], str | None]) -> PlatformData | None:
+    """Returns the variants that the page's own form offers. `shown_price` gives the price that the page shows."""
+    text = layout.document.text
+    if "data-variants=" in text and len(variants := _in_data(layout)) > 1:
+        return PlatformData(variants, _TRUSTED)
+    if _SHOPWARE in text and (label := _chosen_in_shopware(layout)):
+        return PlatformData([facts({"variant": label})])
+    for variants in _priced_lists(layout):
+        # Without the product's own price among them, they are extras.
+        prices = {marked.get("price"), shown_price()} - {None}
+        own = [each for each in variants if any(amounts.is_same(each["price"], price or "0") for price in prices)]
+        if own:
+            min(own, key=lambda each: "is_shown" not in each).update(
+                {name: marked[name] for name in marked.keys() & {"sku", "gtin"}}
+            )
+            state = {name: marked[name] for name in marked.keys() & {"availability"}}
+            return PlatformData([state | variant for variant in variants], _TRUSTED)
+    return None
+
+
+def _in_data(layout: Layout) -> Variants:
+    """Squarespace and Spree list the variants in an attribute."""
+    nodes = [node for node in layout.document.tree.css('[data-variants^="[{"]')[:30] if _is_own(node, layout)]
+    lists = {node.attributes["data-variants"] or "" for node in nodes}
+    try:
+        entries = json.loads(lists.pop(), parse_float=str, parse_int=str) if len(lists) == 1 else []
+        return [facts(_squarespace(entry) if "priceMoney" in entry else _spree(entry)) for entry in entries]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return []  # another shop's attribute of that name
+
+
+def _squarespace(entry: Record) -> dict[str, str | None]:
+    return {
+        "variant": " / ".join(option["value"] for option in entry["optionValues"]),
+        "variant_id": entry["id"],
+        "sku": entry.get("sku"),
+        "price": entry["salePriceMoney" if entry.get("onSale") else "priceMoney"]["value"],
+        "regular_price": entry["priceMoney"]["value"],
+        "currency": entry["priceMoney"]["currency"],
+        "availability": "InStock" if entry.get("unlimited") or int(entry["qtyInStock"]) > 0 else "OutOfStock",
+    }
+
+
+def _spree(entry: Record) -> dict[str, str | None]:
+    when_gone = "BackOrder" if entry.get("backorderable") else "OutOfStock"
+    return {
+        "variant": " / ".join(option["presentation"] for option in entry["option_values"]),
+        "variant_id": entry["id"],
+        "sku": entry.get("sku"),
+        "price": entry["display_price"],
+        "regular_price": entry.get("display_compare_at_price"),
+        "availability": ("InStock" if entry["in_stock"] else when_gone) if "in_stock" in entry else None,
+    }
+
+
+def _chosen_in_shopware(layout: Layout) -> str:
+    """Each of Shopware's variants has a page of its own, on which its options are chosen."""
+    chosen = layout.document.tree.css(f".{_SHOPWARE} :is(input[checked] + label, option[selected])")
+    return " / ".join(node.attributes.get("title") or shown_text(node) for node in chosen if _is_own(node, layout))
+
+
+def _priced_lists(layout: Layout) -> Iterator[Variants]:
+    """Yields each list or group of radio buttons whose choices all have a whole price, and not just a surcharge."""
+    tree = layout.document.tree
+    groups: dict[object, list[LexborNode]] = {}
+    for control in tree.css(":is(select, input[type=radio])")[:200]:
+        name = control.attributes.get("name") or ""
+        if not _NO_VARIANT.search(name):
+            is_a_list = control.tag == "select"
+            options = (
+                [each for each in control.css("option") if each.attributes.get("value", "?")]
+                if is_a_list
+                else [control]
+            )
+            groups.setdefault(control.mem_id if is_a_list else name, []).extend(options)
+    for choices in groups.values():
+        if len(choices) > 1 and _choice(choices[-1]) and _is_own(choices[0], layout):
+            variants = list(map(_choice, choices))
+            if all(variants) and len({variant["variant"] for variant in variants}) == len(variants):
+                yield variants
+
+
+def _choice(control: LexborNode) -> Facts:
+    attributes = control.attributes
+    text = amounts.normal(shown_text(control if control.tag == "option" else _label_of(control))[:300])
+    prices = list(amounts.find_money(text))
+    if len(prices) > 1 or (prices and re.search(r"[+−] ?$|[ (]-$", text[: prices[0].start])):
+        return {}
+    found = facts(
+        {
+            "variant": without_price(text),
+            "price": text[prices[0].start : prices[0].end] if prices else attributes.get("data-price"),
+            "sku": attributes.get("data-sku"),
+            "availability": "OutOfStock" if "disabled" in attributes else stock.from_words(text),
+            "is_shown": "yes" if attributes.keys() & {"selected", "checked"} else None,
+        }
+    )
+    is_labelled = not prices or found.get("variant") != text
+    return found if found.keys() >= {"variant", "price"} and is_labelled else {}
+
+
+def _label_of(radio: LexborNode) -> LexborNode:
+    following = radio.next
+    while following and not following.is_element_node:
+        following = following.next
+    if following and following.tag == "label":
+        return following
+    return radio.parent if radio.parent and radio.parent.tag == "label" else radio
+
+
+def _is_own(node: LexborNode, layout: Layout) -> bool:
+    place = layout.place_of(node)
+    return not layout.is_aside(place) and not any(each.tag == "article" for each in layout.own_path(place))
