@@ -53,6 +53,13 @@ def labelled_values(layout: Layout) -> Facts:
     return found if "sku" in found else found | _marked_code(layout)
 
 
+def code_in_address(layout: Layout) -> Facts:
+    """Returns the last step of the address as the SKU, if it is a code that the page shows under whatever label."""
+    step = layout.document.url.partition("?")[0].rstrip("/").rpartition("/")[2]
+    at = layout.text.find(f"\n{step}\n") if re.fullmatch(r"(?=.*\d)[A-Z\d]{6,20}", step) else -1
+    return facts({"sku": step}) if at >= 0 and not layout.is_elsewhere(layout.index_at(at + 1)) else {}
+
+
 def model(layout: Layout) -> Facts:
     """Returns "Model: X" beside the heading as the SKU."""
     for _, value, match in _labelled(layout, "model"):

@@ -212,8 +212,7 @@ class _Reader:
         if not _is_complete(page.details | drafts.first):
             drafts.add(self._shown_first(page.from_scripts), "script")
         if "sku" not in drafts.first and len(drafts) == 1:
-            in_address = {} if page.product_id.get("sku") == drafts.first.get("product_id") else page.product_id
-            drafts.add([in_address or page_details.model(layout) or page.product_id], "page")
+            drafts.add([_unlabelled_sku(page, drafts.first)], "page")
         elif "sku" in page.details and drafts and not any("sku" in draft.values for draft in drafts):
             drafts[0].fill({"sku": page.details["sku"]}, "page")
         if "image" not in drafts.first:
@@ -257,6 +256,13 @@ class _Reader:
             del drafts[MOST_VARIANTS:]
         for draft in drafts:
             draft.reconcile(document)
+
+
+def _unlabelled_sku(page: VisiblePage, product: Facts) -> Facts:
+    """Returns a code that the address and the page share, else the model, else the product's id."""
+    in_address = page.product_id or page_details.code_in_address(page.layout)
+    is_the_id = in_address.get("sku") == product.get("product_id")
+    return page_details.model(page.layout) or in_address if is_the_id or not in_address else in_address
 
 
 def _is_complete(product: Facts) -> bool:
