@@ -99,13 +99,18 @@ def local_code(possible: Collection[str], document: Document) -> str | None:
     declared = _declared_codes(document.text).intersection(possible)
     if len(declared) == 1:
         return next(iter(declared))
+    return of_country(possible, document) or _only_choice(possible, document)
+
+
+def of_country(possible: Collection[str], document: Document) -> str | None:
+    """Returns the one of the country that the page's host, region or language names."""
     language, _, region = locale(document).partition("-")
     ending = urls.without_port(urls.site(document.url)).rpartition(".")[2]
     by_host = "" if ending in _GENERIC_ENDINGS and (ending, language) != ("co", "es") else ending
     by_region = "" if region == "us" else region  # en-US is what every theme says until someone changes it
     by_language = "" if language in _WORLD_LANGUAGES else get_global("likely_subtags").get(language, "")[-2:].lower()
     codes = (code for country in (by_host, by_region, by_language) for code in _OF_COUNTRY.get(country, ()))
-    return next((code for code in codes if code in possible), None) or _only_choice(possible, document)
+    return next((code for code in codes if code in possible), None)
 
 
 def _only_choice(possible: Collection[str], document: Document) -> str | None:

@@ -23,6 +23,7 @@ WORKING_FACTS = (
     "top_price",  # of a range
     "offer_count",  # in that range
     "other_prices",  # of the offers that were passed over, with spaces between
+    "traits",  # its size, colour and the like, which label it if it turns out to be a variant
     "is_shown",  # this is the variant that the address or the form chooses
     "variant_urls",  # of variants on pages of their own, with spaces between
 )
@@ -32,6 +33,7 @@ MOST_VARIANTS = 10_000
 
 _OWN_TO_A_VARIANT = PRICES | {
     "sku", "gtin", "mpn", "unit", "availability", "url", "variant", "variant_id", "other_prices", "is_shown",
+    "traits",
 }  # fmt: skip
 _PROSE = {"name": 1000, "description": LONGEST_TEXT, "brand": 200, "variant": 200}
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,2000}>")

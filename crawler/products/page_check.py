@@ -33,9 +33,14 @@ def check_price(drafts: Drafts, page: VisiblePage) -> bool:
             first.doubt(Doubt.UNCLEAR_PRICE)
     elif twin := next((draft for draft in drafts if _is_shown_as(draft.values.get("price"), shown["price"])), None):
         _agree(twin, shown)
+        if len(drafts) == 2 and "regular_price" in shown:
+            drafts[:] = [draft for draft in drafts if draft is twin or not _is_former_offer(draft, shown)]
         if "is_shown" not in first.values and best.role == "price":
             drafts.sort(key=lambda draft: draft is not twin)
     else:
+        former = shown.get("regular_price")
+        drafts.sort(key=lambda draft: not (former and _is_shown_as(draft.values.get("price"), former)))
+        first = drafts[0]
         dispute = f"{first.sources['price']} says {first.values['price']}, and the page shows {shown['price']}"
         is_taken = _settle(drafts, shown, page)
         first.dispute = dispute if is_taken or first.doubts else None
@@ -100,6 +105,13 @@ def _is_shown_as(marked: str | None, shown: str) -> bool:
     return gap <= _CENT or (gap < 1 and "." not in shown)
 
 
+def _is_former_offer(draft: Draft, shown: Facts) -> bool:
+    """An offer that has only a name, at the price that the page strikes out, is no variant."""
+    has_identity = not draft.values.keys().isdisjoint(("sku", "gtin", "variant_id", "url", "traits"))
+    is_marked_up = draft.sources.get("price") != "script"
+    return is_marked_up and not has_identity and _is_shown_as(draft.values.get("price"), shown["regular_price"])
+
+
 def _agree(draft: Draft, shown: Facts) -> None:
     """Takes what stands beside a price that both name."""
     beside = {name: value for name, value in shown.items() if name not in ("price", "sign")}
@@ -145,6 +157,9 @@ def _settle(drafts: Drafts, shown: Facts, page: VisiblePage) -> bool:
         for draft in drafts[1:]:  # markup that is wrong about one variant may be wrong about all
             draft.doubt(Doubt.PRICE_DISAGREES)
         first.drop("regular_price", "unit_price", "unit", "tax", "top_price")
+        local = currencies.of_country(currencies.possible_codes(shown.get("sign", "")), page.layout.document)
+        if local and local != first.values.get("currency") and not is_explained:
+            first.overrule({"currency": local}, "page")  # the markup's amount was one in its own currency
     first.overrule({name: value for name, value in shown.items() if name != "sign"}, "page")
     _take_sign(first, shown.get("sign"))
     return True

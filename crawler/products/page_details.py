@@ -18,6 +18,7 @@ _FIELDS = ("sku", "gtin", "mpn", "brand", "model", "category")
 _MOST_LABELS = 200
 _CODE = re.compile(r"(?=\S*\d|[A-Z-]{4,}$)\w[\w./-]{1,39}(?: \d+\b)*(?=$|[ ,;|)])")
 _CODE_LABEL = re.compile(r" (?:sku|product (?:code|reference|number)|article (?:number|code)|item number) ")
+_BRAND_LABEL = re.compile(" product (?:meta |single )?(?:brand|vendor|manufacturer) ")
 BUY = re.compile(any_of("buying", "buy"), re.IGNORECASE | re.MULTILINE)
 _BUY_CONTROLS = (
     ":is(input[type=submit], input[type=image], input[type=button], form[action*=cart], [name*=add-to-cart])"
@@ -50,6 +51,7 @@ def labelled_values(layout: Layout) -> Facts:
             # A shop's own code may stand under a barcode's name.
             new = facts({field: value}) or facts({"sku": value if field == "gtin" else None})
             found = found | new if is_in_url else new | found
+    found = found if "brand" in found else found | _marked_brand(layout)
     return found if "sku" in found else found | _marked_code(layout)
 
 
@@ -57,7 +59,7 @@ def code_in_address(layout: Layout) -> Facts:
     """Returns the last step of the address as the SKU, if it is a code that the page shows under whatever label."""
     step = layout.document.url.partition("?")[0].rstrip("/").rpartition("/")[2]
     at = layout.text.find(f"\n{step}\n") if re.fullmatch(r"(?=.*\d)[A-Z\d]{6,20}", step) else -1
-    return facts({"sku": step}) if at >= 0 and not layout.is_elsewhere(layout.index_at(at + 1)) else {}
+    return facts({"sku": step}) if at >= 0 and not layout.is_aside(layout.place(layout.index_at(at + 1))) else {}
 
 
 def model(layout: Layout) -> Facts:
@@ -166,6 +168,8 @@ def _stock_words(layout: Layout) -> tuple[str, bool] | None:
         piece = layout.pieces[index]
         if len(piece) >= 90:
             continue
+        if index and layout.pieces[index - 1] == "0" and layout.are_inline(index - 1, index):
+            piece = f"0 {piece}"
         answer = _answer_to_label(layout, index)
         state = answer or stock.from_words(piece)
         if state and not phrase("stock", "conditional").search(piece):
@@ -209,7 +213,12 @@ def _buy_controls(layout: Layout) -> list[LexborNode]:
 
 def _is_disabled(button: Place) -> bool:
     controls = [place for place in button.path[-3:] if place.tag in ("button", "input", "a")]
-    return any("disabled" in place.node.attributes or _DISABLED.search(place.label) for place in controls)
+    return any(
+        "disabled" in (attributes := place.node.attributes)
+        or attributes.get("aria-disabled") == "true"
+        or _DISABLED.search(place.label)
+        for place in controls
+    )
 
 
 def _buy_buttons(layout: Layout) -> list[int]:
@@ -240,6 +249,20 @@ def _next_element(node: LexborNode) -> LexborNode | None:
 def _is_a_pair(layout: Layout, offset: int) -> bool:
     """A bare "Brand" may also head a menu or a filter."""
     return any(place.tag in ("th", "td", "dt") for place in layout.place(layout.index_at(offset)).path[-2:])
+
+
+def _marked_brand(layout: Layout) -> Facts:
+    for index in layout.near_heading(60, 150) if layout.heading else ():
+        piece = layout.pieces[index]
+        is_a_name = len(piece) < 40 and not piece.endswith(":") and not _label_pattern().match(f"{piece}: x")
+        place = layout.place(index)
+        if (
+            is_a_name
+            and _BRAND_LABEL.search(place.labels(2))
+            and not (layout.is_hidden(place) or layout.is_aside(place))
+        ):
+            return facts({"brand": piece}) if len(piece) > 2 and piece != name(layout).get("name") else {}
+    return {}
 
 
 def _marked_code(layout: Layout) -> Facts:

@@ -104,14 +104,16 @@ def _path(url: str) -> str:
 def _united(products: list[Variants]) -> Variants:
     by_code: dict[tuple[str | None, ...], Facts] = {}
     shared: Facts = {}
-    for variants in products:
-        for variant in variants:
-            code = variant.get("sku") or variant.get("gtin")
-            if "price" in variant and (code or "variant" in variant):
-                key = code, variant.get("variant"), variant.get("name")
-                by_code[key] = variant | by_code.get(key, {})
-            else:
-                shared = variant | shared
+    every = [variant for variants in products for variant in variants]
+    if len({variant.get("traits") for variant in every if "price" in variant} - {None}) > 1:
+        every = [{"variant": variant["traits"]} | variant if "traits" in variant else variant for variant in every]
+    for variant in every:
+        code = variant.get("sku") or variant.get("gtin")
+        if "price" in variant and (code or "variant" in variant):
+            key = code, variant.get("variant"), variant.get("name")
+            by_code[key] = variant | by_code.get(key, {})
+        else:
+            shared = variant | shared
     if len(by_code) > 1:
         return [inherited(shared) | variant for variant in by_code.values()]
     return [shared | next(iter(by_code.values()), {})] if products else []

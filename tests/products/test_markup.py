@@ -378,6 +378,7 @@ def test_a_trail_that_names_no_category_gives_way(html, category):
     [
         ("<li>Model: GolfClub<li>Manufactured by: Acme", ("GolfClub", "Acme")),
         ("<li>Product Code: Product 15<li>Model: X-1", ("Product 15", None)),
+        ('<li class="product-vendor"><a href="/acme">Acme</a>', (None, "Acme")),
         ("<li>SKU:<li>Brand:", (None, None)),
     ],
 )

@@ -119,3 +119,16 @@ def test_stock_is_checked_against_words_and_button(marked, words, button, row):
 )
 def test_a_count_of_none_is_sold_out(words, state):
     assert stock.from_words(words) == state
+
+
+@pytest.mark.parametrize(
+    "other", [offer("50.00", name="Regular price"), offer("2.10", name="100+", eligibleQuantity={"minValue": 100})]
+)
+def test_a_named_offer_that_a_visitor_cannot_take_is_no_variant(other):
+    assert values(page("<del>€50.00</del> €40.00", [other, offer(name="Now")]), "price") == ["40.00"]
+
+
+def test_a_converted_price_gets_the_pages_currency():
+    assert values(page("$54.00", offer(priceCurrency="USD")), "price", "currency", url="http://shop.ca/p") == [
+        ("54.00", "CAD")
+    ]

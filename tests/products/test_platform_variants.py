@@ -217,3 +217,19 @@ def test_extras_and_other_products_choices_are_no_variants(form):
 def test_a_shopware_variant_is_labelled_by_its_chosen_options():
     form = '<div class="product-detail-configurator"><input><label>S</label><input checked><label>M</label></div>'
     assert values(script(kettle()) + shown(form), "variant", "sku") == [("M", "K-100")]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        [kettle(size=size) for size in "SL"],
+        kettle(offers=[offer(url=f"/p?size={size}") for size in "SL"]),
+        [
+            {"@type": "ProductGroup", "@id": "#g", "name": "Kettle", "offers": offer()},
+            *({"@type": "Product", "isVariantOf": {"@id": "#g"}, "sku": size, "size": size} for size in "SL"),
+        ],
+    ],
+    ids=["one name and SKU", "addresses", "they name their group"],
+)
+def test_variants_that_no_group_lists(data):
+    assert values(script(data) + shown(""), "variant", "price") == [("S", "40.00"), ("L", "40.00")]

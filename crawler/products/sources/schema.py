@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 from decimal import Decimal
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from crawler.extract.document import Document
 from crawler.products import currencies
@@ -35,6 +35,7 @@ _GTINS = ("gtin", "gtin13", "gtin14", "gtin12", "gtin8", "isbn", "ean", "upc")
 _TRAITS = ("color", "size", "material", "pattern")
 _OF_AN_OFFER = {"price", "regular_price", "currency", "sign", "availability", "tax"}
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_CHOOSES_A_VARIANT = re.compile(r"variant(?:_?id)?|size|colou?r|attribute_.+", re.IGNORECASE)
 _VARIANT_IN_URL = re.compile(r"[?&](?:variant|variation_id)=(\d+)")
 
 
@@ -101,7 +102,7 @@ def _grouped(found: list[tuple[Item, Variants]]) -> list[tuple[Item, Variants]]:
         names = {text(item, "productgroupid"), text(item, "@id")} & groups.keys()
         if names and "hasvariant" not in item:
             name = names.pop()
-            groups[name] = item, [inherited(variants[0]) | variant for variant in groups[name][1]]
+            groups[name] = item, [_in_group(variant, variants[0]) for variant in groups[name][1]]
         elif names:
             groups[names.pop()] = item, variants
         elif "isvariantof" not in item and "inproductgroupwithid" not in item:
@@ -122,17 +123,23 @@ def _variants(item: Item, document: Document) -> Variants:
     if not members:
         return _offered(item, _size_in_address(item, own, document) | own, document)
     offers = _offered(item, {}, document)
-    is_one_offer = len(offers) == 1 and is_same(
-        offers[0].get("top_price", offers[0].get("price", "0")), offers[0].get("price", "0")
-    )
-    of_group = {name: value for name, value in offers[0].items() if name in _OF_AN_OFFER} if is_one_offer else {}
     by_sku = {offer["sku"]: offer for offer in offers if "sku" in offer} if len(offers) > 1 else {}
+    one = {name: offers[0][name] for name in offers[0].keys() & {*_OF_AN_OFFER, "top_price"}}
+    group = one | own if len(offers) == 1 else own
     variants = []
     for member, label in zip(members, _labels(members, own.get("name", "")), strict=True):
         variant = _offered(member, _own_facts(member), document)[0]
-        offer = {} if "price" in variant else by_sku.get(variant.get("sku", ""), of_group)
-        variants.append(inherited(own) | offer | variant | facts({"variant": label}))
+        offer = by_sku.get(variant.get("sku", ""), {})
+        variants.append(_in_group(offer | variant | facts({"variant": label}), group))
     return variants
+
+
+def _in_group(variant: Facts, group: Facts) -> Facts:
+    """A variant without a price takes its group's offer, unless that is a range."""
+    takes_offer = (
+        "price" not in variant and "price" in group and is_same(group.get("top_price", group["price"]), group["price"])
+    )
+    return inherited(group) | {name: group[name] for name in group.keys() & _OF_AN_OFFER if takes_offer} | variant
 
 
 def _labels(members: list[Item], group_name: str) -> list[str]:
@@ -179,7 +186,7 @@ def _offered(item: Item, own: Facts, document: Document) -> Variants:
     if len(listed) == 1:
         return [_offer(listed[0]) | own]
     by_variant: dict[str, list[tuple[Item, Facts]]] = {}
-    for offer in listed:
+    for offer in [offer for offer in listed if not _is_restricted(offer)] or listed:
         found = _offer(offer) | facts({"variant": _variant_name(offer, own)})
         key = found.get("variant", "") + found.get("sku", found.get("gtin", ""))
         by_variant.setdefault(key, []).append((offer, found))
@@ -197,24 +204,27 @@ def _variant_name(offer: Item, product: Facts) -> str | None:
     if name and name != product.get("name") and name != "Default Title":
         return _without_name(name, product.get("name", ""))
     has_code = text(thing, "sku", *_GTINS) or text(offer, "sku")
-    return None if has_code else (text(offer, "url") or "").partition("variant=")[2].partition("&")[0]
+    chosen = parse_qsl((text(offer, "url") or "").partition("?")[2])
+    return None if has_code else " / ".join(value for name, value in chosen if _CHOOSES_A_VARIANT.fullmatch(name))
 
 
 def _best(offers: list[tuple[Item, Facts]], document: Document) -> Facts:
-    """Returns the one that any buyer gets today, in the page's own currency, and new if it can be had new."""
+    """Returns the one that holds today, in the page's own currency, and new if it can be had new."""
     if len(offers) == 1:
         return offers[0][1]
     codes = {found["currency"] for _, found in offers if "currency" in found}
     local = currencies.local_code(codes, document) if len(codes) > 1 else None
+    prices = [found["price"] for _, found in offers if "price" in found]
+    lowest = min(prices, key=Decimal, default=None)
 
     def standing(pair: tuple[Item, Facts]) -> tuple[bool, ...]:
         offer, found = pair
         is_foreign, is_gone = bool(local and found.get("currency") != local), found.get("availability") in GONE
         is_used = term((text(offer, "itemcondition") or "new")[:200]) not in ("new", "newcondition")
-        return "price" not in found, _is_restricted(offer), is_foreign, not _holds_today(offer), is_gone, is_used
+        is_a_sale = "pricevaliduntil" in offer and found.get("price") == lowest
+        return "price" not in found, is_foreign, not _holds_today(offer), is_gone, is_used, not is_a_sale
 
-    others = " ".join(found["price"] for offer, found in offers if "price" in found and not _is_restricted(offer))
-    return min(offers, key=standing)[1] | ({"other_prices": others} if others else {})
+    return min(offers, key=standing)[1] | ({"other_prices": " ".join(prices)} if prices else {})
 
 
 def _holds_today(offer: Item) -> bool:
@@ -249,6 +259,7 @@ def _own_facts(item: Item) -> Facts:
             "mpn": text(item, "mpn"),
             "brand": text(item, "brand", "manufacturer", inner=("name", "@value")),
             "variant": _traits(item) if "isvariantof" in item or "inproductgroupwithid" in item else None,
+            "traits": _traits(item),
             "category": text(item, "category", inner=("name", "@value")),
             "image": text(item, "image", inner=("url", "contenturl")),
             "description": text(item, "description"),
