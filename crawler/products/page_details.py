@@ -51,11 +51,13 @@ def labelled_values(layout: Layout) -> Facts:
             # A shop's own code may stand under a barcode's name.
             new = facts({field: value}) or facts({"sku": value if field == "gtin" else None})
             found = found | new if is_in_url else new | found
+    if found.get("sku", " ") not in layout.document.url:
+        found |= _code_in_address(layout)
     found = found if "brand" in found else found | _marked_brand(layout)
     return found if "sku" in found else found | _marked_code(layout)
 
 
-def code_in_address(layout: Layout) -> Facts:
+def _code_in_address(layout: Layout) -> Facts:
     """Returns the last step of the address as the SKU, if it is a code that the page shows under whatever label."""
     step = layout.document.url.partition("?")[0].rstrip("/").rpartition("/")[2]
     at = layout.text.find(f"\n{step}\n") if re.fullmatch(r"(?=.*\d)[A-Z\d]{6,20}", step) else -1

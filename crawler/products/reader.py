@@ -260,7 +260,7 @@ class _Reader:
 
 def _unlabelled_sku(page: VisiblePage, product: Facts) -> Facts:
     """Returns a code that the address and the page share, else the model, else the product's id."""
-    in_address = page.product_id or page_details.code_in_address(page.layout)
+    in_address = page.product_id
     is_the_id = in_address.get("sku") == product.get("product_id")
     return page_details.model(page.layout) or in_address if is_the_id or not in_address else in_address
 
