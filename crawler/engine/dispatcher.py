@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from typing import NamedTuple, cast
 
 from crawler import urls
+from crawler.engine import feeds
 from crawler.engine.admission import Admission
 from crawler.engine.host_health import HostHealth
+from crawler.engine.markets import Markets
 from crawler.engine.robots_gate import RobotsAnswers, RobotsGate
 from crawler.model.tasks import Cause, Content, Problem, Task
 from crawler.policy.scope import OUTSIDE
@@ -24,7 +26,9 @@ class Claim(NamedTuple):
 class Dispatcher:
     """Leases the entries that may be requested now, and owns the list of what this machine has in flight."""
 
-    def __init__(self, work: UnitOfWork, gate: RobotsGate, admission: Admission, host_health: HostHealth) -> None:
+    def __init__(
+        self, work: UnitOfWork, gate: RobotsGate, admission: Admission, host_health: HostHealth, markets: Markets
+    ) -> None:
         self._work = work
         self._frontier = work.frontier
         self._settings = work.run.settings
@@ -32,6 +36,7 @@ class Dispatcher:
         self._robots_answers = RobotsAnswers(work, gate, host_health)
         self._admission = admission
         self._host_health = host_health
+        self._markets = markets
         self._blocked: set[str] = set()  # hosts that get nothing else until their answers are in
         self._out: dict[int, str] = {}  # the host of each task that this machine has in flight
 
@@ -41,34 +46,46 @@ class Dispatcher:
 
     def claim(self, room: int, room_for_suspects: int, machine: int, share: float = 1.0) -> Claim:
         """`share` is this machine's part of each host's --concurrency."""
-        work = self._work
         self._queue_retries()
-        wanted = self._turns(room, share)
+        busy = Counter(self._frontier.in_flight())
+        wanted = self._turns(room, share, busy)
         heads = self._frontier.heads(wanted) if wanted else []
+        tasks, has_more = self._lease(heads, busy, room_for_suspects, machine)
+        given, passed_over = (
+            Counter(each.host for each in heads),
+            {each.host for each in heads if each.state == "queued"},
+        )
+        for name, count in wanted.items():
+            if given[name] < count and name not in passed_over:
+                self._work.hosts[name].ready = False
+                has_more = has_more or not tasks  # its share of the room is free for the next host
+        self._markets.finish_claim()
+        return Claim(tasks, has_more)
+
+    def _lease(self, heads: list[Entry], busy: Counter[str], room_for_suspects: int, machine: int) -> Claim:
+        work = self._work
         self._admission.prepare(heads)
         work.jar.load(entry.url for entry in heads)
+        self._markets.prepare(heads)
         earlier = self._frontier.visits([entry.previous for entry in heads if entry.previous])
         tasks, has_more = [], False
         for entry in heads:
-            wanted[entry.host] -= 1
-            if entry.host in self._blocked or (entry.crashes and not room_for_suspects):
-                continue
             host = work.hosts[entry.host]
-            if self._robots_answers.obey_crawl_delay(host, entry):
+            if host.name in self._blocked or (entry.crashes and not room_for_suspects):
+                continue
+            if busy[host.name] and self._markets.needs_host_alone(host, entry):
                 self._blocked.add(host.name)
+            elif self._robots_answers.obey_crawl_delay(host, entry):
+                self._blocked.add(host.name)
+                has_more = True
             elif task := self._task(host, entry, earlier[entry.previous].content if entry.previous else None):
                 room_for_suspects -= task.suspect
+                busy[host.name] += 1
                 entry.lease_to(machine)
-                host.pace.sent(self._host_health.limits(host), work.now)
+                self._send(host, entry, task)
                 tasks.append(task)
-                self._out[entry.url_id] = entry.host
-                continue
-            has_more = True
-        passed_over = {entry.host for entry in heads if entry.state == "queued"}
-        for name, unmet in wanted.items():
-            if unmet and name not in passed_over:
-                work.hosts[name].ready = False
-                has_more = has_more or not tasks  # its share of the room is free for the next host
+            else:
+                has_more = True
         return Claim(tasks, has_more)
 
     def _queue_retries(self) -> None:
@@ -79,59 +96,71 @@ class Dispatcher:
                 self._work.queue(entry)
             self._frontier.flush()
 
-    def _turns(self, room: int, share: float) -> dict[str, int]:
+    def _turns(self, room: int, share: float, in_flight: Counter[str]) -> dict[str, int]:
         """Returns how many requests each host may get now."""
-        in_flight, now = self._frontier.in_flight(), self._work.now
+        run, now = self._work.run, self._work.now
         own, most = Counter(self._out.values()), math.ceil(self._settings.concurrency * share)
         self._blocked.intersection_update(own)
-        if self._settings.max_pages is not None:
-            room = min(room, self._settings.max_pages - self._work.run.fetched - sum(in_flight.values()))
+        limit = self._settings.max_pages
+        pages_left = room if limit is None else limit - run.fetched - in_flight.total()
         wanted = {}
-        enough = room + len(in_flight) + len(self._work.run.moved_to)
-        for host in self._work.hosts.due(now, enough) if room > 0 else []:
-            busy = in_flight.get(host.name, 0)
+        for host in self._work.hosts.due(now, room + len(in_flight) + len(run.moved_to)) if room > 0 else []:
+            busy = in_flight[host.name]
             allowance = min(host.pace.allowance(self._host_health.limits(host), busy, now), most - own[host.name])
             if host.health.on_hold:
                 host.ready, allowance = False, 0
-            elif host.health.in_doubt or host.name in self._blocked:
+            elif host.health.in_doubt or host.market.step or host.name in self._blocked:
                 allowance = 0 if busy else 1
-            if (count := min(room, allowance)) > 0:
+            if (count := min(room, allowance, 1 if host.market.step else pages_left)) > 0:  # a check is no page
                 wanted[host.name] = count
-                if not (room := room - count):
+                room, pages_left = room - count, pages_left - count
+                if not room:
                     break
         return wanted
 
     def _task(self, host: Host, entry: Entry, earlier: Content | None) -> Task | None:
         """Returns the entry's own task or one that must come first. None if the entry has left the queue instead."""
-        url, now = entry.address, self._work.now
+        url = entry.address
         if entry.role == "page" and not entry.is_start and not self._admission.scope.holds(url):
             entry.skip(OUTSIDE)
-            return None
-        if problem := self._gate.why_unreadable(url) or _written_off(host):
+        elif problem := self._gate.why_unreadable(url) or _written_off(host):
             entry.fail(problem)
-            return None
-        if robots_file := self._gate.file_to_fetch(url, now):
-            task = Task(entry.url_id, robots_file, "robots")
-        elif problem := self._admission.late_objection(entry):
+        elif robots_file := self._gate.file_to_fetch(url, self._work.now):
+            return Task(entry.url_id, robots_file, "robots")
+        elif entry.role != "probe" and (problem := self._admission.late_objection(entry)):
             entry.skip(problem)
-            return None
+            host.market.end_retrial(entry.url_id)
         elif host.health.in_doubt:
             probed = host.health.last_good or f"{urls.origin(url)}/"
-            task = Task(entry.url_id, url if self._gate.objection(probed) else probed, "page", probe="health")
-        else:
-            task = self._own_task(entry, earlier)
+            return Task(entry.url_id, url if self._gate.objection(probed) else probed, "page", probe="health")
+        elif task := self._markets.probe(host, entry):
+            return task
+        elif entry.role == "probe":
+            entry.succeed()
+        elif not self._markets.diverts(host, entry):
+            return self._own_task(entry, earlier)
+        return None
+
+    def _send(self, host: Host, entry: Entry, task: Task) -> None:
+        now, limits = self._work.now, self._host_health.limits(host)
+        task.is_isolated = task.is_isolated or entry.role == "external"
+        if not task.is_isolated:
+            task.cookies = self._work.jar.cookies(task.url)
+        if task.role == "page" and not task.probe:
+            self._markets.send(host, entry, task)
         # A recrawl has pages queued from the outset, but the start page may set the cookie that chooses their currency.
         goes_alone = task.start and self._work.run.id > 1 and host.health.last_good is None
         if goes_alone or task.probe or task.role == "robots":
             self._blocked.add(host.name)
-        task.cookies = self._work.jar.cookies(task.url) if entry.role != "external" else []
-        task.sent_at, task.pause = now, host.pace.spacing(self._host_health.limits(host))
-        return task
+        task.sent_at, task.pause = now, host.pace.spacing(limits)
+        host.pace.sent(limits, now)
+        self._out[entry.url_id] = host.name
 
     def _own_task(self, entry: Entry, earlier: Content | None) -> Task:
         task = Task(entry.url_id, entry.address, entry.role, start=entry.is_start, suspect=entry.crashes > 0)
         # A 304 would bring neither the start page's cookies nor its feed.
         task.validators = None if entry.is_start else self._validators(earlier)
+        task.feed = feeds.feed_of(self._work, entry)
         is_only_checked = entry.role == "asset" or (entry.role == "external" and not self._settings.fragments)
         task.method = "HEAD" if is_only_checked and not entry.deferrals else "GET"
         return task

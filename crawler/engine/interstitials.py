@@ -179,10 +179,12 @@ class Interstitials:
     def _is_suspect(self, page: _Page) -> bool:
         if page.traits.text_id is None:
             was_a_page = page.entry.previous and page.before and page.before.text_hash is not None
-            if was_a_page and (page.had_products or page.entry.is_start):
+            is_no_file = page.content.content_type in (None, "text/plain")
+            if was_a_page and (is_no_file or page.had_products or page.entry.is_start):
                 _reject(page.result, Problem("interstitial", _NO_HTML))
             return False
-        return page.is_bare or page.is_changed or page.entry.promising
+        is_new = page.before is None and self._work.run.id > 1
+        return page.is_bare or page.is_changed or is_new or page.entry.promising
 
     def _count(self, page: _Page) -> None:
         text, is_new = self._texts[page.text_key], page.before is None

@@ -10,6 +10,7 @@ from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.interstitials import screen_run
 from crawler.engine.known_pages import queue_known_pages, queue_start_urls
+from crawler.engine.markets import withdraw_unchecked
 from crawler.errors import UsageError
 from crawler.fetch.credentials import given_by_user
 from crawler.log import warn
@@ -33,7 +34,8 @@ def begin(database: Database, options: Options, before: Run | None) -> Run:
     if before and set(map(urls.site, before.settings.url)) == set(map(urls.site, run.settings.url)):
         run.moved_to = list(before.moved_to)
     for host in work.hosts.every():
-        host.begin_run()
+        # A crawl's own session can be replaced, but the user's must not meet a switch twice.
+        host.begin_run(keeps_switches=bool(run.settings.cookie or run.settings.cookie_file))
     _hold_moved_sites(work)
     RepeatedTexts(database).empty()
     is_new_visitor = not (before and _continues_visit(before.settings, run.settings))
@@ -83,6 +85,8 @@ def close(work: UnitOfWork) -> None:
     while discovery.follow_stored_links():
         work.frontier.flush()
         work.frontier.forget()
+    withdraw_unchecked(work)
+    work.frontier.flush()
     screen_run(work)
     if run.got_a_page:
         run.state, run.ended_at = "limited" if run.unfinished else "finished", int(work.now)

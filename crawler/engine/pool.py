@@ -16,7 +16,7 @@ from typing import Any
 
 from crawler.config.settings import Settings
 from crawler.errors import CrawlError
-from crawler.model.tasks import Problem, Result, Task
+from crawler.model.tasks import MAX_LOADING_TIME, Problem, Result, Task
 from crawler.stop import STOP_SIGNALS
 
 _MOST_BY_DEFAULT = 8  # one coordinator keeps about this many busy
@@ -106,6 +106,7 @@ class Pool:
                 except (EOFError, OSError):
                     self._replace(worker, arrived)
         overdue = time.monotonic() - 2 * self._settings.timeout - _STUCK_AFTER
+        overdue -= MAX_LOADING_TIME if self._settings.render != "never" else 0
         for worker in list(self._workers):
             if worker.tasks and max(next(iter(worker.tasks.values()))[1], worker.heard_at) < overdue:
                 self._replace(worker, arrived)

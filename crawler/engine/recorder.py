@@ -1,10 +1,11 @@
 """Records a turn's results: outcomes, links, products, cookies and pace, all within the caller's transaction."""
 
-from crawler.engine import products, sitemaps
+from crawler.engine import feeds, products, sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.host_health import HostHealth
 from crawler.engine.interstitials import Interstitials
+from crawler.engine.markets import Markets
 from crawler.engine.redirects import Redirects
 from crawler.engine.robots_gate import RobotsAnswers, RobotsGate
 from crawler.engine.unchanged import take_over
@@ -21,7 +22,13 @@ class Recorder:
     """Ends the lease of each result, and owns the order in which the engine's other parts hear of it."""
 
     def __init__(
-        self, work: UnitOfWork, gate: RobotsGate, admission: Admission, discovery: Discovery, host_health: HostHealth
+        self,
+        work: UnitOfWork,
+        gate: RobotsGate,
+        admission: Admission,
+        discovery: Discovery,
+        host_health: HostHealth,
+        markets: Markets,
     ) -> None:
         self._work = work
         self._frontier = work.frontier
@@ -30,6 +37,7 @@ class Recorder:
         self._admission = admission
         self._discovery = discovery
         self._host_health = host_health
+        self._markets = markets
         self._robots_answers = RobotsAnswers(work, gate, host_health)
         self._redirects = Redirects(work, admission, discovery)
         self._interstitials = Interstitials(work, admission)
@@ -43,7 +51,7 @@ class Recorder:
         ]
         self._admission.prepare([entry for entry, _, _ in ours])
         repeated = self._interstitials.screen(ours)
-        work.jar.put(cookie for entry, _, result in ours if entry.role != "external" for cookie in result.cookies)
+        work.jar.put(cookie for _, task, result in ours if not task.is_isolated for cookie in result.cookies)
         own = [(entry, task, result) for entry, task, result in ours if self._is_own_answer(entry, task, result)]
         for entry, task, result in own:
             self._record(entry, task, result, entry.url_id in repeated)
@@ -53,7 +61,10 @@ class Recorder:
         read = [(entry, result) for entry, _, result in own if entry.state == "ok" and result.content]
         contents.add_blobs(work.database, {key: blob for _, result in read for key, blob in result.blobs.items()})
         new = take_over(work, [entry for entry, _, result in own if entry.state == "ok" and not result.content])
+        feeds.begin(work, self._admission, read)
         self._discovery.record([(entry, result) for entry, _, result in own], new | products.record(work, read))
+        feeds.record(work, self._admission, read)
+        self._markets.record(own)
 
     def _is_own_answer(self, entry: Entry, task: Task, result: Result) -> bool:
         """Returns whether the result says anything of its entry, and records it here if not."""
@@ -66,13 +77,22 @@ class Recorder:
             self._work.queue(entry)
             self._robots_answers.record(host, entry, result)
         elif task.probe:
-            self._work.queue(entry)
-            self._host_health.probed(host, result)
+            self._record_probe(host, entry, task, result)
         elif task.role != entry.role:  # it has turned out to be a page meanwhile
             self._admission.judge(entry)
         else:
             return True
         return False
+
+    def _record_probe(self, host: Host, entry: Entry, task: Task, result: Result) -> None:
+        if entry.role == "probe":
+            entry.succeed()
+        else:
+            self._work.queue(entry)
+        if task.probe == "market":
+            self._markets.record_probe(host, task, result)
+        else:
+            self._host_health.probed(host, result)
 
     def _record(self, entry: Entry, task: Task, result: Result, is_repeated: bool) -> None:
         """Leaves a redirect leased."""

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from crawler.engine import lifecycle
+from crawler.engine import feeds, lifecycle
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.dispatcher import Claim, Dispatcher
 from crawler.engine.host_health import HostHealth
+from crawler.engine.markets import Markets
 from crawler.engine.recorder import Recorder
 from crawler.engine.redirects import release_moved_sites
 from crawler.engine.robots_gate import RobotsGate
@@ -46,9 +47,11 @@ class Scheduler:
         self.work = work = UnitOfWork(database, run)
         self._machine = machine
         admission, host_health = Admission(work, gate), HostHealth(work)
+        self._admission = admission
         self._discovery = Discovery(work, admission)
-        self._recorder = Recorder(work, gate, admission, self._discovery, host_health)
-        self._dispatcher = Dispatcher(work, gate, admission, host_health)
+        self._markets = markets = Markets(work, gate, admission, self._discovery)
+        self._recorder = Recorder(work, gate, admission, self._discovery, host_health, markets)
+        self._dispatcher = Dispatcher(work, gate, admission, host_health, markets)
         self._beaten_at: float | None = None
         self._present_since = 0.0
         self._share = 1.0  # of all machines' workers
@@ -90,6 +93,7 @@ class Scheduler:
             self._dispatcher.heard(task for task, _ in arrived)
             self._recorder.record(arrived, self._machine.id)
             tasks, has_more = self._claim(room, room_for_suspects)
+            has_more = feeds.advance(work, self._admission) or has_more
             # If this commits without our hearing of it, a new lease would let an old result count twice.
             claimed = {task.url_id for task in tasks}
             self.unrecorded = [each for each in arrived if each[0].url_id not in claimed]
@@ -99,11 +103,7 @@ class Scheduler:
             is_time = is_idle or work.run.settings.max_depth is not None
             has_followed = is_time and self._discovery.follow_stored_links()
             turn = Turn(tasks, 0.0 if has_followed or has_more else self._wait())
-            if is_idle and room and turn.wait is None and release_moved_sites(work):
-                turn.wait = 0.0
-            if is_idle and room and turn.wait != 0:
-                turn.is_over = self._end_if_done(turn.wait is None)
-            return turn
+            return self._end_if_done(turn) if is_idle and room and turn.wait != 0 else turn
 
     def _claim(self, room: int, room_for_suspects: int) -> Claim:
         """If work is scarce, a machine leaves the others their share of each host. If not, it keeps to few hosts."""
@@ -133,8 +133,15 @@ class Scheduler:
         moments = [due for due in (work.hosts.next_due(work.now), work.frontier.next_retry()) if due]
         return max(0.0, min(moments) - work.now) if moments else None
 
-    def _end_if_done(self, is_nothing_due: bool) -> bool:
-        if not self.work.run.unfinished or self.work.run.is_at_limit:
-            lifecycle.close(self.work)
-            return True
-        return is_nothing_due and not any(self.work.hosts.due(self.work.now, 1))  # all hosts given up
+    def _end_if_done(self, turn: Turn) -> Turn:
+        """Takes a turn that has left nothing in flight."""
+        work, run = self.work, self.work.run
+        if turn.wait is None and release_moved_sites(work):
+            return Turn(wait=0.0)
+        is_done = not run.unfinished or run.is_at_limit
+        if (is_done or turn.wait is None) and self._markets.queue_last_checks():
+            return Turn(wait=0.0 if any(work.hosts.due(work.now, 1)) and not turn.wait else self._wait())
+        if is_done:
+            lifecycle.close(work)
+        turn.is_over = is_done or (turn.wait is None and not any(work.hosts.due(work.now, 1)))  # all hosts given up
+        return turn

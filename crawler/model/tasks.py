@@ -19,6 +19,7 @@ Cause = Literal[
 ]  # fmt: skip
 
 GONE_STATUSES = 404, 410
+MAX_LOADING_TIME = 600.0  # for which a browser may go on loading more of one listing
 
 
 class Problem(NamedTuple):
@@ -86,6 +87,7 @@ class Task:
     feed: Feed | None = None  # which one, if the role is "feed"
     suspect: bool = False  # a worker died while it held this task
     pause: float = 0.0  # the host's least time between two requests, for those that a browser sets off
+    is_isolated: bool = False  # it is kept out of the crawl's session, and the cookies that it gets are not stored
     probe: Literal["health", "market"] | None = None  # a known page is read again, only to learn about its host
 
 

@@ -20,7 +20,7 @@ _ACTION = re.compile(
     rf"/(?=[a-z])(?:{_VERB}|(?:product_)?{_BASKET}/(?:index/)?{_CHANGE}|(?:currency|store|language)/(?:switch|set|change)"
     r"|currency/[a-z]{3})"
     r"(?:\.\w+)?(?:[/?;]|$)"
-    rf"|[?&](?:{_VERB}|remove_item|mylogout|(?:id_|wmc-)?currency(?:_?code)?|___store)(?:[=&]|$)"
+    rf"|[?&](?:{_VERB}|remove_item|mylogout)(?:[=&]|$)"
     rf"|[?&](?:action|act|do|task|cmd|op|route|fnc)=(?:[\w-]+(?:[./-]|%2F))*"
     rf"(?:{_VERB}|{_CHANGE}(?:_product)?|buy_now|tobasket)(?:&|$)"
     rf"|/{_BASKET}(?:\.\w+)?/?\?(?:.*&)?{_CHANGE}(?:[=&]|$)",

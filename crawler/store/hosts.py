@@ -8,8 +8,10 @@ from itertools import islice
 from typing import Any
 
 from crawler.errors import StateError
+from crawler.policy.market import Market
 from crawler.policy.pace import Pace
 from crawler.policy.retry import Health
+from crawler.policy.switches import Switches
 from crawler.store.database import Row
 from crawler.store.records import Records
 
@@ -25,6 +27,15 @@ HEALTH_NAMES = {
     "failed_probes": "failures", "written_off": "written_off", "given_up": "given_up", "mapped": "mapped",
     "on_hold": "on_hold",
 }  # fmt: skip
+MARKET_NAMES = {
+    "entrances": "entrances", "reference": "reference", "offer": "offer", "seen": "seen", "unchecked": "unchecked",
+    "window": "window", "suspects": "suspects", "undo": "undo", "cookie_changes": "cookie_changes",
+    "cleared": "cleared", "retrial": "retrial", "step": "step", "route": "route", "trial_cookies": "trial_cookies",
+    "tries": "tries", "checks": "checks", "unexplained": "unexplained", "repricings": "repricings",
+    "was_lost": "was_lost", "read_between": "read_between", "risk_at": "risk_at", "keeps_window": "keeps_window",
+}  # fmt: skip
+SWITCHES_NAMES = {"parameters": "parameters", "addresses": "addresses", "folders": "folders"}
+_NAMES = PACE_NAMES, HEALTH_NAMES, MARKET_NAMES, SWITCHES_NAMES
 
 
 class _Json:
@@ -38,7 +49,7 @@ class _Json:
     def read(self) -> dict[str, Any]:
         """Returns the values by attribute. One that an older release did not store is left to its default."""
         try:
-            stored = json.loads(self._text)
+            stored = json.loads(self._text or "{}")
             values = {attribute: stored[name] for attribute, name in self._names.items() if name in stored}
         except (ValueError, TypeError):
             raise StateError("The record of a host is damaged. Restore the state, or use another --state.") from None
@@ -57,18 +68,19 @@ class _Json:
 
 @dataclass
 class Host:
-    """One host's place among the others, with its pace and its health."""
+    """One host's place among the others, with its pace, its health and the market that it shows."""
 
     name: str
     ready: bool = False  # it may have queued URLs
     pace: Pace = field(default_factory=Pace)
     health: Health = field(default_factory=Health)
-    texts: tuple[_Json, _Json] = field(
-        default_factory=lambda: (_Json(PACE_NAMES), _Json(HEALTH_NAMES)), repr=False, compare=False
-    )
+    market: Market = field(default_factory=Market)
+    switches: Switches = field(default_factory=Switches)
+    texts: list[_Json] = field(default_factory=lambda: list(map(_Json, _NAMES)), repr=False, compare=False)
 
-    def begin_run(self) -> None:
-        self.ready, self.pace, self.health = False, self.pace.for_next_run(), Health()
+    def begin_run(self, keeps_switches: bool) -> None:
+        self.ready, self.pace, self.health, self.market = False, self.pace.for_next_run(), Health(), Market()
+        self.switches = self.switches if keeps_switches else Switches()
 
     def resume(self) -> None:
         self.ready = True
@@ -92,7 +104,7 @@ class Hosts(Records[str, Host]):
     """The hosts that a transaction works on."""
 
     table = "hosts"
-    columns = ("name", "ready", "due", "pace", "health")
+    columns = ("name", "ready", "due", "pace", "health", "market", "switches")
 
     def due(self, now: float, most: int) -> Iterator[Host]:
         """Those with work whose turn has come, the longest waiting first. Each is unpacked only when it is reached."""
@@ -114,12 +126,13 @@ class Hosts(Records[str, Host]):
         return Host(key)
 
     def _from_row(self, row: Row) -> Host:
-        pace, health = _Json(PACE_NAMES, row[3]), _Json(HEALTH_NAMES, row[4])
-        return Host(row[0], bool(row[1]), Pace(**pace.read()), Health(**health.read()), (pace, health))
+        texts = list(map(_Json, _NAMES, row[3:]))
+        pace, health, market, switches = (text.read() for text in texts)
+        return Host(row[0], bool(row[1]), Pace(**pace), Health(**health), Market(**market), Switches(**switches), texts)
 
     def _to_row(self, host: Host) -> Row:
-        pace, health = host.texts
-        return host.name, int(host.ready), host.pace.due, pace.of(vars(host.pace)), health.of(vars(host.health))
+        parts = map(vars, (host.pace, host.health, host.market, host.switches))
+        return host.name, int(host.ready), host.pace.due, *map(_Json.of, host.texts, parts)
 
 
 def _due(host: Host) -> float:

@@ -8,7 +8,7 @@ import pytest
 
 import crawler
 from tests.support.simulator import SHOP
-from tests.support.site import Reply, links, product, text
+from tests.support.site import Reply, links, product, shop, text
 
 
 def pages(count, answer=lambda _: None):
@@ -121,3 +121,32 @@ def test_it_slows_as_answers_slow(web):
     web.crawl(pages(150), rate=4)
     assert between(web, 30, 40) < between(web, 5, 15) / 2
     assert gaps(web.log)[-1] == pytest.approx(0.25, abs=0.001)
+
+
+def test_a_new_user_agent_gets_its_own_crawl_delay_at_once(web):
+    rules = text("User-agent: slow\nCrawl-delay: 3\n")
+    web.crawl(shop(10) | {"/robots.txt": rules}, max_pages=4)
+    first = len(web.log) - 1
+    web.resume(user_agent="slow", max_pages=20)
+    assert min(gaps(web.log[first:])) >= 3
+
+
+def test_shopifys_430_pauses_the_host_and_costs_no_page(web):
+    def refusing(page):
+        return lambda request: Reply("", 430) if 0.12 < request.time < 3 else page
+
+    assert web.crawl({path: refusing(page) for path, page in shop(30).items()}).products == 30
+    assert sum(0.2 < hit.time < 3 for hit in web.log) < 12
+
+
+@pytest.mark.parametrize("during_the_run", [False, True])
+def test_a_clock_that_is_set_back_holds_nothing_up(web, during_the_run):
+    def broken(_):
+        web.time -= 86400 * (during_the_run and web.time > 86400)
+        return Reply("", 500)
+
+    web.time = 86400
+    web.stop_when = lambda: not during_the_run and "/broken" in web.paths()
+    web.crawl(shop(5) | {"/": links("/list?page=0", "/broken"), "/broken": broken}, delay=1)
+    web.time = web.time if during_the_run else 0
+    assert web.resume().products == 5 and web.time < 60

@@ -35,7 +35,7 @@ def test_a_loop_fails_and_says_so(web, length, cookie):
     hops = {f"/{n}": redirect(f"/{(n + 1) % length}", **cookie) for n in range(length)}
     status = web.crawl({"/": links("/0", "/a"), "/a": A, **hops})
     assert status.state == "finished" and "a redirect loop" in web.summary()
-    assert len(web.paths()) <= 2 + length * (7 if cookie else 1)
+    assert len(web.paths()) <= 2 + (length * 7 + 3 if cookie else length)  # a cookie has the market checked
 
 
 def test_a_chain_without_end_is_cut(web):

@@ -136,3 +136,19 @@ def test_a_sitemap_of_full_size_is_queued_whole_whatever_the_limit_on_pages(web)
     sitemap = text(urlset(*(f"/{n}" for n in range(50_000))), "text/xml")
     status = web.crawl({"/sitemap.xml": sitemap, "*": "A page"}, max_pages=2, max_size="1k")
     assert (status.state, status.fetched + status.queued) == ("limited", 50_001)
+
+
+@pytest.mark.parametrize("page", ["<h1>Hetki vain</h1>", text("Closed today")], ids=["page", "text"])
+def test_a_page_in_place_of_robots_txt_lifts_no_rule(web, page):
+    routes = web.serve({"/robots.txt": text("User-agent: *\nDisallow: /b"), "/": links("/b"), "/b": "Private"})
+    web.start()
+    routes["/robots.txt"] = page
+    web.time += 7 * 86400
+    crawler.recrawl(state=web.state)
+    assert web.paths() == ["/", "/"]
+
+
+def test_a_maintenance_page_is_not_taken_for_a_missing_robots_txt(web):
+    with pytest.raises(crawler.CrawlError, match=r"robots\.txt cannot be read: a maintenance page"):
+        web.crawl({"/robots.txt": "<h1>Down for maintenance</h1>", "/": "Hello"})
+    assert web.paths() == []

@@ -33,7 +33,7 @@ def test_what_the_site_holds(options, inside, outside):
     ["/?add-to-cart=7", "/tea?x=1&add_to_wishlist=7", "/cart/add?id=7", "/checkout/cart/add/product/7/", "/cart?add=1",
      "/wishlist/index/add/", "/addToBasket.aspx?id=7", "/cart?remove_item=a1", "/index.php?route=checkout/cart/add",
      "/logout", "/account/Sign-Out/", "/my-account/customer-logout/?_wpnonce=1", "/wp-login.php?action=logout",
-     "/?currency=USD", "/currency/usd", "/directory/currency/switch/currency/EUR/", "/set-language/de"],
+     "/currency/usd", "/directory/currency/switch/currency/EUR/", "/set-language/de"],
 )  # fmt: skip
 def test_a_link_that_acts_is_followed_only_on_request(path):
     assert scope().objection(SHOP + path, 1).cause == "action"

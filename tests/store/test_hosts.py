@@ -1,4 +1,10 @@
-from crawler.store.hosts import Hosts
+import pytest
+
+from crawler.policy.market import Market
+from crawler.policy.pace import Pace
+from crawler.policy.retry import Health
+from crawler.policy.switches import Switches
+from crawler.store.hosts import HEALTH_NAMES, MARKET_NAMES, PACE_NAMES, SWITCHES_NAMES, Hosts
 
 
 def add(database, **dues):
@@ -25,3 +31,19 @@ def test_a_change_inside_a_list_is_stored(database):
         hosts["a"].health.failing.append(url_id)
         hosts.flush()
     assert Hosts(database)["a"].health.failing == [7, 8]
+
+
+@pytest.mark.parametrize(
+    ("kind", "names"),
+    [(Pace, PACE_NAMES), (Health, HEALTH_NAMES), (Market, MARKET_NAMES), (Switches, SWITCHES_NAMES)],
+)
+def test_every_field_has_a_stored_name(kind, names):
+    assert vars(kind()).keys() == names.keys()
+
+
+def test_a_host_of_format_1_is_read(database):
+    row = "a", 1, 5.0, '{"due": 5.0, "gap": 2.0}', '{"struck": [7], "struck_at": 3.0, "acquittals": 2, "failures": 1}'
+    database.insert("hosts", ["name", "ready", "due", "pace", "health"], [row])
+    host = Hosts(database)["a"]
+    assert host.pace == Pace(due=5.0, gap=2.0)
+    assert host.health == Health(failing=[7], failing_since=3.0, false_alarms=2, failed_probes=1)

@@ -3,4 +3,5 @@ CREATE TABLE repeated_texts (
     promised BIGINT NOT NULL, is_own INTEGER NOT NULL, reason TEXT
 );
 
-CREATE TABLE markets (host {sorted_text} PRIMARY KEY, state TEXT NOT NULL) {clustered};
+ALTER TABLE hosts ADD COLUMN market TEXT NOT NULL DEFAULT '';
+ALTER TABLE hosts ADD COLUMN switches TEXT NOT NULL DEFAULT '';

@@ -1,0 +1,143 @@
+"""Answers of 200 that are not the shop's pages, and what a bad week may leave behind."""
+
+import pytest
+
+import crawler
+from tests.support.simulator import SHOP
+from tests.support.site import Reply, links, product, redirect, text
+
+MENU = links("/", "/about", "/help", "/terms", "/new")
+GOODS = [f"/p/{n}" for n in range(12)]
+OTHER = "http://status.test"
+
+WORDLESS = "<title>Uno momento</title><p>Palaamme pian, kiitos kärsivällisyydestä."
+WALLS = {
+    "maintenance": "<h1>Down for maintenance</h1>",
+    "unknown words": WORDLESS,
+    "with an id": lambda request: f"<p>Ladataan sivua {request.path} hetki vain. Tunnus {hash(request.url)}",
+    "password": '<h1>Opening</h1><form><input type="password"></form>' + links("/admin"),
+    "script": "<script>location.reload()</script>",
+    "empty": "",
+    "plain text": text("closed"),
+}
+
+
+def shop(menu=MENU):
+    routes = {path: f"<h1>{path}</h1>{menu}" for path in ("/about", "/help", "/terms", "/new")} if menu else {}
+    return routes | {"/": menu + links(*GOODS)} | {path: product(f"P{path[3:]}") + menu for path in GOODS}
+
+
+def next_week(web, routes):
+    web.sites[SHOP] |= routes
+    web.time += 7 * 86400
+    web.log.clear()
+    return crawler.recrawl(state=web.state)
+
+
+def changes(web):
+    return [row["change"] for row in crawler.rows("changes", state=web.state) if row["change"] != "content"]
+
+
+@pytest.mark.parametrize("menu", [MENU, ""], ids=["menu", "bare"])
+@pytest.mark.parametrize("wall", WALLS.values(), ids=WALLS)
+def test_products_behind_a_wall_are_not_checked_and_come_back(web, wall, menu):
+    web.crawl(shop(menu))
+    assert next_week(web, dict.fromkeys(GOODS[:7], wall)).failed == 7
+    assert changes(web) == ["not_checked"] * 7
+    assert next_week(web, shop(menu)).products == 12 and changes(web) == []
+
+
+def test_one_page_that_has_lost_the_menu_is_no_evidence(web):
+    web.crawl(shop())
+    next_week(web, {"/p/3": WORDLESS})
+    assert changes(web) == ["not_checked"]
+
+
+@pytest.mark.parametrize("menu", [MENU, ""], ids=["menu", "bare"])
+@pytest.mark.parametrize("wall", [*WALLS.values(), WORDLESS + MENU], ids=[*WALLS, "in the template"])
+def test_a_run_that_meets_only_a_wall_leaves_last_week_alone(web, wall, menu):
+    web.crawl(shop(menu))
+    with pytest.raises(crawler.CrawlError, match="Nothing could be fetched"):
+        next_week(web, dict.fromkeys(shop(), wall))
+    assert len(web.names()) == 12
+    status = next_week(web, shop(menu))
+    assert (status.run, status.products, changes(web)) == (2, 12, [])
+
+
+@pytest.mark.parametrize("target", ["/closed", OTHER + "/"])
+@pytest.mark.parametrize("menu", [MENU, ""], ids=["menu", "bare"])
+def test_so_does_one_that_is_sent_to_a_wall(web, menu, target):
+    web.serve({"/": links("/plans"), "/plans": product("Hosting")}, OTHER)
+    web.crawl(shop(menu))
+    with pytest.raises(crawler.CrawlError, match="Nothing could be fetched"):
+        next_week(web, dict.fromkeys(shop(menu), redirect(target)) | {"/closed": WORDLESS})
+    del web.sites[SHOP]["/closed"]
+    assert next_week(web, shop(menu)).products == 12
+    assert changes(web) == [] and not web.requests(OTHER)
+
+
+@pytest.mark.parametrize("wall", [WORDLESS, WALLS["maintenance"]], ids=["unknown words", "maintenance"])
+@pytest.mark.parametrize("until", [30, 1000])
+def test_a_wall_that_goes_up_during_a_first_run_is_an_outage(web, wall, until):
+    def walled(page):
+        return lambda request: wall if 8 < request.time < until else page
+
+    routes = {path: walled(page) for path, page in shop().items()}
+    if until < 60:
+        status = web.crawl(routes, delay=1)
+    else:
+        with pytest.raises(crawler.CrawlError, match=r"Gave up on shop\.test"):
+            web.crawl(routes, delay=1)
+        web.time = until
+        status = web.resume()
+    assert (status.products, status.failed) == (12, 0)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<h1>Tätä ei enää myydä</h1>" + MENU,
+        "<h1>This product has been discontinued</h1>",
+        "<h1>Teas</h1>" + MENU + links(*GOODS[7:]),
+        shop()["/"],
+        redirect("/"),
+        '<title>Page not found</title><h1>Page not found</h1><p class="price">€50.00</p><button>Add to cart</button>',
+    ],
+    ids=["in the template", "in words", "a listing", "the home page", "to the home page", "soft 404"],
+)
+def test_the_shops_own_word_is_still_a_removal(web, page):
+    web.crawl(shop())
+    assert next_week(web, dict.fromkeys(GOODS[:6], page)).products == 6
+    assert changes(web) == ["removed"] * 6
+
+
+def test_honest_short_and_identical_pages_are_pages(web):
+    popups = dict.fromkeys([f"/size/{n}" for n in range(30)], "<p>Measure twice around the waist.")
+    notes = {"/a": "Hi", "/oil": "<h1>Maintenance</h1>", "/news": "<h1>We were down for maintenance</h1>" + MENU}
+    assert web.crawl(shop() | popups | notes | {"/new": links(*popups, *notes)}).failed == 0
+    assert next_week(web, dict.fromkeys(popups, "<p>Measure once around the waist.")).failed == 0
+
+
+def test_a_wall_leaves_no_validator(web):
+    web.crawl(shop())
+    next_week(web, {"/p/1": Reply(WORDLESS, headers={"Last-Modified": "Mon, 07 Dec 2026 03:00:00 GMT"})})
+    next_week(web, shop())
+    assert not any("If-Modified-Since" in hit.headers for hit in web.log)
+
+
+def test_a_site_stays_moved_only_while_its_start_url_says_so(web):
+    web.serve({"/": links("/plans"), "/plans": product("Hosting")}, OTHER)
+    web.crawl({"/": redirect(OTHER + "/", 301)})
+    assert next_week(web, {}).products == 1
+    next_week(web, shop())
+    assert len(web.names()) == 12 and not any(hit.url.startswith(OTHER) for hit in web.log)
+
+
+def test_a_start_page_gives_its_cookies_though_it_is_unchanged(web):
+    def home(request):
+        fresh = Reply(links("/a"), headers={"ETag": '"1"', "Set-Cookie": "store=oslo"})
+        return Reply(status=304) if "If-None-Match" in request.headers else fresh
+
+    web.crawl({"/": home, "/a": lambda request: product("A", "10.00" if "Cookie" in request.headers else "99.00")})
+    next_week(web, {})
+    assert changes(web) == []
