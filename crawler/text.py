@@ -4,7 +4,8 @@ import re
 
 # Control characters, lone surrogates, direction overrides, and what XML cannot hold.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
-_PASSWORD = re.compile(r"(://[^/:@\s]*:)\S*@|(password=)[^&\s]+", re.IGNORECASE)
+_AFTER_USER = re.compile(r"(://[^/:@\s]*+:)(\S*@)?(\S*)")
+_PASSWORD_PARAMETER = re.compile(r"(password=)[^&\s]+", re.IGNORECASE)
 
 
 def clean(text: str, limit: int = 1000) -> str:
@@ -19,7 +20,9 @@ def printable(text: str) -> str:
 
 
 def without_password(address: str) -> str:
-    return _PASSWORD.sub(lambda found: f"{found[1]}***@" if found[1] else f"{found[2]}***", address)
+    """Returns the text with stars in place of the password of each address in it."""
+    address = _AFTER_USER.sub(lambda found: f"{found[1]}***@{found[3]}" if found[2] else found[0], address)
+    return _PASSWORD_PARAMETER.sub(r"\1***", address)
 
 
 def counted(number: int, noun: str) -> str:

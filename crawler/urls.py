@@ -44,10 +44,10 @@ def join(base: str, href: str) -> str | None:
     return f"{scheme}://{_plain_host(host)}{rest}"
 
 
-def join_header(base: str, value: str) -> str | None:
-    """Does what `join` does for an address in a header, whose characters are its bytes."""
+def from_header(value: str) -> str:
+    """Returns an address in a header, whose characters are its bytes, as `join` takes it."""
     # str.strip() would take the last byte of "à" for a space.
-    return join(base, quote(value.strip(" \t").encode("latin-1"), safe=bytes(range(128))))
+    return quote(value.strip(" \t").encode("latin-1"), safe=bytes(range(128)))
 
 
 @lru_cache(maxsize=1024)

@@ -5,9 +5,7 @@ from functools import cached_property
 from w3lib.encoding import html_to_unicode
 
 from crawler import urls
-from crawler.extract.parsing import TooComplexError, parse
-
-TooDeepError = TooComplexError
+from crawler.extract.parsing import parse
 
 
 class Document:
@@ -20,7 +18,8 @@ class Document:
         self.with_href = self.tree.css("[href]")
         self.base = self.url  # what relative links start from
         href = next((node.attributes.get("href") for node in self.with_href if node.tag == "base"), None)
-        self.base = (href and self.absolute(href)) or self.url
+        if href and (base := self.absolute(href)) and len(base) <= urls.MAX_LENGTH:
+            self.base = base
 
     @cached_property
     def meta(self) -> dict[str, list[str]]:
@@ -40,7 +39,7 @@ class Document:
         return node.text() if node and node.parent and node.parent.tag != "svg" else ""
 
     def absolute(self, href: str) -> str | None:
-        """None unless it is a well-formed web address."""
+        """Returns where a link on this page leads, or None unless that is a well-formed web address."""
         try:
             return urls.join(self.base, href)
         except ValueError:

@@ -19,6 +19,7 @@ from crawler.text import clean
 MAX_LINKS = 50_000
 
 _MOST_KNOWN = 8192
+_MOST_LANGUAGES = 2000
 _MAX_TEXT = 300
 _CLOUDFLARE_MAIL = "/cdn-cgi/l/email-protection"  # a script turns it into a mailto: link
 _PAGE, _IMAGE, _MEDIA, _MALFORMED = (KIND_CODES[kind] for kind in ("page", "image", "media", "malformed"))
@@ -56,6 +57,7 @@ class PageLinks:
         self._root = urls.origin(document.base) + "/"
         self._folder = document.base.partition("?")[0].rpartition("/")[0] + "/"
         self._known = _known_targets(self._home, self._root)
+        self._text_room = 4 * len(document.text)  # links inside links would each be given most of the page
         self._read_hrefs()
         self._read_link_header((headers or {}).get("link", ""))
         self._read_assets()
@@ -70,11 +72,23 @@ class PageLinks:
         ids, codes, targets, texts = zip(*islice(self.found.values(), MAX_LINKS), strict=True)
         return Links(list(ids), bytearray(codes), list(targets), list(texts))
 
+    def text(self, link: LexborNode) -> str:
+        """Returns a link's words, not cleaned, since few are ever stored."""
+        if self._text_room < 0:
+            return ""
+        text = link.text()
+        self._text_room -= len(text)
+        if text := text.strip():
+            return text[:_MAX_TEXT]
+        image = link.css_first("img")
+        return ((image and image.attributes.get("alt")) or link.attributes.get("aria-label") or "")[:_MAX_TEXT]
+
     def target(self, href: str) -> Target | None:
         target: Target | None
-        if self._root == self._home and _PLAIN_PATH.fullmatch(href):
-            url = self._home + href[1:]
-            target = urls.url_id(url), KIND_CODES[kind_by_name(href)], url
+        path = href[len(self._home) - 1 :] if href.startswith(self._home) else href
+        if self._root == self._home and _PLAIN_PATH.fullmatch(path):
+            url = self._home + path[1:]
+            target = urls.url_id(url), KIND_CODES[kind_by_name(path)], url
         elif href.startswith(("/", "http://", "https://")) and href.isascii():
             target = _resolve(self._root, href, self._home)
         else:
@@ -88,7 +102,7 @@ class PageLinks:
         return target
 
     def add(self, href: str | None, code: int, text: str = "") -> None:
-        if href and (target := self._known.get(href) or self.target(href)):
+        if href and (target := self._known.get(href) or (not self.is_cut and self.target(href))):
             target_id, code = target[0], _MALFORMED if target[1] == _MALFORMED else code
             self.found.setdefault(target_id + code, (target_id, code, target[2], text))
 
@@ -102,12 +116,12 @@ class PageLinks:
             if not href:
                 continue
             if tag == "a" or tag == "area":
-                target = known(href) or ((has_base or href[0] != "#") and self.target(href))
+                target = known(href) or ((has_base or href[0] != "#") and not self.is_cut and self.target(href))
                 if target and (mark := target[0] + target[1]) not in found:
                     target_id, code, url = target
                     if "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower():
                         code |= NOFOLLOW
-                    found[mark] = target_id, code, url, node.text().strip()[:_MAX_TEXT] or link_text(node)
+                    found[mark] = target_id, code, url, self.text(node)
             elif tag == "link":
                 declared.append((href, attributes))
         for href, attributes in declared:
@@ -122,13 +136,14 @@ class PageLinks:
         for href, rest in _LINK_IN_HEADER.findall(value):
             parameters = {name.lower(): quoted or bare for name, quoted, bare in _LINK_PARAMETER.findall(rest)}
             with suppress(ValueError):
-                if "anchor" not in parameters and (url := urls.join_header(self._document.url, href)):
+                if "anchor" not in parameters and (url := urls.join(self._document.url, urls.from_header(href))):
                     self._read_other_address(url, parameters.get("rel", "").lower().split(), parameters.get("hreflang"))
 
     def _read_other_address(self, href: str, relations: list[str], language: str | None) -> None:
         """Notes a canonical or a translation. It counts as a link, since there may be no other to that page."""
         is_canonical = "canonical" in relations and not self.canonical
-        language = language.strip().lower() if language and "alternate" in relations else None
+        is_translation = "alternate" in relations and len(self.alternates) < _MOST_LANGUAGES
+        language = language.strip().lower() if language and is_translation else None
         if (is_canonical or language) and (url := self._document.absolute(href)) and len(url) <= urls.MAX_LENGTH:
             if is_canonical:
                 self.canonical = url
@@ -143,8 +158,8 @@ class PageLinks:
             attributes = node.attributes
             if node.tag == "img":
                 self.add(attributes.get("src"), _IMAGE, attributes.get("alt") or "")
-            elif node.parent:
-                self.add(node.parent.attributes.get("poster"), _IMAGE)
+            elif node.parent and "poster" in node.parent.attrs:
+                self.add(node.parent.attrs["poster"], _IMAGE)
             if "data-src" in attributes:
                 self.add(attributes["data-src"], _IMAGE)
             if candidates := attributes.get("srcset") or attributes.get("data-srcset"):
@@ -159,16 +174,8 @@ class PageLinks:
             self.add(node.attributes.get("data"), _IMAGE if is_image else _MEDIA)
 
 
-def link_text(node: LexborNode) -> str:
-    """Not cleaned, since few are ever stored."""
-    if text := node.text().strip():
-        return text[:_MAX_TEXT]
-    image = node.css_first("img")
-    return ((image and image.attributes.get("alt")) or node.attributes.get("aria-label") or "")[:_MAX_TEXT]
-
-
 def refresh(value: str) -> tuple[float, str] | None:
-    """The wait and the address in a Refresh header or meta tag."""
+    """Returns the wait and the address in a Refresh header or meta tag."""
     found = _REFRESH.match(value)
     if not found:
         return None

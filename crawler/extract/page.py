@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from crawler import urls
 from crawler.extract.document import Document
-from crawler.extract.links import PageLinks, link_text
+from crawler.extract.links import PageLinks
 from crawler.packing import fingerprint
 from crawler.text import clean
 
@@ -60,5 +60,5 @@ def fragment_links(document: Document, page_links: PageLinks) -> list[tuple[int,
         href = (node.attributes.get("href") or "").strip()
         fragment = unquote(href.partition("#")[2])
         if fragment and node.tag in ("a", "area") and (target := page_links.target(href)):
-            found.setdefault((target[0], fragment), clean(link_text(node), 200))
+            found.setdefault((target[0], fragment), clean(page_links.text(node), 200))
     return [(target, fragment, text) for (target, fragment), text in found.items()]

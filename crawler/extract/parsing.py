@@ -15,6 +15,7 @@ MAX_ELEMENTS = 500_000
 
 _MAX_STEPS = 100_000_000  # of those searches and comparisons: under a second
 _MAX_COPIED = 50_000_000  # bytes
+_HUGE_TAG = 10_000  # characters
 _NODE_SIZE = 200  # bytes, of an element or an attribute
 
 # fmt: off
@@ -37,8 +38,8 @@ _TAG = re.compile(
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _QUOTED = re.compile(r"""=\s*+(?:"[^"]*+"|'[^']*+')""")
-_FORMATTING_TAG = re.compile(rf"<(?=[bcefinstu])(?:{'|'.join(sorted(_FORMATTING))})[\s>][^<>]*+", re.IGNORECASE)
-_HUGE_TAG = re.compile(r"<[a-zA-Z][^<>]{20000}")
+_FORMATTING_TAG = re.compile(rf"<(?![/adlp])(?:{'|'.join(sorted(_FORMATTING))})\s[^<>]*+", re.IGNORECASE | re.ASCII)
+_TAG_START = re.compile(r"<[a-zA-Z]")
 
 
 class TooComplexError(Exception):
@@ -46,6 +47,8 @@ class TooComplexError(Exception):
 
 
 class _UnclosedFormattingError(TooComplexError):
+    """Names the formatting tags that the parser would copy too often."""
+
     def __init__(self, names: list[str]) -> None:
         super().__init__("too many formatting tags are left open")
         self.names = names
@@ -58,7 +61,8 @@ def parse(text: str) -> LexborHTMLParser:
             _OpenElements().follow(text)
         except _UnclosedFormattingError as error:
             # Old pages do this in earnest. A <span> holds the same text and is not copied.
-            text = re.sub(rf"(</?)(?:{'|'.join(error.names)})(?=[\s>/])", r"\1span", text, flags=re.IGNORECASE)
+            for name in _FORMATTING.intersection(error.names):
+                text = re.sub(rf"(</?){name}(?=[\s>/])", r"\1span", text, flags=re.IGNORECASE)
             _OpenElements().follow(text)
     # With events, each <option> has its whole <select> searched.
     return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
@@ -66,9 +70,24 @@ def parse(text: str) -> LexborHTMLParser:
 
 def _might_be_costly(text: str) -> bool:
     tags = text.count("<")
-    if tags > MAX_NESTING or _HUGE_TAG.search(text):
+    if tags > MAX_NESTING or _has_huge_tag(text):
         return True
     return tags * sum(map(_size, set(_FORMATTING_TAG.findall(text)))) > _MAX_COPIED
+
+
+def _has_huge_tag(text: str) -> bool:
+    """Looks only at a few places, since a search of the whole text would cost a third as much as the parse."""
+    for at in range(_HUGE_TAG, len(text), _HUGE_TAG):
+        if text.find(">", at, at + _HUGE_TAG) < 0:
+            before = text[at - _HUGE_TAG : at].rpartition(">")[2]
+            if _TAG_START.search(before):
+                return True
+    return False
+
+
+def _is_worth_counting(name: str, attributes: str) -> bool:
+    """An unclosed link is copied too, but only the latest one."""
+    return name in _FORMATTING or (name == "a" and len(attributes) > _HUGE_TAG)
 
 
 def _size(attributes: str) -> int:
@@ -101,6 +120,9 @@ class _OpenElements:
             self._steps += len(self._stack)
             if self._steps > _MAX_STEPS:
                 raise TooComplexError("too many of its elements are nested deeply")
+            self._copied += self._unclosed_size
+            if self._copied > _MAX_COPIED:
+                raise _UnclosedFormattingError(list(self._unclosed))
 
     def _start(self, name: str, attributes: str) -> None:
         self._elements += 1
@@ -122,9 +144,6 @@ class _OpenElements:
             self._blocks.append(place)
             if name in _LISTS:
                 self._lists.append(place)
-        self._copied += self._unclosed_size
-        if self._copied > _MAX_COPIED:
-            raise _UnclosedFormattingError(list(self._unclosed))
 
     def _count_attributes(self, name: str, count: int) -> None:
         self._merged_attributes += count * (name in _MERGED)
@@ -151,6 +170,6 @@ class _OpenElements:
             if name in _CELLS:
                 self._unclosed.clear()
                 self._unclosed_size = 0
-            elif top > place and name in _FORMATTING and attributes not in self._unclosed[name]:
+            elif top > place and _is_worth_counting(name, attributes) and attributes not in self._unclosed[name]:
                 self._unclosed[name][attributes] = size = _size(attributes)
                 self._unclosed_size += size

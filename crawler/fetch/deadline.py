@@ -26,6 +26,8 @@ class Deadline:
 
 
 class Watchdog:
+    """Runs the one thread that fires all of a process's deadlines."""
+
     def __init__(self) -> None:
         self._running: set[Deadline] = set()
         threading.Thread(target=self._watch, name="watchdog", daemon=True).start()

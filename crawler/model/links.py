@@ -23,7 +23,6 @@ class Links:
     tiles: set[int] = field(default_factory=set)  # ids that sit in a product tile
     boosts: dict[int, float] = field(default_factory=dict)  # from the `priority` hook
     vetoed: set[int] = field(default_factory=set)  # by the `should_visit` hook
-
     guesses: set[int] = field(default_factory=set)  # ids that no page links to, so a miss is no broken link
 
     def add(self, target: int, code: int, url: str, text: str = "") -> None:

@@ -1,7 +1,5 @@
 """What an answer says short of a page: a redirect, a refusal, or the text of robots.txt."""
 
-from urllib.parse import quote
-
 from w3lib.encoding import html_to_unicode
 
 from crawler import urls
@@ -14,15 +12,13 @@ _REDIRECTS = 301, 302, 303, 307, 308
 
 
 def result_of(task: Task, reply: Reply) -> Result:
-    """Complete, unless the reply is a success whose body is yet to be read."""
+    """Returns the task's result, which is complete unless the reply is a success whose body is yet to be read."""
     result = Result(task.url_id, reply.status, reply.problem, latency=reply.latency, cookies=reply.cookies)
     status = reply.status or 0
     if reply.problem or (status == 304 and task.validators):
         return result
     if status in _REDIRECTS:
-        # The header's characters are its bytes. str.strip() would take the last byte of "à" for a space.
-        location = reply.headers.get("location", "").strip(" \t").encode("latin-1")
-        redirect(result, task.url, quote(location, safe=bytes(range(128))))
+        redirect(result, task.url, urls.from_header(reply.headers.get("location", "")))
     elif not reply.is_success:
         result.problem = failures.challenge(status, reply.headers, reply.body or b"") or failures.from_status(status)
         result.retry_after = failures.retry_after(status, reply.headers)

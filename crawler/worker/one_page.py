@@ -20,6 +20,8 @@ _WAY_OUT = "For a site that you may, add --ignore-robots."
 
 
 class OnePage:
+    """Fetches pages one by one for a command that keeps no state, with a jar and robots.txt rules of its own."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         watchdog = Watchdog()

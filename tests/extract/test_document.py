@@ -76,6 +76,7 @@ COSTLY = {
     "ends that a parser ignores": ("<span><div></span>" * 6000, "nested more than"),
     "lists": ("<ul><li>" * 3000, "nested more than"),
     "deep and wide": ("<div>" * 4900 + "<br>" * 20_000, "nested deeply"),
+    "a huge link left open": (f"<p><a title='{'x' * 10**6}'>" + "<p>x" * 100, "left open"),
     "attributes": (f"<p {repeated('a{n}=1 ', 20_000)}>", "too many attributes"),
     "attributes that merge": (repeated("<body a{n}>", 20_000), "too many attributes"),
 }
@@ -85,6 +86,15 @@ COSTLY = {
 def test_a_page_that_would_cost_seconds_is_refused(page, reason):
     with pytest.raises(TooComplexError, match=reason):
         Document(URL, page.encode())
+
+
+def test_unclosed_formatting_is_not_copied_at_every_end_tag():
+    page = "<div>" * 1000 + repeated("<b id={n}>", 1000) + "</div>x" * 1000
+    assert len(Document(URL, page.encode()).tree.css("*")) < 3000
+
+
+def test_a_base_that_is_too_long_to_request_counts_as_none():
+    assert Document(URL, b"<base href=/%s/>" % (b"a" * 3000)).base == URL
 
 
 def test_a_page_with_too_many_elements_is_refused(monkeypatch):

@@ -108,3 +108,9 @@ def test_a_page_names_its_canonical_and_its_translations_in_tags_and_headers():
     found = PageLinks(Document("https://shop.example/a/", page), {"link": header})
     assert found.canonical == "https://shop.example/a/th%C3%A9"
     assert found.alternates == {"en-gb": "https://shop.example/b/gb", "de": "https://shop.example/de"}
+
+
+def test_links_inside_links_do_not_each_read_the_whole_page():
+    page = "<svg>" + "".join(f"<a href=/{n}>{'word ' * 20}" for n in range(100))
+    found = PageLinks(Document("https://shop.example/", page.encode())).links()
+    assert len(found.urls) == 100 and found.texts[0].startswith("word") and not found.texts[50]

@@ -99,3 +99,9 @@ def test_a_new_cookie_on_every_page_does_not_crowd_out_the_users(web):
     web.crawl({"*": page}, cookie="currency=EUR")
     sent = web.log[-1].headers["Cookie"].split("; ")
     assert len(sent) == 100 and "currency=EUR" in sent
+
+
+def test_a_copied_cookie_header_in_the_cookie_file_is_for_the_site(web, tmp_path):
+    (tmp_path / "jar.txt").write_text("Cookie: id=1; currency=EUR\n")
+    web.crawl({"/": "Hello"}, cookie_file=tmp_path / "jar.txt")
+    assert set(web.log[-1].headers["Cookie"].split("; ")) == {"id=1", "currency=EUR"}
