@@ -8,7 +8,7 @@ from typing import Any
 from crawler import urls
 from crawler.api.inspect import NO_ADDRESS, open_page
 from crawler.api.state import State, reading
-from crawler.errors import UsageError
+from crawler.errors import CrawlError, UsageError
 from crawler.extract.document import Document
 from crawler.packing import unpack_html
 from crawler.products import fields
@@ -80,8 +80,8 @@ def _candidates(document: Document, name: str, example: str) -> list[Suggestion]
 
 
 def _stored_siblings(url: str, state: State, number: int | None) -> Iterator[Document]:
-    """The product pages of the latest run that stored any. The state need not exist unless it was named."""
-    with suppress(*[] if state else [UsageError]), reading(state) as database:
+    """The product pages of the latest run that stored any. The state need not exist, or be fit to read, unless it was named."""
+    with suppress(*[] if state else [CrawlError]), reading(state) as database:
         every = [runs.numbered(database, number)] if number else runs.every(database)
         for run in [run for run in every if run.settings.keep_html][-1:]:
             for address, packed in product_pages(database, run.id, MOST_PAGES):

@@ -57,11 +57,12 @@ def is_shell(document: Document) -> bool:
     if not text or _WAITING.search(text) or (len(text) < _PLACEHOLDER and not tree.css_first("h1, a[href]")):
         return True
     drawing = "".join(code for script in scripts if _DRAWS.search(code := script.text()))
-    gaps = [node.id or "" for node in tree.css(_CONTAINERS)[:200] if _is_vacant(node, 1) and not _is_in_frame(node)]
+    vacant = (node for node in tree.css(_CONTAINERS)[:200] if _is_vacant(node, 1) and not _is_in_frame(node))
+    gaps = [node.id for node in vacant if node.id and not _FOR_NOTICES.search(node.id)]
     if len(text) < _PLACEHOLDER:
         return bool(drawing or gaps)
     # Nearly every theme has scripts and empty elements, so a page with a sentence needs a gap meant for more.
-    return any(_FOR_CONTENT.search(name) or (name in drawing and not _FOR_NOTICES.search(name)) for name in gaps)
+    return any(_FOR_CONTENT.search(name) or name in drawing for name in gaps)
 
 
 def _is_in_frame(node: LexborNode) -> bool:
