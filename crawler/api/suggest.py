@@ -80,7 +80,7 @@ def _candidates(document: Document, name: str, example: str) -> list[Suggestion]
 
 
 def _stored_siblings(url: str, state: State, number: int | None) -> Iterator[Document]:
-    """The product pages of the latest run that stored any. The state need not exist, or be fit to read, unless it was named."""
+    """The product pages of the latest run that stored any. A state that was not named may be missing."""
     with suppress(*[] if state else [CrawlError]), reading(state) as database:
         every = [runs.numbered(database, number)] if number else runs.every(database)
         for run in [run for run in every if run.settings.keep_html][-1:]:

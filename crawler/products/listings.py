@@ -1,10 +1,11 @@
 """Reads a listing: a page that shows many products and links to each, such as a category or a search."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import groupby, islice
+from itertools import accumulate, groupby, islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -12,15 +13,15 @@ from selectolax.lexbor import LexborNode
 from crawler.extract.document import Document
 from crawler.products import pagers
 from crawler.products.nodes import INLINE, shown_text
-from crawler.products.regions import HEADINGS, Region, Regions, ancestors, class_words, texts
-from crawler.products.tiles import Tile, TileFinder, is_category
+from crawler.products.regions import Regions, ancestors, class_words, texts
+from crawler.products.subcategories import subcategory_hrefs
+from crawler.products.tiles import Tile, TileFinder
 from crawler.products.words import any_of
 
 _SHORT = 100  # characters in a count or on a control
 _MOST_TEXTS = 30_000
 _NUMBER = r"(?:\d{1,3}(?:[., ]\d{3}){1,2}|\d{1,7})"
 _NOT_THE_LISTINGS = re.compile(r" (?:(?:mini)?cart|basket|bag|wishlist|compare|reviews?|menu|limiter|facet item) ")
-_CATEGORY_PATH = re.compile(r"[?&]c?path=[\d_]+", re.IGNORECASE)  # OpenCart, Zen Cart and osCommerce
 
 Texts = list[tuple[str, LexborNode]]  # each piece of text, with the element that it stands in
 
@@ -58,13 +59,10 @@ def read_listing(document: Document) -> Listing:
     tiles = finder.tiles()
     shown = sum(tile.is_own for tile in tiles)
     if not shown:
-        return Listing(tiles, subcategories=_subcategories(document, links, {tile.href for tile in tiles}))
-    controls = [(text, node) for text, node in pieces if len(text) < _SHORT and not finder.tile_around(node)]
-    pager = pagers.read_pager(document, controls)
-    for text, node in controls:
-        if _load_more().match(text) and regions.region(node) < Region.ASIDE and not _is_in_text_or_filter(node):
-            pagers.read_load_more(pager, node)
-    count = _count(controls, shown)
+        return Listing(tiles, subcategories=subcategory_hrefs(document, links, {tile.href for tile in tiles}))
+    controls = [(text, node) for text, node in pieces if pagers.may_be_control(text) and not finder.tile_around(node)]
+    pager = pagers.read_pager(document, controls, regions)
+    count = _count([each for each in _around_counts(pieces) if not finder.tile_around(each[1])], shown)
     pages = list(dict.fromkeys(pager.hrefs))
     number = pagers.page_number(document.url) or 1
     leads_on = _leads_on(document, pages, number)
@@ -75,16 +73,10 @@ def read_listing(document: Document) -> Listing:
         pages,
         [pagers.page_url(document, number + 1)] if is_cut_short and _is_page(number, pager, count) else [],
         pager.has_load_more,
-        _subcategories(document, links, {*pages, *(tile.href for tile in tiles)}),
+        subcategory_hrefs(document, links, {*pages, *(tile.href for tile in tiles)}),
         is_cut_short,
         is_cut_short or not (leads_on or pages or count),
     )
-
-
-def _is_in_text_or_filter(node: LexborNode) -> bool:
-    """There, "Show more" unfolds a description or a list of brands."""
-    words = "".join(map(class_words, ancestors(node, 3)))
-    return bool(re.search(r" (?:filters?|facets?|description|desc|read more|seo|reviews?) ", words))
 
 
 def _leads_on(document: Document, pages: list[str], number: int) -> bool:
@@ -107,6 +99,16 @@ def _has_more(pager: pagers.Pager, count: _Count | None, number: int, shown: int
 def _is_page(number: int, pager: pagers.Pager, count: _Count | None) -> bool:
     """A shop that ignores the number in the address shows its first page again."""
     return number == 1 or (pager.current in (None, number) and not (count and count.first == 1))
+
+
+def _around_counts(pieces: Texts) -> Texts:
+    """The few short texts near a number that "products" or "of" follows, so that the rest need no closer look."""
+    starts = list(accumulate((len(text) + 1 for text, _ in pieces), initial=0))
+    near: set[int] = set()
+    for found in islice(_patterns()[2].finditer(" ".join(text for text, _ in pieces)), 500):
+        index = bisect_right(starts, found.start()) - 1
+        near.update(range(max(0, index - 6), min(len(pieces), index + 8)))
+    return [pieces[index] for index in sorted(near) if len(pieces[index][0]) < _SHORT]
 
 
 def _count(controls: Texts, shown: int) -> _Count | None:
@@ -161,7 +163,8 @@ def _whole(number: str) -> int:
 
 
 @cache
-def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+def _patterns() -> tuple[re.Pattern[str], ...]:
+    """Those of "1–12 of 60", of "60 products", and a quick one for where either may stand."""
     noun, other, of, to, opening, closing = (
         any_of("listings", name) for name in ("products", "not_products", "of", "to", "there_are", "found")
     )
@@ -173,69 +176,5 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     total = (
         rf"\(?(?:(?:{opening} )?(?P<total>{_NUMBER}) ?{noun}(?: {closing})?|{noun}: (?P<total_after>{_NUMBER}))[.)]?"
     )
-    return re.compile(part_of_total, re.IGNORECASE), re.compile(total, re.IGNORECASE)
-
-
-@cache
-def _load_more() -> re.Pattern[str]:
-    return re.compile(pagers.load_more_pattern(), re.IGNORECASE)
-
-
-def _subcategories(document: Document, links: list[LexborNode], taken: set[str]) -> list[str]:
-    """The links in a block of subcategories, under this page's entry in a menu, or to an address under its own."""
-    own, blocks = _category_address(document.url), _titled_blocks(document)
-    targets = [(link, href) for link in links if (href := link.attributes.get("href") or "#")[0] not in "#?"]
-    addresses = {href: _category_address(document.absolute(href) or "") for href in {href for _, href in targets}}
-    for link, href in targets:
-        if addresses[href] == own and (entry := next((up for up in ancestors(link, 3) if up.tag == "li"), None)):
-            blocks.update(each.mem_id for each in islice(entry.iter(), 6) if each.tag in ("ul", "ol", "div"))
-    has_children = own.count("/") > 2 and "/collections/" not in own  # below a Shopify collection are only its filters
-    found = []
-    for link, href in targets:
-        if (
-            href in taken
-            or addresses[href] in (own, "")
-            or own.startswith((f"{addresses[href]}/", f"{addresses[href]}_"))
-        ):
-            continue
-        is_below = has_children and addresses[href].startswith(own + ("_" if _CATEGORY_PATH.search(own) else "/"))
-        path = list(ancestors(link, 6))
-        is_named = any(map(is_category, path)) and not _is_in_menu(link)
-        if is_below or is_named or any(up.mem_id in blocks for up in path):
-            found.append(href)
-    return list(dict.fromkeys(found))
-
-
-def _category_address(url: str) -> str:
-    """What the addresses of a category's pages share, and those of its subcategories begin with."""
-    address, _, query = url.partition("?")
-    if path := _CATEGORY_PATH.search(f"?{query}"):
-        return "" if re.search(r"products?_id=", query) else f"{address}?{path[0][1:]}"
-    if address.endswith(".php"):
-        return url
-    return re.sub(r"(?:/page/\d+)?(?:/index\.html?|\.html?|/)?$", "", address[-500:], count=1)
-
-
-def _titled_blocks(document: Document) -> set[int]:
-    """The elements that follow a title such as "Subcategories"."""
-    blocks = set()
-    for title in document.tree.css(", ".join(sorted(HEADINGS)))[:200]:
-        if _subcategories_title().fullmatch(shown_text(title)):
-            following = title.next
-            while following and not following.is_element_node:
-                following = following.next
-            if following:
-                blocks.add(following.mem_id)
-    return blocks
-
-
-def _is_in_menu(link: LexborNode) -> bool:
-    return any(
-        each.tag in ("nav", "footer") or re.search(r" (?:\w*menu|nav\w*|dropdown) ", class_words(each))
-        for each in ancestors(link, 8)
-    )
-
-
-@cache
-def _subcategories_title() -> re.Pattern[str]:
-    return re.compile(f"{any_of('listings', 'subcategories')}:?", re.IGNORECASE)
+    hint = rf"\d ?(?:{noun}|\(?(?:{of}|/) ?\d)|: \d"
+    return tuple(re.compile(pattern, re.IGNORECASE) for pattern in (part_of_total, total, hint))

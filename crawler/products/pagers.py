@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler.extract.document import Document
 from crawler.products.nodes import shown_text
-from crawler.products.regions import ancestors, class_words
+from crawler.products.regions import Region, Regions, ancestors, class_words
 from crawler.products.words import any_of
 
 _PAGER = re.compile(r" (?:pagina\w+|pager|paging|pages|pagenavi?|page (?:numbers?|nav\w*|links?|item|list)) ")
@@ -23,7 +23,7 @@ _PAGE_NUMBER = re.compile(
 _NEXT_ATTRIBUTE = re.compile(r"data-(?:[a-z]{1,20}-){0,3}(?:next|load-?more)(?:[-_]?(?:page|url|link|href)){0,2}(?==)")
 _ADDRESS_ATTRIBUTES = ("href", "data-href", "data-url", "data-link", "hx-get")
 _ADDRESS = re.compile(r"(?:https?://|[/?])\S+|[\w./-]+\?\S+|\w[\w./-]*(?:\.html?|\.php|/)")
-_ARROWS = frozenset({">", "›", "»", "→", ">>"})
+_UNFOLDS = re.compile(r" (?:filters?|facets?|description|desc|read more|seo|reviews?) ")  # there, more is no products
 _NUMBERED_BY_P = re.compile(r"Magento_|Mage\.Cookies|/skin/frontend/|/bundles/storefront/|shopware")
 
 
@@ -41,17 +41,24 @@ class Pager:
         self.hrefs.append(href.strip())
 
 
-def read_pager(document: Document, controls: list[tuple[str, LexborNode]]) -> Pager:
-    """Returns what the page's links and attributes say, and its short texts outside tiles, here called `controls`."""
+def may_be_control(text: str) -> bool:
+    """Could a pager or a "load more" control show this text?"""
+    return len(text) < 60 and bool(_control_text().match(text) or _load_more().match(text))
+
+
+def read_pager(document: Document, controls: list[tuple[str, LexborNode]], regions: Regions) -> Pager:
+    """Returns what the page's links and attributes say, and its `controls`: texts that pass `may_be_control`."""
     pager = Pager()
     for node in document.with_href:
         attributes = node.attributes
         href = attributes.get("href") or ""
-        is_declared = not {"next", "prev"}.isdisjoint((attributes.get("rel") or "").lower().split())
-        if _is_address(href) and (is_declared or (node.tag == "a" and _is_in_pager(node, 3) and page_number(href))):
+        is_declared = "rel" in attributes and not {"next", "prev"}.isdisjoint((attributes["rel"] or "").lower().split())
+        if _is_address(href) and (is_declared or (node.tag == "a" and page_number(href) and _is_in_pager(node, 3))):
             pager.add(href)
     for text, node in controls:
-        if (text.isascii() and text.isdigit() and len(text) < 5) or text in _ARROWS or _next().match(text):
+        if _load_more().match(text):
+            _read_load_more(pager, node, regions)
+        else:
             _read_control(pager, text, node)
     for name in dict.fromkeys(islice(_NEXT_ATTRIBUTE.findall(document.text), 10)):
         for node in document.tree.css(f"[{name}]")[:3]:
@@ -60,16 +67,6 @@ def read_pager(document: Document, controls: list[tuple[str, LexborNode]]) -> Pa
             elif value.isdecimal() and "page" in name and len(value) < 5:
                 pager.highest = max(pager.highest, int(value))
     return pager
-
-
-def read_load_more(pager: Pager, node: LexborNode) -> None:
-    """Notes a "load more" control, and the address that it may have."""
-    if (control := _control(node)) and not _is_off(control):
-        pager.has_load_more = True
-        if (href := _address_of(control)) and re.search(r"\d", href):
-            pager.add(href)
-        elif href:
-            pager.has_load_more = False  # a plain link to another listing
 
 
 @cache
@@ -114,6 +111,16 @@ def _read_control(pager: Pager, text: str, node: LexborNode) -> None:
         pager.has_next = True
 
 
+def _read_load_more(pager: Pager, node: LexborNode, regions: Regions) -> None:
+    if regions.region(node) >= Region.ASIDE or _UNFOLDS.search("".join(map(class_words, ancestors(node, 3)))):
+        return
+    if (control := _control(node)) and not _is_off(control):
+        href = _address_of(control)
+        if not href or re.search(r"\d", href):  # any other is a plain link to another listing
+            pager.has_load_more = True
+            pager.hrefs += [href.strip()] if href else []
+
+
 def _control(node: LexborNode) -> LexborNode | None:
     """The link or button that shows this text."""
     for each in ancestors(node, 3):
@@ -156,5 +163,10 @@ def _is_off(control: LexborNode) -> bool:
 
 
 @cache
-def _next() -> re.Pattern[str]:
-    return re.compile(rf"\W*{any_of('listings', 'next')}(?: \w+)?\W*$", re.IGNORECASE)
+def _control_text() -> re.Pattern[str]:
+    return re.compile(rf"(?:[0-9]{{1,4}}|>>?|[›»→]|\W*{any_of('listings', 'next')}(?: \w+)?\W*)$", re.IGNORECASE)
+
+
+@cache
+def _load_more() -> re.Pattern[str]:
+    return re.compile(load_more_pattern(), re.IGNORECASE)

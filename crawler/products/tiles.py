@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -26,6 +27,8 @@ _NO_PAGE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NUMBER = re.compile(r"[\d\s.,'’:–-]+")
+_DIGIT = re.compile(r"\d")
+_SAME_DIGITS = str.maketrans("23456789", "11111111")
 _NAMED_TILE = re.compile(r" (?:product|tile) ")
 _NAMED_CATEGORY = re.compile(r" (?:sub ?categor\w+|category list box|product category product) ")
 _NAMING = re.compile(r" (?:name|title) ")
@@ -156,7 +159,7 @@ def is_category(block: LexborNode) -> bool:
 
 def _price_at(text: str, node: LexborNode) -> LexborNode | None:
     """The element that shows the amount which this piece of text is, or is a part of."""
-    if len(text) > _PRICE_LENGTH or not any(map(str.isdigit, text)) or node.tag == "option":
+    if len(text) > _PRICE_LENGTH or not _DIGIT.search(text) or node.tag == "option":
         return None
     if not _NUMBER.fullmatch(text) or text.endswith(("-", "–")):
         return node if _shows_money(text) else None
@@ -168,7 +171,13 @@ def _price_at(text: str, node: LexborNode) -> LexborNode | None:
 
 
 def _shows_money(text: str) -> bool:
-    return any(amounts.find_money(amounts.normal(text[: 2 * _PRICE_LENGTH])))
+    return _is_form_of_money(text[: 2 * _PRICE_LENGTH].translate(_SAME_DIGITS))
+
+
+@lru_cache(maxsize=4096)
+def _is_form_of_money(text: str) -> bool:
+    """A shop writes its many prices in a few forms, so each form is parsed once."""
+    return any(amounts.find_money(amounts.normal(text)))
 
 
 def _lines(block: LexborNode, most: int) -> Iterator[tuple[str, LexborNode]]:

@@ -18,13 +18,12 @@ from crawler.fetch.browser.relay import Relay
 from crawler.fetch.browser.tab import Tab
 from crawler.fetch.deadline import Watchdog
 from crawler.fetch.http import Reply
-from crawler.model.tasks import Problem, Task
+from crawler.model.tasks import MAX_LOADING_TIME, Problem, Task
 from crawler.text import clean
 
 Outcome = TypeVar("Outcome")
 
 MAX_LOADS = 200  # of more products into one listing
-MAX_LOADING_TIME = 600.0
 
 _TABS = 4
 _TO_START = 30.0
