@@ -8,18 +8,30 @@ __version__ = "1.0.0"
 TYPE_CHECKING = False  # in place of typing's: until `crawl` has imported this file, Ctrl-C prints a traceback
 
 if TYPE_CHECKING:
+    from crawler.api.compare import compare_prices
+    from crawler.api.diff import diff
+    from crawler.api.estimate import Estimate, estimate
     from crawler.api.export import export, rows
+    from crawler.api.history import history
     from crawler.api.join import join
     from crawler.api.reextract import reextract
+    from crawler.api.report import report
     from crawler.api.start import recrawl, resume, start
     from crawler.api.status import status
+    from crawler.compare.comparison import Comparison
     from crawler.errors import CrawlError, StateError, UsageError
     from crawler.hooks import Page, Request, Response
     from crawler.model.status import Status
+    from crawler.reports.diff import Diff
+    from crawler.reports.history import History
     from crawler.stop import Stop
 
 __all__ = [
+    "Comparison",
     "CrawlError",
+    "Diff",
+    "Estimate",
+    "History",
     "Page",
     "Request",
     "Response",
@@ -27,10 +39,15 @@ __all__ = [
     "Status",
     "Stop",
     "UsageError",
+    "compare_prices",
+    "diff",
+    "estimate",
     "export",
+    "history",
     "join",
     "recrawl",
     "reextract",
+    "report",
     "resume",
     "rows",
     "start",
@@ -43,6 +60,14 @@ _HOMES = {
     "api.join": ["join"],
     "api.reextract": ["reextract"],
     "api.export": ["export", "rows"],
+    "api.compare": ["compare_prices"],
+    "api.diff": ["diff"],
+    "api.estimate": ["Estimate", "estimate"],
+    "api.history": ["history"],
+    "api.report": ["report"],
+    "compare.comparison": ["Comparison"],
+    "reports.diff": ["Diff"],
+    "reports.history": ["History"],
     "api.status": ["status"],
     "stop": ["Stop"],
     "errors": ["CrawlError", "StateError", "UsageError"],

@@ -1,5 +1,6 @@
 """One invocation's work on a run, from its first line to its verdict."""
 
+import re
 import signal
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -90,12 +91,21 @@ def _say_why_it_has_ended(run: Run) -> None:
 
 
 def _introduce(run: Run, verb: Verb) -> None:
-    settings, first = run.settings, run.settings.url[0]
-    site = urls.site(first)
+    settings, site = run.settings, urls.site(run.settings.url[0])
     control = "The hosts table of the config file" if own_pace(settings, site) else "--delay or --rate"
     remark = ", for all machines together" if verb == "Joining" else f". {control} changes the pace"
     notice("%s %s (run %d): %s%s.", verb, site_name(run), run.id, limits(settings, site).describe(), remark)
-    path = urls.split(first)[2].partition("?")[0]
+    if verb == "Crawling" and len(settings.url) == 1:
+        _say_if_path_is_no_limit(settings)
+
+
+def _say_if_path_is_no_limit(settings: Settings) -> None:
+    """Tells someone who starts at /c/tea, and expects only tea, how to get that."""
+    if settings.include or settings.category or settings.max_depth == 0:
+        return
+    path, _, query = urls.split(settings.url[0])[2].partition("?")
     folder = path.rpartition("/")[0] + "/" if "." in path.rpartition("/")[2] else path
-    if verb == "Crawling" and folder != "/" and len(settings.url) == 1 and not settings.include:
-        notice("This crawls the whole site. To stay under %s, add: --include '%s'", folder, as_pattern(folder))
+    if settings.check and folder != "/":
+        notice("This checks the whole site. To stay under %s, add: --include '%s'", folder, as_pattern(folder))
+    elif not settings.check and (query or not re.fullmatch(r"/(index\.\w+)?", path)):
+        notice("This crawls the whole site. If the start page is a category, --category takes only its products.")

@@ -3,7 +3,6 @@
 import io
 import logging
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -45,7 +44,7 @@ def show(lines: Iterable[str]) -> None:
 
 def say(message: str, then: str | None = None) -> None:
     """Writes a message to standard error, and under it the command to go on with."""
-    text = printable(with_state(message) + _next_line(then))
+    text = printable(message + _next_line(then))
     with suppress(OSError):  # the terminal may be gone, or the disk that stands for it full
         if "tqdm" in sys.modules:
             sys.modules["tqdm"].tqdm.write(text, file=sys.stderr)  # above the bar
@@ -66,21 +65,8 @@ def _next_line(then: str | None) -> str:
     return f"\nNext: {command(then)}" if then else ""
 
 
-def with_state(message: str) -> str:
-    """A command that we suggest must work as typed, so it gets the --state that this one was given."""
-    context = click.get_current_context(silent=True)
-    state = context.meta.get("state") if context else None
-    if not state:
-        return message
-    option = f" --state {as_argument(without_password(state))}"
-    return re.sub(
-        r"\bcrawl (?:resume|recrawl|export|status|join|diff|why|report|sitemap|history)\b(?!.* --state )",
-        lambda found: found[0] + option,
-        message,
-    )
-
-
 def as_argument(text: str) -> str:
+    """Returns the text as this system's shell takes it for one argument."""
     return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
 
 

@@ -4,7 +4,7 @@ import re
 
 _OPTIONS = {  # none of these endings is a top-level domain
     "csv": ["--csv", "--input"],
-    "xlsx": ["--xlsx"],
+    "xlsx": ["--xlsx", "--input"],
     "jsonl": ["--jsonl"],
     "xml": ["--xml"],
     "txt": ["--input"],

@@ -237,7 +237,7 @@ class Settings:
 
 
 # These may stand in a config file too, but are not saved with a run.
-START.add("--input FILE", "Start URLs, one on each line.", checks.path)
+START.add("--input FILE", "Start URLs: one on each line, or a column of a CSV or XLSX file.", checks.path)
 MESSAGES.switch("-v --verbose", "A line for each page fetched.")
 MESSAGES.switch("-q --quiet", "Errors only.")
 MESSAGES.add("--log-file FILE", "Add a line for each page and message to this file.", checks.path)

@@ -199,3 +199,21 @@ def test_a_robots_file_behind_a_login_is_obeyed_once_a_resume_has_the_password(w
 def test_a_time_limit_that_ends_before_the_first_page_is_named(serve, tmp_path):
     with pytest.raises(crawler.CrawlError, match="--max-time ran out first"):
         crawler.start(serve(shop(1)).url, state=tmp_path, delay=60, max_time="100ms", workers=1)
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "is_hinted"),
+    [
+        ("/c/tea", {}, True),
+        ("/tea.html", {"catalogue": True}, True),
+        ("/index.php?category=2", {}, True),
+        ("/index.html", {}, False),
+        ("/c/tea", {"category": True}, False),
+        ("/c/tea", {"include": "/tea"}, False),
+    ],
+)
+def test_a_start_url_with_a_path_is_told_of_category(web, caplog, path, options, is_hinted):
+    caplog.set_level(logging.INFO)
+    web.serve({"*": product("A")})
+    crawler.start(SHOP + path, state=web.state, **options)
+    assert ("--category takes only its products" in caplog.text) == is_hinted

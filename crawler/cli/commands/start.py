@@ -23,7 +23,7 @@ def start(state: str | None, resume: bool, restart: bool, print_map: bool, **val
 
     \b
     Example:
-      crawl start https://shop.example --csv products.csv
+      crawl start https://shop.example --catalogue --csv products.csv
     """
     from crawler.api import sitemap as sitemap_api
     from crawler.api import start as start_api
