@@ -3,26 +3,32 @@
 from collections.abc import Iterable
 
 from crawler import urls
-from crawler.engine.budgets import Budgets
+from crawler.engine import feeds, selection
 from crawler.engine.robots_gate import RobotsGate
-from crawler.model.tasks import Cause, Problem, Result, Role
-from crawler.policy import priority, traps
+from crawler.engine.yields import Yields
+from crawler.log import notice
+from crawler.model.tasks import VETO, Cause, Problem, Role
+from crawler.policy import actions, priority, traps
+from crawler.policy.families import Verdict
 from crawler.policy.file_kinds import kind_by_name
 from crawler.policy.scope import OUTSIDE, Scope
-from crawler.policy.shapes import shape
 from crawler.store import contents
 from crawler.store.entry import UNREACHED, Entry
-from crawler.store.shapes import shape_id
 from crawler.store.unit_of_work import UnitOfWork
+from crawler.text import counted
+
+_WORTH_SAYING = 20  # URLs left
 
 
 class Admission:
+    """Applies every rule about which URLs are fetched: the user's filters, robots.txt and the families' yields."""
+
     def __init__(self, work: UnitOfWork, gate: RobotsGate | None) -> None:
         """Without a gate, robots.txt has its say only at the claim."""
         self._work = work
         self._settings = work.run.settings
         self._gate = gate
-        self.budgets = Budgets(work)
+        self.yields = Yields(work)
         self._moved_to: list[str] = []
         self._scope = Scope(self._settings)
 
@@ -36,11 +42,10 @@ class Admission:
     def prepare(self, entries: list[Entry]) -> None:
         """Reads in one go what judging these will need."""
         self._work.hosts.load(entry.host for entry in entries)
-        shapes = [entry.shape for entry in entries if entry.shape is not None]
-        self._work.shapes.load(shapes + [shape_id(entry.trap) for entry in entries if entry.trap])
+        self.yields.prepare(entries)
 
     def judge(self, entry: Entry, depth: int | None = None) -> None:
-        """`depth` stands in for the entry's own, which is unknown at the start of a recrawl."""
+        """Queues or skips the entry. `depth` stands in for its own, which is unknown at the start of a recrawl."""
         if depth is None:
             depth = 1 if entry.distance > UNREACHED else entry.depth  # where a known page has moved to
         if problem := self._objection(entry, depth) or self.late_objection(entry):
@@ -57,48 +62,71 @@ class Admission:
         wanted = {urls.url_id(url): url for url in addresses}
         known = self._work.frontier.load(wanted)
         contents.add_urls(self._work.database, wanted)
-        entries = [known.get(url_id) or new_entry(url, url_id, role) for url_id, url in wanted.items()]
-        self.prepare(entries)
+        entries = [known.get(url_id) or Entry(url, url_id, urls.site(url), role) for url_id, url in wanted.items()]
         for entry in entries:
             self._work.frontier.add(entry)
             entry.require()
-            if entry.state in ("queued", "skipped"):
-                self.judge(entry, None if entry.distance < UNREACHED else 1)
+        self._judge_again([[entry for entry in entries if entry.state in ("queued", "skipped")]])
         return entries
 
     def judge_skipped(self, *causes: Cause) -> None:
         """Judges again every URL that was skipped for one of these causes."""
-        for entries in self._work.frontier.skipped_for(list(causes)):
-            self.prepare(entries)
-            for entry in entries:
-                self.judge(entry, None if entry.distance < UNREACHED else 1)
+        self._judge_again(self._work.frontier.skipped_for(list(causes)))
 
-    def learn(self, read: list[tuple[Entry, Result]], gave_new_product: set[int]) -> None:
-        """Counts what these pages yielded, once their links have been applied."""
-        self.budgets.charge(read, gave_new_product)
+    def count_yields(self) -> None:
+        """Ends a turn's counting, and brings back the skipped URLs of the families that have yielded after all."""
+        if (reopened := self.yields.count()) is None:
+            self.judge_skipped("trap", "catalogue")
+        elif reopened:
+            self._judge_again(self._work.frontier.stopped_in(reopened))
 
     def late_objection(self, entry: Entry) -> Problem | None:
-        """What may have changed while the URL was queued."""
+        """Applies the rules whose answers may have changed while the URL was queued."""
         if self._gate and (problem := self._gate.objection(entry.address)):
             return problem
-        if (
-            entry.trap
-            and not entry.required
-            and (problem := traps.objection(entry.trap, self.budgets.barren(entry), entry.url))
-        ):
-            return None if self.scope.insists_on(entry.url) else problem
-        return None
+        if problem := feeds.objection(self._work, entry):
+            return problem
+        if entry.role not in ("page", "sitemap") or entry.is_start or entry.required:
+            return None
+        if self._settings.catalogue and self.yields.is_foreign(entry) and not self.scope.insists_on(entry.url):
+            return selection.OTHER_MARKET
+        if self.yields.verdict(entry, self._settings.catalogue) is not Verdict.STOP or self.scope.insists_on(entry.url):
+            return None
+        name = self.yields.family(entry).name
+        if self.yields.note_stop(entry):
+            return Problem("trap", traps.reason(name, entry.url))
+        return selection.needless(name)
 
     def rank(self, entry: Entry) -> int:
         if entry.is_start or entry.role == "feed" or entry.required:
             return priority.FIRST
         if entry.role == "sitemap":
             return priority.FIRST + 1
-        learnt = self._work.shapes[entry.shape].rank if entry.shape is not None else None
-        is_suspect = traps.goes_last(entry.trap, self.budgets.barren(entry)) and not priority.is_productive(learnt)
-        if entry.role != "page" or is_suspect:
-            return priority.LAST
-        return priority.rank(self._settings.order, entry.url, entry.depth, entry.promising, learnt)
+        return self.yields.rank(entry) if entry.role == "page" else priority.LAST
+
+    def promises_products(self) -> bool:
+        """Is anything queued or in flight that --catalogue would fetch? This may read the queue's whole index."""
+        return self._work.frontier.has_work_before(priority.DEFERRED)
+
+    def announce_catalogue(self, answered: list[Entry]) -> None:
+        """Says once in a run, when it has gone on to pages that --catalogue would spare, that the products are in."""
+        run, site = self._work.run, self.yields.site
+        if self._settings.catalogue or self._settings.check or site.rank is not None or not run.tally["products"]:
+            return
+        progress = [run.feeds.get(urls.site(url)) for url in self._settings.url]
+        is_fed = all(each and each["state"] == "believed" for each in progress)
+        is_past = any(priority.DEFERRED <= entry.rank < priority.LAST for entry in answered)
+        if run.unfinished > _WORTH_SAYING and (is_fed or (is_past and not self.promises_products())):
+            site.rank = priority.DEFERRED
+            products = counted(run.tally["products"], "product")
+            notice("The catalogue seems complete: %s. The rest is for the site map; --catalogue stops here.", products)
+
+    def _judge_again(self, batches: Iterable[list[Entry]]) -> None:
+        for entries in batches:
+            self.prepare(entries)
+            for entry in entries:
+                if entry.cause != VETO.cause:
+                    self.judge(entry, None if entry.distance < UNREACHED else 1)
 
     def _objection(self, entry: Entry, depth: int) -> Problem | None:
         if self._settings.products_only and not (entry.promising or entry.required):
@@ -111,9 +139,10 @@ class Admission:
             return OUTSIDE
         if kind_by_name(entry.url) != "page" and not self.scope.insists_on(entry.url):
             return Problem("document", "a file, not a page")
-        return self.scope.objection(entry.url, depth)
-
-
-def new_entry(url: str, url_id: int, role: Role = "page") -> Entry:
-    """Returns the entry of a URL that no link has led to."""
-    return Entry(url, url_id, urls.site(url), role, shape=shape_id(shape(url)) if role == "page" else None)
+        if problem := self.scope.objection(entry.url, depth):
+            return problem
+        if self.scope.insists_on(entry.url) or entry.required:
+            return None
+        if entry.text and not entry.promising and actions.says_log_out(entry.text):
+            return actions.ACTION
+        return selection.OTHER_CATEGORY if self._settings.category and not entry.in_category else None

@@ -2,8 +2,10 @@
 
 from crawler import urls
 from crawler.engine import sitemaps
-from crawler.engine.admission import Admission, new_entry
+from crawler.engine.admission import Admission
 from crawler.engine.unchanged import take_over
+from crawler.model.tasks import Result
+from crawler.policy.families import News
 from crawler.store import contents, runs
 from crawler.store.entry import UNREACHED, Entry
 from crawler.store.frontier import Visit
@@ -15,36 +17,55 @@ _STATES = ["ok", "redirect", "failed", "skipped", "queued", "waiting"]
 
 
 def queue_known_pages(work: UnitOfWork, admission: Admission, before: Run) -> None:
-    """Their depths start unknown: this run's own links will tell them."""
+    """Queues the pages that are worth another visit. Their depths start unknown: this run's links will tell them."""
+    work.families.begin_run()
+    work.fingerprints.begin_run()
     product_pages = ProductPages(work.database, runs.ended_before(work.database, work.run.id))
     for batch in work.frontier.batches(_STATES, before.id):
-        # Whatever became of these pages, only another visit can settle what became of their products.
+        # Whatever became of these pages, only another visit can show what became of their products.
         awaited = product_pages.among([old.url_id for old in batch])
-        pairs = [(old, _successor(old)) for old in batch if old.url_id in awaited or _is_worth_revisiting(old)]
-        earlier = work.frontier.visits([entry.previous for _, entry in pairs if entry.previous])
-        admission.prepare([entry for _, entry in pairs])
-        for old, entry in pairs:
-            visit = earlier.get(entry.previous or 0)
-            has_products = bool(visit and visit.content.products)
-            entry.promising = has_products or entry.url_id in awaited
-            is_in_doubt = old.state == "failed" or (entry.promising and not has_products)
-            work.frontier.add(entry)
-            admission.judge(entry, old.depth if old.distance < UNREACHED else 1)
-            if entry.state == "queued" and not is_in_doubt and _is_fresh(work, visit):
-                entry.keep()
+        work.families.load(old.family for old in batch if old.family)
+        wanted = [old for old in batch if old.url_id in awaited or _is_worth_revisiting(work, old, before)]
+        _queue_again(work, admission, wanted, awaited)
         if work.run.settings.stale_after is not None and sitemaps.are_wanted(work.run.settings):
             # Otherwise they follow a host's first page, but here every page may be kept.
             for old in filter(_is_working_sitemap, batch):
                 if admission.scope.holds(old.url):
                     sitemaps.queue(work, admission, old.url, [old.url])
-        take_over(work, [entry for _, entry in pairs if entry.kept])
+        work.families.flush()
+        work.families.forget()
+        work.fingerprints.flush()
+        work.fingerprints.forget()
+
+
+def _queue_again(work: UnitOfWork, admission: Admission, olds: list[Entry], awaited: set[int]) -> None:
+    entries = [_successor(old) for old in olds]
+    earlier = work.frontier.visits([entry.previous for entry in entries if entry.previous])
+    families = [(entry, work.families[entry.family]) for entry in entries if entry.family]
+    admission.yields.join([(entry, family.name) for entry, family in families if family.pattern])
+    admission.prepare(entries)
+    for old, entry in zip(olds, entries, strict=True):
+        visit = earlier.get(entry.previous or 0)
+        has_products = bool(visit and visit.content.products)
+        is_copy = work.run.settings.catalogue and (old.news == News.NOTHING or old.cause == "catalogue")
+        if (has_products or entry.url_id in awaited) and not is_copy:
+            entry.expect_product()
+        is_in_doubt = old.state == "failed" or (entry.promising and not has_products)
+        work.frontier.add(entry)
+        admission.judge(entry, old.depth if old.distance < UNREACHED else 1)
+        if entry.state == "queued" and not is_in_doubt and _is_fresh(work, visit):
+            entry.keep()
+    kept = [entry for entry in entries if entry.kept]
+    take_over(work, kept)
+    admission.yields.assess([(entry, Result(entry.url_id)) for entry in kept], ())
+    admission.count_yields()
 
 
 def queue_start_urls(work: UnitOfWork, admission: Admission, is_new_visitor: bool) -> None:
     spellings = {urls.url_id(url): url for url in reversed(work.run.settings.url)}
     known = work.frontier.load(spellings)
     for url_id, url in reversed(spellings.items()):
-        entry = known.get(url_id) or new_entry(url, url_id)
+        entry = known.get(url_id) or Entry(url, url_id, urls.site(url))
         entry.spell(url)
         entry.reach(0, None)
         if is_new_visitor and work.run.settings.products_only:
@@ -55,12 +76,24 @@ def queue_start_urls(work: UnitOfWork, admission: Admission, is_new_visitor: boo
             admission.judge(entry)
 
 
-def _is_worth_revisiting(old: Entry) -> bool:
+def _is_worth_revisiting(work: UnitOfWork, old: Entry, before: Run) -> bool:
     if old.role != "page" or old.state == "redirect":
         return False
-    if old.state == "ok" or (old.previous and not old.is_gone):
+    if old.distance >= UNREACHED and before.state == "finished" and _follows_every_link(before):
+        return False  # nothing links to it any more: it was a one-off address, or it is retired
+    family = work.families[old.family] if old.family else None
+    if family and (family.was_trap or family.kind == "session") and old.news not in (News.LEAD, News.PRODUCT):
+        return bool(old.useful or old.in_sitemap)
+    if old.state == "ok" or old.guessed or (old.previous and not old.is_gone):
         return True
     return old.state != "skipped" and old.found_on is not None
+
+
+def _follows_every_link(run: Run) -> bool:
+    """Did it get to see all the links that the site has?"""
+    settings = run.settings
+    is_narrowed = settings.products_only or settings.category or settings.include or settings.max_depth is not None
+    return not is_narrowed and run.tally["page failed"] * 2 < run.pages_read
 
 
 def _is_working_sitemap(old: Entry) -> bool:
@@ -71,8 +104,12 @@ def _is_working_sitemap(old: Entry) -> bool:
 def _successor(old: Entry) -> Entry:
     is_superseded = old.is_gone or old.state == "redirect"
     previous = old.id if old.state == "ok" else None if is_superseded else old.previous
-    entry = Entry(old.url, old.url_id, old.host, shape=old.shape, trap=old.trap, boost=old.boost, previous=previous)
-    entry.text, entry.text_on = old.text, old.text_on
+    entry = Entry(old.url, old.url_id, old.host, family=old.family, guessed=old.guessed, previous=previous)
+    entry.place(0, old.boost)
+    entry.label(old.text, old.text_on)
+    entry.note_yield(old.news, old.useful, old.products_fingerprint)
+    if old.vouched or (old.news or 0) >= News.WORDS:
+        entry.vouch()
     return entry
 
 

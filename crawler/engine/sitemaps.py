@@ -11,7 +11,7 @@ from crawler.text import clean
 
 
 def are_wanted(settings: Settings) -> bool:
-    return not (settings.no_sitemaps or settings.products_only or settings.max_depth == 0)
+    return not (settings.no_sitemaps or settings.products_only or settings.category or settings.max_depth == 0)
 
 
 def queue(work: UnitOfWork, admission: Admission, url: str, named: list[str]) -> None:
@@ -22,7 +22,13 @@ def queue(work: UnitOfWork, admission: Admission, url: str, named: list[str]) ->
         as_page = frontier.get(urls.url_id(sitemap))
         if not (as_page and as_page.depth == 0) and not frontier.get(urls.sitemap_id(sitemap)):
             entry = Entry(
-                sitemap, urls.sitemap_id(sitemap), urls.site(sitemap), "sitemap", distance=0, guessed=not named
+                sitemap,
+                urls.sitemap_id(sitemap),
+                urls.site(sitemap),
+                "sitemap",
+                distance=0,
+                vouched=True,
+                guessed=not named,
             )
             contents.add_urls(work.database, {entry.url_id: sitemap}, respell=True)
             frontier.add(entry)

@@ -4,16 +4,11 @@ import re
 from collections.abc import Mapping
 from urllib.parse import unquote
 
-from crawler import urls
 from crawler.extract.document import Document
 from crawler.extract.links import PageLinks
-from crawler.packing import fingerprint
 from crawler.text import clean
 
 _AGENT = re.compile(r"(?:^|,)\s*+(?!max-|unavailable_after)([a-z][\w-]*+)\s*+:", re.IGNORECASE)
-_VARIES = re.compile(
-    r"\d|^(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|(?:mon|tues|wednes|thurs|fri|satur|sun)day)", re.IGNORECASE
-)
 
 
 def is_indexable(document: Document, headers: Mapping[str, str]) -> bool:
@@ -33,16 +28,6 @@ def take_visible_text(document: Document) -> str:
     document.tree.strip_tags(["script", "style", "noscript", "template"])
     body = document.tree.body
     return " ".join(body.text(separator=" ").split()) if body else ""
-
-
-def is_numbered(url: str) -> bool:
-    """Could it be one of a series? Only those are worth a gist."""
-    return bool(re.search(r"\?|\d[^/]*/?$", urls.split(url)[2]))
-
-
-def gist(visible_text: str) -> int:
-    """The same for two pages whose words differ only in numbers and dates."""
-    return fingerprint(" ".join(sorted(word for word in set(visible_text.split()) if not _VARIES.search(word))))
 
 
 def anchors(document: Document) -> list[str]:

@@ -108,7 +108,7 @@ class Result:
     links: Links | None = None
     is_sitemap: bool = False
     traits: Traits | None = None  # of an HTML page
-    gist: int | None = None  # see extract.page.gist
+    words: int | None = None  # the fingerprint of a page without products: see policy/novelty.py
     observations: list[Observation] = field(default_factory=list)
     listing: Listing | None = None
     feed: FeedAnswer | None = None  # from a feed, or from a start page that shows where one is

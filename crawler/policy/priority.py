@@ -1,40 +1,53 @@
-"""The order of the queue. A lower rank goes first."""
+"""The order of the queue: products, then what may lead to them, then the rest. A lower rank goes first."""
 
 import re
 
-FIRST = -(10**9)  # start URLs and sitemaps
-LAST = 10**9  # suspected traps, and what is only checked
+from crawler.policy.families import Family, Standing, Verdict
 
-_PRODUCT, _LIKELY, _UNKNOWN, _LISTING, _BARREN = range(5)
+FIRST = -(10**9)  # start URLs, feeds and sitemaps
+LAST = 10**9  # what is only checked
+
+PRODUCT, _LIKELY, _PAGER, _UNKNOWN, _LISTING, _OTHER = range(6)
+SAMPLED, DEFERRED, SUSPECT = 100, 1000, 2000
+
 _PRODUCT_WORD = re.compile(r"/(?:produ[ck]t[oeis]*|produits?|items?|artikel|dp|p)(?:/|\.\w+\?)", re.IGNORECASE)
-_ENOUGH_TO_JUDGE = 4
+_ENOUGH_TO_JUDGE = 3
 
 
-def earned(fetched: int, with_products: int, with_tiles: int) -> int | None:
-    """The rank that a URL shape has earned, or None while its pages say nothing clear."""
-    if with_products * 2 > fetched:
-        return _PRODUCT
-    if with_products or fetched < _ENOUGH_TO_JUDGE:
-        return None
-    return _LISTING if with_tiles else _BARREN
+def of_family(family: Family, site: Family, verdict: Verdict) -> int:
+    """Returns the rank of a family's URLs, apart from those that have reasons of their own."""
+    if family.is_productive:
+        return PRODUCT
+    if verdict in (Verdict.DEFER, Verdict.STOP):
+        return SUSPECT if family.hint.is_suspect else DEFERRED
+    if family.kind == "pager" and site.new_products and family.without_use < _ENOUGH_TO_JUDGE:
+        return _PAGER  # one list is read to its end before the next, which may then prove needless
+    if family.new_products or family.fetched < _ENOUGH_TO_JUDGE:
+        return _UNKNOWN
+    if verdict is Verdict.SAMPLE:
+        return SAMPLED
+    return _LISTING if family.listings or family.useful else _OTHER
 
 
-def rank(order: str, url: str, depth: int, promising: bool, learnt: int | None) -> int:
-    if order == "breadth":
-        return depth
-    if order == "depth":
-        return -depth
-    if learnt is not None:
-        return learnt
-    if promising:
-        return _PRODUCT
-    return _LIKELY if _PRODUCT_WORD.search(url) else _UNKNOWN
+def of_url(url: str, url_id: int, family: Family, family_rank: int, standing: Standing) -> int:
+    if standing.is_tile and not family.hint.is_variation:
+        return PRODUCT
+    if standing.is_tile and family.kind == "market":  # only its products can show what another market is worth
+        return min(family_rank, DEFERRED - 1)
+    if family_rank == _UNKNOWN and not family.fetched and looks_like_product(url):
+        return _LIKELY
+    return family_rank + (url_id & spread(family_rank))
 
 
-def of_shape(learnt: int | None) -> int:
-    """For all queued URLs of a shape that has been judged anew."""
-    return _UNKNOWN if learnt is None else learnt
+def spread(rank: int) -> int:
+    """Returns the bits of a URL's id that are added to this rank, so that samples come from all over a family."""
+    return 63 if rank >= SAMPLED else 0
 
 
-def is_productive(learnt: int | None) -> bool:
-    return learnt == _PRODUCT
+def in_order(order: str, depth: int, family: Family) -> int:
+    """Returns the rank under --order breadth or depth."""
+    return LAST if family.hint.is_suspect and not family.is_productive else depth if order == "breadth" else -depth
+
+
+def looks_like_product(url: str) -> bool:
+    return bool(_PRODUCT_WORD.search(url))

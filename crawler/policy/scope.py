@@ -6,26 +6,7 @@ from collections.abc import Iterable
 from crawler import urls
 from crawler.config.settings import Settings
 from crawler.model.tasks import Problem
-
-_BASKET = r"(?:shopping[-_]?)?(?:cart|basket|bag|wish[-_]?list|compare|favou?rites?)"
-_CHANGE = r"(?:add|remove|delete|update|change|clear|empty)"
-_LEAVE = (
-    r"(?:customer-|user[-_]?)?(?:log|sign)[-_]?(?:out|off)"
-    r"|logg[-_]?ut|logga[-_]ut|abmelden|ausloggen|uitloggen|deconnexion|unsubscribe"
-)
-_SWITCH = r"(?:set|switch|change|select)[-_]?(?:currency|language|locale|country|store)"
-_VERB = rf"{_CHANGE}[-_]?(?:(?:to|from)[-_]?)?{_BASKET}|{_BASKET}[-_]?{_CHANGE}|{_LEAVE}|{_SWITCH}"
-# Whole segments and parameters only: /products/add-to-cart-poster is a product.
-_ACTION = re.compile(
-    rf"/(?=[a-z])(?:{_VERB}|(?:product_)?{_BASKET}/(?:index/)?{_CHANGE}|(?:currency|store|language)/(?:switch|set|change)"
-    r"|currency/[a-z]{3})"
-    r"(?:\.\w+)?(?:[/?;]|$)"
-    rf"|[?&](?:{_VERB}|remove_item|mylogout)(?:[=&]|$)"
-    rf"|[?&](?:action|act|do|task|cmd|op|route|fnc)=(?:[\w-]+(?:[./-]|%2F))*"
-    rf"(?:{_VERB}|{_CHANGE}(?:_product)?|buy_now|tobasket)(?:&|$)"
-    rf"|/{_BASKET}(?:\.\w+)?/?\?(?:.*&)?{_CHANGE}(?:[=&]|$)",
-    re.IGNORECASE,
-)
+from crawler.policy import actions
 
 _LOGIN = re.compile(
     r"//(?:login|auth|sso)\.|[^/]/(?:(?:wp-|customer[-_]?|user[-_]?)?(?:log|sign)[-_]?[io]n|authorize|logg[-_]?inn"
@@ -57,6 +38,8 @@ class Patterns:
 
 
 class Scope:
+    """The sites of a crawl, and the user's filters on their URLs."""
+
     def __init__(self, settings: Settings, moved_to: Iterable[str] = ()) -> None:
         self._settings = settings
         self._sites = {*map(urls.site, settings.url), *moved_to, *settings.allow_host}
@@ -82,8 +65,8 @@ class Scope:
             return Problem("ignore", f"matches --ignore {pattern}")
         if pattern := self._exclude.match(url):
             return Problem("exclude", f"matches --exclude {pattern}")
-        if _ACTION.search(url, url.index("/", 8)) and not self.insists_on(url):
-            return Problem("action", "looks like an action, such as adding to a cart; --follow visits it")
+        if actions.acts(url) and not self.insists_on(url):
+            return actions.ACTION
         if depth is None:
             return None
         if self._include and not self._include.match(url):

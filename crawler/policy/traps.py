@@ -1,136 +1,187 @@
-"""Families of URLs that may have no end, and how long each is followed while it yields nothing.
+"""Names the family of a URL, from its form and from the page that links to it.
 
-A family is named "kind place". Its budget counts the pages fetched since it last yielded.
+A family's kind is only a hint of how soon to give it up. What its pages yield decides: see `families.verdict`.
 """
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from crawler import urls
-from crawler.model.tasks import Problem
+from crawler.policy import shapes
+from crawler.policy.families import KINDS, Kind, Name
+from crawler.policy.shapes import IDENTIFIER, PAGE_NUMBER_IN_PATH, Pairs
 from crawler.text import as_pattern
 
-BUDGETS = {"path": 30, "pager": 100, "calendar": 200, "filters": 500, "sequence": 500, "copies": 10_000}
-MOST_WITHOUT_A_FIND = 10_000  # random teasers make every page look new
-
-_NAMES = {
-    "path": "a path that keeps growing",
-    "pager": "a pager that repeats itself",
-    "calendar": "a calendar",
-    "filters": "filters that combine",
-    "sequence": "pages that only lead to more of the same",
-    "copies": "copies of one page",
-}
-# These look like traps at once. The others are mostly honest, and keep their place while they say new things.
-_EVIDENT = ("path", "calendar", "filters")
-_LONG_CHAIN = 1000
+LONG_CHAIN = 1000  # clicks
 _LONG_PAGER = 20  # few filtered lists have this many pages
 _MANY_SEGMENTS = 12
 
-_PAGER = re.compile(r"(?:\w+[-_])?(?:page?d?|pagenum(?:ber)?|page_?no|pg|p|offset|start|from|seite|side|pagina)", re.I)
-_PAGER_PATH = re.compile(r"/(?:page|seite|side|pagina)[-_/]?\d+(?:\.\w+|/)?$", re.IGNORECASE)
-_IDENTIFIER = re.compile(
-    r"(?:\w*[-_])?(?:[a-z]?id|sku|item|product|article|topic|post)(?:_?(?:id|no))?|id_\w+|title|slug|c?path|doc|isbn",
-    re.IGNORECASE,
+_SEARCH = re.compile(r"q|s|query|search(?:_?(?:query|term|text))?|keywords?|suche|recherche", re.IGNORECASE)
+_SEARCH_PATH = re.compile(r"/(?:search|suche|recherche|buscar|busca|cerca|zoeken|szukaj|sok)/[^/]", re.IGNORECASE)
+_WAY_THERE = re.compile(r"c?path|cat(?:egory)?(?:_?id)?|manufacturers?_id|page|sort|order|limit", re.IGNORECASE)
+_SERVICE = re.compile(
+    r"""(?:^[^/]*(?:/[a-z]{2}(?:-\w\w)?)?/|[?&](?:route|main_page|controller)=)  # the first folder, or a script's route
+    (?:(?:my[-_])?account|customer|login|register|password\w*|(?:shopping[-_])?cart|checkout|wishlist|contact(?:s|[-_]us)?)
+    (?:[/.?&]|$)""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _DATE_NAME = re.compile(r"(?:\S*[-_])?(?:date|day|week|month|year|cal|calendar|ym|datum|monat|jahr)", re.IGNORECASE)
 _COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:[0-3]\d)?"
 _DATE_VALUE = re.compile(r"[12]\d{3}(?:-|%2F|/)[01]?\d(?:(?:-|%2F|/)[0-3]?\d)?|" + _COMPACT_DATE)
 _DATE_PATH = re.compile(
-    r"/(?:[12]\d{3}[-/][01]?\d(?:[-/][0-3]?\d)?|(?:[ck]alend[ae]r|agenda|month|week|day)/[-\d/]+"
-    rf"|{_COMPACT_DATE})(?:\.\w+|/)?$",
-    re.IGNORECASE,
+    rf"""/(?:[12]\d{{3}}[-/][01]?\d(?:[-/][0-3]?\d)?              # /2031/07/04
+    |(?:[ck]alend[ae]r|agenda|month|week|day)/[-\d/]+             # /calendar/7/4
+    |{_COMPACT_DATE})(?:\.\w+|/)?$                                # /20310704""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
-def family(url: str, shape: str, source_url: str, is_like_source: bool, depth: int) -> str | None:
-    """The family of a URL that was found on `source_url`, if it is under any suspicion."""
-    path, _, query = url[url.index("/", 8) :].partition("?")
-    if path.count("/") > 3 and _keeps_growing(path.strip("/").split("/")):
-        return f"path {section(url)}"
-    pairs = [pair.partition("=")[::2] for pair in query.split("&")] if query else []
-    dated = next((name for name, value in pairs if _is_date(name, value)), None) if pairs else None
-    if dated is not None or _DATE_PATH.search(path):
-        return f"calendar {shape.partition('?')[0]}?{dated or ''}"
-    choices = [f"{name}={value}" for name, value in pairs if not _PAGER.fullmatch(name)] if pairs else []
-    if choices and _are_filters(url, pairs, source_url):
-        return f"filters {shape.partition('?')[0]}"
-    # What one page lists is finite. Only pages that lead to their own kind can go on for ever.
-    if is_like_source and (len(choices) < len(pairs) or _PAGER_PATH.search(path)):
-        return f"pager {urls.site(url)}{_PAGER_PATH.sub('', path)}?{'&'.join(choices)}"
-    if depth > _LONG_CHAIN or (is_like_source and pairs and not any(_IDENTIFIER.fullmatch(n) for n, _ in pairs)):
-        return f"sequence {shape}"
-    return f"copies {shape}" if is_like_source else None
+class Link(NamedTuple):
+    """Where a URL was found."""
+
+    source: str
+    source_family: Name
+    depth: int
+    is_on_product: bool = False
+    is_tile: bool = False
+    is_in_pager: bool = False
+    is_canonical: bool = False
+
+
+def family(url: str, link: Link | None = None) -> Name:
+    """Returns the name of the URL's family. The first hint that fits wins."""
+    address, pairs = shapes.parts(url)
+    if address.count("/") > 3 and _keeps_growing(address, link):
+        return Name("path", section(url))
+    pattern = shapes.pattern(url)
+    if link and link.is_tile:
+        return Name("page", pattern)
+    if _SERVICE.search(url.partition("://")[2]):
+        return Name("page", f"{urls.site(url)}/{{account,cart,contact}}/*")
+    dated = next((name for name, value in pairs if _is_date(name, value)), None)
+    if dated is not None or _DATE_PATH.search(address):
+        return Name("calendar", pattern.partition("?")[0] + (f"?{dated}=*" if dated else ""))
+    if link and (name := _pager(url, pattern, link)):
+        return name
+    if term := _search_term(pairs):
+        return Name("search", f"{urls.site(url)}/*?{term}=*")
+    if _SEARCH_PATH.search(address):
+        return Name("search", section(url))
+    return (link and _beside_source(url, pattern, link)) or Name("page", pattern)
+
+
+def copies(url: str) -> Name:
+    """Returns the family of a URL whose product was read at another. The ways to one script's page share theirs."""
+    path, _, query = shapes.pattern(url).partition("?")
+    kept = [pair for pair in query.split("&") if not _WAY_THERE.fullmatch(pair.removesuffix("=*"))]
+    return Name("copies", f"{path}?{'&'.join(kept)}".removesuffix("?"))
+
+
+def section(url: str) -> str:
+    """Returns the pattern of everything under the URL's first folder."""
+    return f"{urls.site(url)}/{url.partition('?')[0].split('/', 4)[3]}/*"
+
+
+def is_same_list(url: str, other: str) -> bool:
+    """Do they differ only in a page number?"""
+    return _list_of(url) == _list_of(other)
+
+
+def reason(name: Name, url: str) -> str:
+    """Says why a URL of a family that has run dry is skipped, and which option has it visited."""
+    return f"a trap: {KINDS[name.kind].description}; --follow '{_follow(name.kind, url)}' visits it"
+
+
+def _pager(url: str, pattern: str, link: Link) -> Name | None:
+    """Each list's pager is a family of its own, so that one which repeats itself cuts no other."""
+    (address, pairs), numbers = shapes.parts(url), _page_numbers(url)
+    if link.is_on_product or not (numbers or link.is_in_pager or PAGE_NUMBER_IN_PATH.search(address)):
+        return None
+    if link.is_canonical and numbers and numbers == _page_numbers(link.source):
+        return Name("view", pattern)
+    is_same = is_same_list(url, link.source)
+    if not (is_same or link.is_in_pager or pattern == shapes.pattern(link.source)):
+        return None
+    is_long = is_same and any(int(number[:9]) >= _LONG_PAGER for number in numbers)
+    if (link.source_family.kind in ("filters", "search", "view", "market") and not is_long) or (
+        link.is_in_pager and not numbers and link.source_family.kind == "pager"
+    ):
+        return link.source_family
+    if not (is_same or link.is_in_pager) and (_are_filters(url, link.source) or _search_term(pairs)):
+        return None
+    return Name("pager", _list_of(url))
+
+
+def _page_numbers(url: str) -> list[str]:
+    return [value for name, value in shapes.parts(url)[1] if shapes.is_page_number(name, value)]
+
+
+def _list_of(url: str) -> str:
+    address, pairs = shapes.parts(url)
+    rest = sorted("*" if shapes.TOKEN.fullmatch(b) else f"{a}={b}" for a, b in pairs if not shapes.is_page_number(a, b))
+    path = shapes.TOKEN.sub("*", PAGE_NUMBER_IN_PATH.sub("", address.removesuffix("/index.html"))).removesuffix("/")
+    return f"{path}?{'&'.join(rest)}".removesuffix("?")
+
+
+def _beside_source(url: str, pattern: str, link: Link) -> Name | None:
+    if _are_filters(url, link.source):
+        return Name("filters", pattern.partition("?")[0] + "?*")
+    if link.depth > LONG_CHAIN:
+        return Name("chain", pattern)
+    if _choices(url, link.source) or (link.is_on_product and is_same_list(url, link.source)):
+        return Name("view", pattern)
+    address, above = shapes.parts(url)[0].removesuffix("/"), shapes.parts(link.source)[0].removesuffix("/")
+    tail = address.removeprefix(above)
+    if link.is_on_product and "/" in above and re.fullmatch(r"(?:/[a-z_-]+){1,2}", tail):  # such as /reviews/add
+        return Name("page", shapes.pattern(link.source).partition("?")[0] + tail)
+    return None
+
+
+def _choices(url: str, source: str) -> list[str]:
+    """The values that it chooses about the very list, or the very item, that the source shows."""
+    (address, pairs), (source_address, before) = shapes.parts(url), shapes.parts(source)
+    if not pairs or address != source_address:
+        return []
+    choices = []
+    for name, value in pairs:
+        if IDENTIFIER.fullmatch(name) or shapes.is_route(name, value):
+            if (name, value) not in before:
+                return []
+        elif not shapes.is_page_number(name, value) and not shapes.TOKEN.fullmatch(value):
+            choices.append(value)
+    return choices if any(pair not in before and not shapes.TOKEN.fullmatch(pair[1]) for pair in pairs) else []
+
+
+def _are_filters(url: str, source: str) -> bool:
+    choices = _choices(url, source)
+    return len(choices) > 1 or any("," in choice or "%2C" in choice for choice in choices)
+
+
+def _search_term(pairs: Pairs) -> str | None:
+    return next((name for name, value in pairs if _SEARCH.fullmatch(name) and not shapes.TOKEN.fullmatch(value)), None)
 
 
 def _is_date(name: str, value: str) -> bool:
-    return bool(_DATE_NAME.fullmatch(name) or (_DATE_VALUE.fullmatch(value) and not _IDENTIFIER.fullmatch(name)))
+    return bool(_DATE_NAME.fullmatch(name) or (_DATE_VALUE.fullmatch(value) and not IDENTIFIER.fullmatch(name)))
 
 
-def _keeps_growing(segments: list[str]) -> bool:
-    if len(segments) > _MANY_SEGMENTS:
+def _keeps_growing(address: str, link: Link | None) -> bool:
+    segments = address.strip("/").split("/")[1:]
+    if link and _MANY_SEGMENTS <= shapes.parts(link.source)[0].rstrip("/").count("/") < len(segments):
         return True
     return len(set(segments)) + 1 < len(segments) and any(
         count > 2 and not segment.isdigit() for segment, count in Counter(segments).items()
     )
 
 
-def _are_filters(url: str, pairs: list[tuple[str, str]], source_url: str) -> bool:
-    """Several choices about the very list, or the very item, that the source shows."""
-    address, _, query = source_url.partition("?")
-    if address != url.partition("?")[0]:
-        return False
-    before, choices = {pair.partition("=")[::2] for pair in query.split("&")}, []
-    for name, value in pairs:
-        if _PAGER.fullmatch(name):
-            if value.isdigit() and int(value[:9]) >= _LONG_PAGER and len(set(pairs) - before) == 1:
-                return False
-        elif not _IDENTIFIER.fullmatch(name):
-            choices.append(value)
-        elif (name, value) not in before:
-            return False
-    return len(choices) > 1 or any("," in choice or "%2C" in choice for choice in choices)
-
-
-def section(url: str) -> str:
-    return f"{urls.site(url)}/{url.partition('?')[0].split('/', 4)[3]}"
-
-
-def kind(name: str) -> str:
-    return name.partition(" ")[0]
-
-
-def is_evident(name: str | None) -> bool:
-    return name is not None and name.startswith(_EVIDENT)
-
-
-def is_find(url: str, name: str | None, source_name: str | None) -> bool:
-    """Does this new URL show that the page it was found on was worth fetching?"""
-    if is_evident(source_name) and kind(name or "") == "pager":
-        return False
-    return name != source_name and not is_evident(name) and not urls.carries_address(url)
-
-
-def spent(name: str, barren: float, says_something_new: bool, pages_without_a_find: int = 0) -> float:
-    """The family's count after a page that gave no new product and no find."""
-    if pages_without_a_find >= MOST_WITHOUT_A_FIND and kind(name) in ("path", "calendar", "pager"):
-        return BUDGETS[kind(name)]
-    # Each choice of filters shows the same products in another mix, which is no news.
-    return 0 if says_something_new and kind(name) != "filters" else barren + 1
-
-
-def goes_last(name: str | None, barren: float) -> bool:
-    return name is not None and (is_evident(name) or barren * 20 > BUDGETS[kind(name)])
-
-
-def objection(name: str, barren: float, url: str) -> Problem | None:
-    if barren < BUDGETS[kind(name)]:
-        return None
-    return Problem("trap", f"a trap: {_NAMES[kind(name)]}; --follow '{_pattern(url)}' visits it")
-
-
-def _pattern(url: str) -> str:
-    """A --follow for the URL's part of the site. Never just "/", which would also follow every link that acts."""
+def _follow(kind: Kind, url: str) -> str:
+    """Never just "/", which would also follow every link that acts."""
+    pairs = shapes.parts(url)[1]
+    if kind == "search" and (name := _search_term(pairs)):
+        return f"[?&]{as_pattern(name)}="
+    if kind == "session" and (name := next((name for name, value in pairs if shapes.TOKEN.fullmatch(value)), None)):
+        return f"[?&]{as_pattern(name)}="
     found = re.match(r"(?:/[a-z]{2}(?:-\w\w)?(?=/[^?]))?/[^/?]*[/?]?", urls.split(url)[2])
-    literal = as_pattern(found[0] if found else url)
-    return re.sub(r"(%..)|\d+", lambda part: part[1] or r"\d+", literal)
+    pieces = shapes.TOKEN.split(found[0] if found else url)
+    return r"[\w-]{12,}".join(re.sub(r"(%..)|\d+", lambda part: part[1] or r"\d+", as_pattern(each)) for each in pieces)

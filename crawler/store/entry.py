@@ -8,6 +8,7 @@ from crawler import urls
 from crawler.model.tasks import GONE_STATUSES, Cause, Problem, Role
 
 EntryState = Literal["queued", "leased", "waiting", "ok", "redirect", "failed", "skipped"]
+Membership = Literal["list", "product"]
 
 # A distance counts clicks in steps of CLICK and the redirects since the last click in ones.
 CLICK = 64
@@ -30,8 +31,9 @@ class Entry:
     due: float | None = None  # when a waiting one is queued again
     boost: float = 0.0  # from the user's hook; beats the rank
     rank: int = 0
-    shape: int | None = None
-    trap: str | None = None
+    family: int | None = None  # None until it is first judged
+    vouched: bool = False  # a sitemap lists it, or a page with new words or a new product links to it
+    in_category: Membership | None = None  # under --category
     promising: bool = False  # a product is expected here
     required: bool = False  # fetched whatever its family has yielded, and under --catalogue too
     guessed: bool = False  # nothing links to it, so its failure is no broken link
@@ -55,6 +57,10 @@ class Entry:
     reason: str | None = None
     redirect_to: int | None = None
     fetched_at: int | None = None
+    # What it yielded, or until it is fetched what it yielded in the run before: see policy/families.py.
+    news: int | None = None
+    useful: bool = False
+    products_fingerprint: int | None = None
     id: int | None = None  # None until it is stored
 
     @property
@@ -80,7 +86,7 @@ class Entry:
 
     def queue(self) -> None:
         """Puts it in the queue. `UnitOfWork.queue` also wakes its host."""
-        self.move("queued")
+        self._move("queued")
         self.redirect_to = None
 
     def lease_to(self, machine: int) -> None:
@@ -92,11 +98,11 @@ class Entry:
         self.cause, self.reason = problem or (self.cause, self.reason)
 
     def succeed(self, is_sitemap: bool = False) -> None:
-        self.move("ok")
+        self._move("ok")
         self.role = "sitemap" if is_sitemap else self.role
 
     def redirect(self, target_id: int) -> None:
-        self.move("redirect")
+        self._move("redirect")
         self.redirect_to = target_id
 
     def fail(self, problem: Problem) -> None:
@@ -104,17 +110,17 @@ class Entry:
         if self.guessed and self.role == "page" and (self.status in GONE_STATUSES or problem.cause == "soft-404"):
             self.skip(Problem(problem.cause, "a guessed address, which does not exist"))
         else:
-            self.move("failed", problem)
+            self._move("failed", problem)
 
     def skip(self, problem: Problem) -> None:
-        self.move("skipped", problem)
+        self._move("skipped", problem)
 
     def keep(self) -> None:
         """Counts it as fetched without a request, because the run before fetched it lately."""
-        self.move("ok")
+        self._move("ok")
         self.kept = True
 
-    def move(self, state: EntryState, problem: Problem | None = None) -> None:
+    def _move(self, state: EntryState, problem: Problem | None = None) -> None:
         self.state, self.lease, self.due = state, None, None
         self.cause, self.reason = problem or (None, None)
 
@@ -127,6 +133,13 @@ class Entry:
         """Notes that it is unchanged since that earlier visit, whose stored links now stand for its own."""
         self.status, self.links_pending = status, True
         self.fetched_at = fetched_at if self.kept else self.fetched_at
+
+    def note_yield(self, news: int | None, is_useful: bool, products_fingerprint: int | None) -> None:
+        self.news, self.useful, self.products_fingerprint = (
+            None if news is None else int(news),
+            is_useful,
+            products_fingerprint,
+        )
 
     def count_attempt(self) -> None:
         self.attempts += 1
@@ -170,16 +183,30 @@ class Entry:
     def label(self, text: str | None, source: int | None) -> None:
         self.text, self.text_on = text, source
 
-    @property
-    def unsettled(self) -> bool:
-        return self.links_pending
-
-    @unsettled.setter
-    def unsettled(self, value: bool) -> None:
-        self.links_pending = value
-
     def set_links_pending(self, are_pending: bool) -> None:
         self.links_pending = are_pending
+
+    def join(self, family: int) -> None:
+        self.family = family
+
+    def vouch(self) -> None:
+        self.vouched = True
+
+    def note_in_sitemap(self) -> None:
+        self.in_sitemap = self.vouched = True
+
+    def note_in_category(self, membership: Membership) -> None:
+        self.in_category = self.in_category or membership
+
+    def note_linked(self) -> None:
+        """Ends its being a guess. One that did not exist is a broken link now."""
+        if self.guessed and self.state == "skipped" and self.is_gone:
+            self._move("failed", Problem(self.cause or "status", f"HTTP {self.status}"))
+        self.guessed = False
+
+    def become_page(self) -> None:
+        """Notes that what was taken for an image or another site's page is one of the site's pages."""
+        self.role = "page"
 
     def expect_product(self) -> None:
         self.promising = True

@@ -6,6 +6,7 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from crawler.model.tasks import Cause, Content, Role
+from crawler.policy import priority
 from crawler.store.database import Database, Row
 from crawler.store.entry import Entry, tally_name
 from crawler.store.runs import Run
@@ -14,9 +15,10 @@ from crawler.store.runs import Run
 _FIXED = ("url_id", "host")
 _CLAIMED = ("role", "state", "lease")
 _CHANGING = (
-    *_CLAIMED, "due", "boost", "rank", "shape", "trap", "promising", "required", "guessed", "distance", "found_on",
-    "text", "text_on", "in_sitemap", "unsettled", "previous", "kept", "attempts", "deferrals", "crashes", "refetches",
-    "spelling", "sets_cookie", "is_gate", "status", "cause", "reason", "redirect_to", "fetched_at",
+    *_CLAIMED, "due", "boost", "rank", "family", "vouched", "in_category", "promising", "required", "guessed",
+    "distance", "found_on", "text", "text_on", "in_sitemap", "unsettled", "previous", "kept", "attempts", "deferrals",
+    "crashes", "refetches", "spelling", "sets_cookie", "is_gate", "status", "cause", "reason", "redirect_to",
+    "fetched_at", "news", "useful", "products_fingerprint",
 )  # fmt: skip
 _CONTENT = (
     "title", "content_type", "canonical", "indexable", "shell", "etag", "last_modified", "text_hash", "links", "body",
@@ -34,7 +36,15 @@ _in_field_order = itemgetter(*(_FIELDS.index(each.name) for each in fields(Entry
 _AFTER_LEASE = _FIELDS.index("lease") + 1
 _BATCH = 1000
 
-Route = tuple[Role, int, int | None, int | None]  # an entry's role, distance, found_on and text_on
+
+class Route(NamedTuple):
+    """As much of an entry as tells whether another link to it matters."""
+
+    role: Role
+    distance: int
+    found_on: int | None
+    text_on: int | None
+    lacks_standing: bool  # it is a guess, or it is yet to be fetched and nothing vouches for it
 
 
 class Visit(NamedTuple):
@@ -52,27 +62,37 @@ class Frontier:
         self._held: dict[int, Entry] = {}
         self._stored: dict[int, Row] = {}
         self._contents: dict[int, Content] = {}
+        self._missing: set[int] = set()
 
     def add(self, entry: Entry) -> None:
         self._held[entry.url_id] = entry
+        self._missing.discard(entry.url_id)
 
     def get(self, url_id: int) -> Entry | None:
         return self.load([url_id]).get(url_id)
 
     def load(self, url_ids: Iterable[int]) -> dict[int, Entry]:
         wanted = list(url_ids)
-        if missing := [url_id for url_id in wanted if url_id not in self._held]:
+        if missing := [url_id for url_id in wanted if url_id not in self._held and url_id not in self._missing]:
             self._select("run = ? AND url_id IN (?)", self._run.id, missing)
+            self._missing.update(url_id for url_id in missing if url_id not in self._held)
         return {url_id: self._held[url_id] for url_id in wanted if url_id in self._held}
 
     def routes(self, url_ids: set[int]) -> dict[int, Route]:
-        """Of those that are known. Far cheaper than `load`."""
-        held = [self._held[url_id] for url_id in url_ids if url_id in self._held]
-        found = {entry.url_id: (entry.role, entry.distance, entry.found_on, entry.text_on) for entry in held}
+        """Returns those that are known. It is far cheaper than `load`."""
+        found = {url_id: route_of(self._held[url_id]) for url_id in url_ids if url_id in self._held}
         if missing := list(url_ids - found.keys()):
-            sql = "SELECT url_id, role, distance, found_on, text_on FROM pages WHERE run = ? AND url_id IN (?)"
-            found.update((row[0], row[1:]) for row in self._database.query(sql, self._run.id, missing))
+            sql = """SELECT url_id, role, distance, found_on, text_on,
+                guessed = 1 OR (vouched = 0 AND state IN ('queued', 'skipped'))
+                FROM pages WHERE run = ? AND url_id IN (?)"""
+            found.update((row[0], Route(*row[1:])) for row in self._database.query(sql, self._run.id, missing))
         return found
+
+    def has_work_before(self, rank: int) -> bool:
+        self.flush()
+        sql = """SELECT EXISTS (SELECT 1 FROM pages WHERE lease IS NOT NULL AND rank < ?)
+            OR EXISTS (SELECT 1 FROM pages WHERE run = ? AND state = 'queued' AND rank < ?)"""
+        return bool(self._database.query(sql, rank, self._run.id, rank)[0][0])
 
     def heads(self, wanted: dict[str, int]) -> list[Entry]:
         """The front of each host's queue."""
@@ -109,22 +129,24 @@ class Frontier:
             "UPDATE pages SET unsettled = 1 WHERE run = ? AND state IN ('ok', 'redirect')", self._run.id
         )
 
-    unsettled, unsettle_all = with_pending_links, mark_all_links_pending
-
-    def redirects_to(self, url_id: int) -> list[Entry]:
-        self.flush()
-        return self._select("run = ? AND redirect_to = ?", self._run.id, url_id)
-
     def redirects_to_any(self, url_ids: list[int]) -> list[Entry]:
         self.flush()
         return self._select("run = ? AND redirect_to IN (?)", self._run.id, url_ids) if url_ids else []
 
-    def rerank(self, by_shape: dict[int, int]) -> None:
-        """Leaves alone what goes first or last for reasons of its own."""
+    def rerank(self, by_family: dict[int, int]) -> None:
+        """Gives these families' queued URLs a new rank, but for those that go first for reasons of their own."""
+        if not by_family:
+            return
         self.flush()
-        sql = "UPDATE pages SET rank = ? WHERE run = ? AND shape IN (?) AND state = 'queued' AND rank BETWEEN 0 AND 100"
-        for rank in set(by_shape.values()):
-            self._database.query(sql, rank, self._run.id, [shape for shape in by_shape if by_shape[shape] == rank])
+        sql = """UPDATE pages SET rank = ? + (url_id & ?) WHERE run = ? AND family IN (?) AND state = 'queued'
+            AND rank >= 0 AND (promising = 0 OR rank > ?)"""
+        for rank in set(by_family.values()):
+            families = [family for family in by_family if by_family[family] == rank]
+            self._database.query(sql, rank, priority.spread(rank), self._run.id, families, rank)
+        for url_id, entry in self._held.items():  # as the statement has changed their rows
+            new = by_family.get(entry.family or 0)
+            if new is not None and entry.state == "queued" and entry.rank >= (new + 1 if entry.promising else 0):
+                entry.place(new + (url_id & priority.spread(new)))
 
     def batches(self, states: list[str], run_id: int | None = None) -> Iterator[list[Entry]]:
         """Entries in those states, a bounded number at a time. Those of another run are copies, to read only."""
@@ -140,15 +162,12 @@ class Frontier:
 
     def skipped_for(self, causes: list[Cause]) -> Iterator[list[Entry]]:
         """Yields a bounded number at a time. Entries that the caller holds stay valid."""
-        self.flush()
-        held, after = set(self._held), 0
-        condition = "id > ? AND run + 0 = ? AND state = 'skipped' AND cause IN (?) ORDER BY id LIMIT ?"
-        while entries := self._select(condition, after, self._run.id, causes, _BATCH):
-            after = entries[-1].id or 0
-            yield entries
-            self.flush()
-            for url_id in self._held.keys() - held:
-                del self._held[url_id], self._stored[url_id]
+        return self._pages_of("run + 0 = ? AND state = 'skipped' AND cause IN (?)", self._run.id, causes)
+
+    def stopped_in(self, families: list[int]) -> Iterator[list[Entry]]:
+        """Does the same for the URLs that were skipped because of what these families had yielded."""
+        condition = "run = ? AND family IN (?) AND state = 'skipped' AND cause IN ('trap', 'catalogue')"
+        return self._pages_of(condition, self._run.id, families)
 
     def visits(self, row_ids: list[int]) -> dict[int, Visit]:
         """What was got for these rows, of any run."""
@@ -185,6 +204,7 @@ class Frontier:
     def forget(self) -> None:
         self._held.clear()
         self._stored.clear()
+        self._missing.clear()
         self._contents.clear()
 
     def _insert(self, entries: list[Entry]) -> None:
@@ -199,6 +219,16 @@ class Frontier:
             self._run.tally[tally_name(*_tallied(row))] += 1
         self._database.insert("pages", ["run", *_STORED], rows)
 
+    def _pages_of(self, condition: str, *parameters: object) -> Iterator[list[Entry]]:
+        self.flush()
+        held, after = set(self._held), 0
+        while entries := self._select(f"{condition} AND id > ? ORDER BY id LIMIT ?", *parameters, after, _BATCH):
+            after = entries[-1].id or 0
+            yield entries
+            self.flush()
+            for url_id in self._held.keys() - held:
+                del self._held[url_id], self._stored[url_id]
+
     def _select(self, condition: str, *parameters: object) -> list[Entry]:
         return self._hold(self._database.query(f"{_SELECT} WHERE {condition}", *parameters))
 
@@ -207,6 +237,11 @@ class Frontier:
             if row[1] not in self._held:
                 self._held[row[1]], self._stored[row[1]] = _entry(row), row
         return [self._held[row[1]] for row in rows]
+
+
+def route_of(entry: Entry) -> Route:
+    lacks_standing = entry.guessed or (not entry.vouched and entry.state in ("queued", "skipped"))
+    return Route(entry.role, entry.distance, entry.found_on, entry.text_on, lacks_standing)
 
 
 def _entry(row: Row) -> Entry:

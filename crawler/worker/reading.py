@@ -62,7 +62,7 @@ class PageReader:
         else:
             content.shell = shells.is_shell(document)
             text = page.take_visible_text(document)
-            content.text_hash, result.gist = fingerprint(text), novelty.of_text(text, url, result.links.texts)
+            content.text_hash, result.words = fingerprint(text), novelty.of_text(text, url, result.links.texts)
         result.traits = interstitials.traits(document, bool(content.products), is_missing)
         self.attach_links(result, content)
         return content

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from crawler.policy import traps
+from crawler.policy import families, traps
 from tests.support.simulator import SHOP
 from tests.support.site import Reply, links, product, text
 
@@ -17,9 +17,14 @@ TILES = '<div><a href="/item/1">Mug</a> €5.00</div>'
 @pytest.fixture(autouse=True)
 def small_budgets(monkeypatch):
     """A tenth of the real ones, so that a trap runs dry, and an honest list outlasts it, in a tenth of the time."""
-    monkeypatch.setattr(traps, "BUDGETS", {kind: max(10, size // 10) for kind, size in traps.BUDGETS.items()})
-    monkeypatch.setattr(traps, "MOST_WITHOUT_A_FIND", 200)
-    monkeypatch.setattr(traps, "_LONG_CHAIN", 100)
+    for kind, hint in families.KINDS.items():
+        news, words, lead = (each and min(200, max(10, each // 10)) for each in hint[1:4])
+        monkeypatch.setitem(
+            families.KINDS, kind, hint._replace(without_news=news, without_words=words, without_lead=lead)
+        )
+    monkeypatch.setattr(families, "LONG", 200)
+    monkeypatch.setattr(families, "_SHORT", 50)
+    monkeypatch.setattr(traps, "LONG_CHAIN", 100)
 
 
 def number(request):

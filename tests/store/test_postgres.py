@@ -130,6 +130,6 @@ def test_a_turn_reads_few_rows_of_a_table_that_was_small_when_it_was_planned(con
             for entry in frontier.heads({"host1": 2}):
                 entry.state, entry.lease = "leased", 1
             frontier.flush()
-            frontier.in_flight(), frontier.done_waiting(0.0), frontier.next_retry(), frontier.unsettled(1)
+            frontier.in_flight(), frontier.done_waiting(0.0), frontier.next_retry(), frontier.with_pending_links(1)
             read = database.query(counted)[0][0] - before
     assert 0 < read < 100
