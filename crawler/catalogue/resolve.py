@@ -34,6 +34,7 @@ _OF_THE_PRODUCT = ("name", "brand", "category", "image", "rating", "review_count
 _IN_ANY_MARKET = frozenset({"sku", "gtin", "mpn", "brand", "image"})
 _OF_THE_DAY = frozenset({"availability"})
 _USERS = ("field", "hook")
+_MOST_COPIES = 200  # of one product, that may fill its columns
 
 
 @dataclass(frozen=True)
@@ -119,39 +120,52 @@ def _standing(evidence: Evidence) -> int:
     return UNMARKED if evidence.canonical is None else CANONICAL if evidence.is_canonical else COPY
 
 
-def _rows(members: list[Evidence], context: Context) -> list[Row]:
+def _rows(members: list[Evidence], context: Context) -> Iterator[Row]:
+    """Yields one product's rows. `members` are in the order of trust."""
     lead = members[0]
     if lead.is_carried or lead.observation.is_tentative:
-        return []
-    variants = _variants(members)
-    priced = [claims for claims in variants if not claims[0][0].is_feed or not _is_unpriced_variant(claims)]
-    missing = _missing_variants(members, variants, priced)
+        return
+    named = _variants(members)
+    variants = [claims for claims in named if not _is_unpriced(claims)] or _without_variants(members)
     is_foreign = markets.distance(lead.market, lead.observation.language, context.markets) == markets.FOREIGN
-    whole = [(each, each.observation.rows[0]) for each in members]
-    merged = [_merged(claims, whole, is_foreign) for claims in priced]
-    marks = [(words(product.name), sorted(words(product.variant)), product.sku) for product in merged]
-    repeats = Counter(map(repr, marks))
-    rows = []
-    for position, (claims, product, mark) in enumerate(zip(priced, merged, marks, strict=True)):
+    whole = [(each, each.observation.rows[0]) for each in members[:_MOST_COPIES]]
+    merged = [_merged(claims, whole, is_foreign) for claims in variants]
+    marks = [repr((words(product.name), sorted(words(product.variant)), product.sku)) for product in merged]
+    repeats = Counter(marks)
+    for position, (claims, product, mark) in enumerate(zip(variants, merged, marks, strict=True)):
         evidence, own = claims[0]
         url = evidence.page if evidence.is_canonical else evidence.canonical or _address(members, evidence)
-        particulars = (product.gtin, product.mpn, product.price, product.extra) if repeats[repr(mark)] > 1 else ()
+        particulars = (product.gtin, product.mpn, product.price, product.extra) if repeats[mark] > 1 else ()
         marked = evidence.observation.marked_price if own is evidence.observation.rows[0] else None
-        standing = FOREIGN if is_foreign else SECONDARY if lead.observation.is_secondary else _standing(evidence)
-        overruled = marked if marked and amount(Product(price=marked)) != amount(product) else None
-        name = fingerprint(f"{urls.key(url)} {mark} {particulars}")
-        rows.append(Row(name, url, product, evidence, position, standing, overruled, missing * (not position)))
-    return rows
+        yield Row(
+            fingerprint(f"{urls.key(url)} {mark} {particulars}"),
+            url,
+            product,
+            evidence,
+            position,
+            FOREIGN if is_foreign else SECONDARY if lead.observation.is_secondary else _standing(evidence),
+            marked if marked and Decimal(marked) != amount(product) else None,
+            0 if position else _missing_variants(members, named, variants),
+        )
 
 
-def _missing_variants(members: list[Evidence], named: list[list[_Claim]], priced: list[list[_Claim]]) -> int:
+def _without_variants(members: list[Evidence]) -> list[list[_Claim]]:
+    """For a product whose variants a feed has only named: the page's row, or else one without a price."""
+    pages = [each for each in _peers(members) if not each.is_feed]
+    lead = members[0]
+    return _variants(pages) if pages else [[(lead, replace(lead.observation.rows[0], variant=None, variant_id=None))]]
+
+
+def _missing_variants(members: list[Evidence], named: list[list[_Claim]], given: list[list[_Claim]]) -> int:
     offered = [
         each.observation.missing_variants + len(each.observation.rows) * _lists_variants(each)
         for each in _peers(members)
         if each.observation.missing_variants
     ]
-    have = sum(_lists_variants(claims[0][0]) for claims in priced)
-    return max(len(named) - len(priced), max(offered, default=0) - have)
+    if any(map(_is_unpriced, named)):
+        offered.append(len(named))
+    have = sum(bool(claims[0][1].variant or claims[0][1].variant_id or len(given) > 1) for claims in given)
+    return max(0, max(offered, default=0) - have)
 
 
 def _address(members: list[Evidence], evidence: Evidence) -> str:
@@ -171,9 +185,10 @@ def _is_peer(evidence: Evidence, lead: Evidence) -> bool:
     return (evidence.market == lead.market or evidence.is_feed) and not (is_less_direct or evidence.is_carried)
 
 
-def _is_unpriced_variant(claims: list[_Claim]) -> bool:
+def _is_unpriced(claims: list[_Claim]) -> bool:
     """A feed may name a variant in one answer and price it in another."""
-    return claims[0][1].variant_id is not None and not any(row.price or row.availability for _, row in claims)
+    is_only_named = claims[0][0].is_feed and claims[0][1].variant_id is not None
+    return is_only_named and not any(row.price or row.availability for each, row in claims if not each.is_carried)
 
 
 def _variants(members: list[Evidence]) -> list[list[_Claim]]:
@@ -246,7 +261,7 @@ def _merged(claims: list[_Claim], whole: list[_Claim], is_foreign: bool) -> Prod
     for name in _OF_THE_VARIANT:
         merged.take(name, _able(name, claims, lead))
     for name in _OF_THE_PRODUCT:
-        able = _able(name, claims + whole[:200], lead)
+        able = _able(name, claims + whole, lead)
         if name == "category":  # a feed's single word is the product's type, and a page's trail is better
             able.sort(key=lambda row: row.source == "feed" and CATEGORY_SEPARATOR not in (row.category or ""))
         merged.take(name, able)

@@ -163,6 +163,8 @@ def test_a_feed_prices_the_variants_that_the_page_does_not():
     found = rows(page("/a", replace(KETTLE, brand="Hob"), missing_variants=3), named, *priced)
     assert values(found, "variant", "price", "brand") == [("S", "1", "Hob"), ("M", "2", "Hob")]
     assert [row.missing_variants for row in resolve([named, *priced], Context())] == [1, 0]
+    assert [(row.product.variant, row.missing_variants) for row in resolve([named], Context())] == [(None, 3)]
+    assert values(rows(page("/a", KETTLE), named), "variant", "price") == [(None, "40")]
 
 
 def test_an_earlier_page_lends_its_barcode_but_no_price_stock_or_row():

@@ -37,11 +37,11 @@ def read(feed: Feed, answer: Answer) -> tuple[list[Observation], FeedAnswer]:
     observations = [_product(feed, each, currency) for each in products]
     if not observations:
         return [], FeedAnswer(feed, None)
-    if products[0]["id"] == feed.notes.get("first"):
+    if products[0]["handle"] == feed.notes.get("first"):
         return [], FeedAnswer(feed, None, shortfall="it gives the same products on every page")
     if page == _MOST_PAGES:
         return observations, FeedAnswer(feed, None, shortfall=f"it ends at {_MOST_PAGES * _AT_ONCE:,} products")
-    notes = feed.notes | {"currency": currency, "first": products[0]["id"]}
+    notes = feed.notes | {"currency": currency, "first": products[0]["handle"]}
     return observations, _page(replace(feed, notes=notes), page + 1)
 
 
@@ -56,7 +56,7 @@ def _product(feed: Feed, product: dict[str, Any], currency: str | None) -> Obser
     rows = [
         row(
             variant.get("id"),
-            product["id"],
+            product.get("id"),
             name=product["title"],
             brand=product.get("vendor"),
             category=product.get("product_type"),

@@ -46,7 +46,7 @@ def read(feed: Feed, answer: Answer) -> tuple[list[Observation], FeedAnswer]:
     if feed.notes["step"] == "categories":
         return [], _page(feed, 1, step="products", paths=_paths(answer.data), first=None, variable=False)
     items, notes = answer.data, feed.notes
-    if items and items[0]["id"] == notes["first"]:
+    if items and _mark(items) == notes["first"]:
         return [], FeedAnswer(feed, None, shortfall="it gives the same products on every page")
     if notes["step"] == "variations":
         observations, total = [_variation(each) for each in items if each.get("parent")], None
@@ -55,7 +55,7 @@ def read(feed: Feed, answer: Answer) -> tuple[list[Observation], FeedAnswer]:
     pages = answer.headers.get("x-wp-totalpages")
     variable = notes["variable"] or any(each.get("variations") for each in items)
     if items and (notes["page"] < int(pages) if pages else True):
-        following = _page(feed, notes["page"] + 1, first=items[0]["id"], variable=variable)
+        following = _page(feed, notes["page"] + 1, first=_mark(items), variable=variable)
     elif notes["step"] == "products" and variable:
         following = _page(feed, 1, step="variations", paths={}, first=None)
     else:
@@ -67,6 +67,11 @@ def _page(feed: Feed, number: int, **notes: Any) -> FeedAnswer:
     feed = replace(feed, notes=feed.notes | notes | {"page": number})
     kind = "&type=variation" if feed.notes["step"] == "variations" else ""
     return FeedAnswer(feed, f"{feed.root}{'&' if '?' in feed.root else '?'}{_QUERY}{kind}&page={number}")
+
+
+def _mark(items: list[Item]) -> str:
+    """Tells one answer from the next."""
+    return f"{items[0].get('id')} {items[0]['permalink']}"
 
 
 def _paths(categories: list[Item]) -> dict[str, list[str]]:
@@ -84,7 +89,7 @@ def _paths(categories: list[Item]) -> dict[str, list[str]]:
 def _product(item: Item, paths: dict[str, list[str]]) -> Observation:
     trails = [paths.get(str(each.get("id"))) or [line(each["name"]) or ""] for each in item.get("categories") or ()]
     shared = {
-        "product_id": item["id"],
+        "product_id": item.get("id"),
         "name": item["name"],
         "brand": (item.get("brands") or [{}])[0].get("name"),
         "description": item.get("short_description") or item.get("description"),

@@ -1,0 +1,149 @@
+"""Whole crawls whose rows need more than one page: copies, markets, lessons, gaps, and the next week."""
+
+import random
+
+import pytest
+
+import crawler
+from crawler.catalogue.resolve import OTHER_MARKET
+from crawler.store import observations
+from tests.support.simulator import SHOP
+from tests.support.site import Reply, json_ld, links, product, text
+
+
+def site(pages):
+    return {"/": links(*pages), **pages}
+
+
+def table(web, *names):
+    return [tuple(row[name] for name in names) for row in crawler.rows(state=web.state)]
+
+
+def changes(web):
+    rows = crawler.rows("changes", state=web.state)
+    return sorted((row["change"], row["name"]) for row in rows if row["change"] != "content")
+
+
+def canonical(path):
+    return f'<link rel="canonical" href="{path}">'
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_page_that_links_two_copies_joins_them_whenever_it_comes(web, seed):
+    pages = {
+        "/by-sku": product("Tea", brand="Leaf"),
+        "/by-barcode": product("Tea", sku=None, gtin13="4006381333931", category="Black", offers=None),
+        "/by-both": product("Tea", gtin13="4006381333931"),
+    }
+    chance = random.Random(seed)
+    web.latency = chance.random
+    status = web.crawl(site(pages))
+    assert table(web, "url", "brand", "gtin", "shop") == [(f"{SHOP}/by-sku", "Leaf", "4006381333931", "shop.test")]
+    assert (status.products, status.with_price) == (1, 1)
+
+
+def test_more_look_alikes_than_a_group_holds_are_all_rows(web, monkeypatch):
+    monkeypatch.setattr(observations, "MOST_LOOK_ALIKES", 4)
+    web.crawl(site({f"/poster-{n}": product("Poster", sku=f"P-{n}") for n in range(15)}))
+    assert sorted(table(web, "sku")) == sorted((f"P-{n}",) for n in range(15))
+
+
+@pytest.mark.parametrize("target", [product("Other"), "<h1>All teas</h1>", Reply("", 404)])
+def test_a_canonical_link_to_something_else_is_not_the_products_address(web, target):
+    web.crawl(site({"/tea": canonical("/all") + product("Tea"), "/all": target}))
+    assert (f"{SHOP}/tea", "Tea") in table(web, "url", "name")
+
+
+def test_rows_are_of_the_market_where_the_user_started(web):
+    dollars = {"@type": "Offer", "price": "55.00", "priceCurrency": "USD"}
+    pages = {
+        "/en-gb/": links("/en-gb/kettle", "/us/"),
+        "/en-gb/kettle": product("Kettle", sku="K-7"),
+        "/us/": links("/us/tea-kettle", "/us/grill"),
+        "/us/tea-kettle": product("Tea kettle", sku="K-7", offers=dollars),
+        "/us/grill": product("Grill", offers=dollars),
+    }
+    status = web.crawl(pages, "/en-gb/")
+    assert table(web, "name", "currency", "doubt") == [("Kettle", "EUR", None), ("Grill", "USD", OTHER_MARKET)]
+    assert (status.products, status.doubts) == (2, 1) and "1 row to check" in web.summary()
+
+
+def test_a_failed_address_lets_no_other_price_pass_for_a_change(web):
+    usual = product("Tea")
+    routes = web.serve(
+        site({"/tea": canonical("/tea") + usual, "/sale/tea": product("Tea", "8.00"), "/jam": product("Jam")})
+    )
+    web.start()
+    routes["/tea"] = Reply("", 500)
+    assert crawler.recrawl(state=web.state, retries=0).products == 1
+    assert changes(web) == [("not_checked", "Tea")]
+    routes["/tea"] = canonical("/tea") + usual
+    crawler.recrawl(state=web.state)
+    assert changes(web) == []
+
+
+def test_a_code_and_a_picture_that_every_product_has_are_the_templates(web):
+    pages = {f"/p/{n}": product(f"Tea {n}", sku=f"T{n}", mpn="925872", image="/logo.png") for n in range(6)}
+    web.crawl(site(pages))
+    assert table(web, "sku", "mpn", "image") == [(f"T{n}", None, None) for n in range(6)]
+
+
+def test_a_users_column_keeps_its_place_though_a_new_one_has_its_name(web):
+    web.crawl(site({"/tea": product("Tea") + "<i>25%</i>"}), field={"tax": "i", "origin": "b"})
+    row = next(crawler.rows(state=web.state))
+    assert list(row)[-6:] == ["fetched_at", "tax", "origin", "shop", "product_id", "doubt"] and row["tax"] == "25%"
+    assert "Mostly empty" in web.summary() and "origin" in web.summary()
+
+
+def test_the_currency_option_fills_only_what_pages_leave_open(web):
+    plain = '<title>Mug</title><h1>Mug</h1><p class="price">$9.00</p><button>Add to cart</button>'
+    web.crawl(site({"/a": plain, "/b": product("B")}))
+    assert "--currency" in web.summary()
+    crawler.recrawl(state=web.state, currency="CAD")
+    assert table(web, "currency") == [("CAD",), ("EUR",)] and "--currency" not in web.summary()
+
+
+def listing(numbers, more=""):
+    tiles = "".join(f'<article><a href="/p/{n}"><img src="/{n}.jpg">Mug {n}</a> €10.00</article>' for n in numbers)
+    return f"<h1>Mugs</h1><p>Showing {len(numbers)} of 12 products</p><div>{tiles}</div>{more}"
+
+
+MUGS = {f"/p/{n}": product(f"Mug {n}") for n in range(12)}
+
+
+def sitemap(paths):
+    return text(f"<urlset>{''.join(f'<url><loc>{SHOP}{path}</loc></url>' for path in paths)}</urlset>", "text/xml")
+
+
+def test_a_listing_that_states_more_than_was_found_is_a_gap(web):
+    status = web.crawl({"/": listing(range(4), "<button>Load more</button>"), **MUGS})
+    assert len(status.gaps) == 1 and "states 12 products and showed 4" in status.gaps[0]
+    assert "products may be missing" in web.summary() and "--render auto" in web.summary()
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        {"/sitemap.xml": sitemap(MUGS)},
+        {"/": listing(range(4), '<a rel="next" href="/?page=2">2</a>'), "/?page=2": listing(range(4, 12))},
+    ],
+)
+def test_a_listing_whose_rest_came_another_way_is_no_gap(web, rest):
+    status = web.crawl({"/": listing(range(4)), **MUGS} | rest)
+    assert (status.products, status.gaps) == (12, [])
+
+
+def test_pages_of_a_product_sitemap_that_fail_or_give_nothing_are_gaps(web):
+    broken = {"/p/3": "<h1>Mug 3</h1><p>A mug that we have had in the shop for years.</p>", "/p/0": Reply("", 500)}
+    robots = {"/robots.txt": text("Sitemap: /products.xml\nSitemap: /more.xml"), "/products.xml": sitemap(MUGS)}
+    gaps = web.crawl({"/": listing(range(4)).replace("of 12", ""), **MUGS} | broken | robots, retries=0).gaps
+    assert [gap.rpartition(" ")[2] for gap in gaps] == [f"{SHOP}/p/0.", f"{SHOP}/more.xml.", f"{SHOP}/p/3."]
+
+
+def test_variants_that_a_page_offers_without_their_prices_are_a_gap(web):
+    options = "".join(f'<option value="s{n}">Size {n}</option>' for n in range(40))
+    choice = f'<select name="attribute_size">{options}</select>'
+    form = f'<form class="variations_form cart" data-product_variations="false">{choice}</form>'
+    offer = {"@type": "AggregateOffer", "lowPrice": "9", "highPrice": "31", "priceCurrency": "EUR"}
+    page = json_ld({"@type": "Product", "name": "Bolt", "sku": "B-7", "offers": offer}) + f"<h1>Bolt</h1>{form}"
+    assert "40 variants of 1 product" in web.crawl(site({"/bolt": page})).gaps[0]
