@@ -10,7 +10,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from crawler.catalogue.identity import Evidence
-from crawler.model.products import UNSURE_PRICE, Candidate, Product, describe_sources
+from crawler.model.products import UNSURE_PRICE, Candidate, Observation, Product, describe_sources
 
 Template = tuple[str, int]  # with its site
 
@@ -38,7 +38,7 @@ class Lessons:
                 continue
             self._pages[template, observation.is_tentative] += 1
             known = {price for feed in evidence if feed.is_feed and feed.place == each.place for price in feed.prices}
-            if first.price and first.sources()["price"] != "page" and not first.doubt:
+            if first.price and not (first.doubt or may_be_mispriced(observation)):
                 known |= each.prices
             known = known or tile_prices.get(each.url_id, set())
             for candidate in observation.candidates:
@@ -62,7 +62,7 @@ class Lessons:
         if observation.is_tentative and (sure < _LEAST_WITNESSES or sure < tentative):
             return None
         rows = [self._without_constants(template, row) for row in observation.rows]
-        if len(rows) == 1 and rests_on_the_page(rows[0]):
+        if may_be_mispriced(observation):
             rows = [self._priced(template, rows[0], observation.candidates)]
         taught = replace(observation, rows=rows, is_tentative=False)
         if taught == observation:
@@ -113,9 +113,12 @@ class Lessons:
         return row
 
 
-def rests_on_the_page(row: Product) -> bool:
-    """Has the row no price but what could be made of the visible page?"""
-    return row.price is None or row.sources()["price"] == "page"
+def may_be_mispriced(observation: Observation) -> bool:
+    """Does its price rest on the visible page alone? One that overruled the markup had to be sure to do so."""
+    row = observation.rows[0]
+    if len(observation.rows) > 1 or not observation.candidates:
+        return False
+    return row.price is None or (row.sources()["price"] == "page" and bool(row.doubt or not observation.marked_price))
 
 
 def _template(evidence: Evidence) -> Template | None:

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from crawler.catalogue import encoding, markets
 from crawler.catalogue.identity import Evidence
-from crawler.catalogue.lessons import Lessons
+from crawler.catalogue.lessons import Lessons, may_be_mispriced
 from crawler.catalogue.resolve import Context, resolve
 from crawler.config.reading_code import code_version
 from crawler.log import warn
@@ -19,7 +19,7 @@ from crawler.store.observations import Groups, Observed
 from crawler.store.queries import completeness, listings
 from crawler.store.unit_of_work import UnitOfWork
 
-_SAMPLE = 2000  # products to learn from, so that a large shop's lessons cost no more than a small one's
+_SAMPLE = 400  # products to learn from, so that a large shop's lessons cost no more than a small one's
 _OUTDATED = "resolve all again"  # in a run's tally: some rows were resolved in another context
 
 
@@ -154,17 +154,15 @@ def _note_market(work: UnitOfWork, url: str, language: str | None) -> None:
 
 def _learn(work: UnitOfWork) -> Lessons:
     lessons, database, run = Lessons(), work.database, work.run.id
+    sample = [[each.evidence for each in members] for members in observations.sample(database, run, _SAMPLE).values()]
+    pages = {each.url_id for group in sample for each in group if may_be_mispriced(each.observation)}
     tile_prices: defaultdict[int, set[Decimal]] = defaultdict(set)
-    if next(observations.batches(database, run, only_unsure=True), None):
-        sample = observations.sample(database, run, _SAMPLE)
-        pages = {each.evidence.url_id for groups in sample for members in groups.values() for each in members}
-        for _, _, listing in listings.of_run(database, run):
-            for target, price in zip(listing.tiles, listing.prices, strict=False):
-                if price and target in pages:
-                    tile_prices[target].add(Decimal(price))
-    for groups in observations.sample(database, run, _SAMPLE):
-        for members in groups.values():
-            lessons.learn((each.evidence for each in members), tile_prices)
+    for _, _, listing in listings.of_run(database, run) if pages else ():
+        for target, price in zip(listing.tiles, listing.prices, strict=True):
+            if price and target in pages:
+                tile_prices[target].add(Decimal(price))
+    for group in sample:
+        lessons.learn(group, tile_prices)
     return lessons
 
 

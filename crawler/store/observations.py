@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from crawler.catalogue import encoding
 from crawler.catalogue.identity import Evidence, place_key
-from crawler.catalogue.lessons import rests_on_the_page
+from crawler.catalogue.lessons import may_be_mispriced
 from crawler.model.products import Observation, Product
 from crawler.store import contents
 from crawler.store.database import Database, Row
@@ -18,6 +18,7 @@ from crawler.store.database import Database, Row
 MOST_LOOK_ALIKES = 300
 _COLUMNS = ["run", "group_id", "observation", "url_id", "fetched_at", "kind", "unsure"]
 _BATCH = 200
+_MOST_IN_A_SAMPLE = 100  # members of one group
 
 
 class Observed(NamedTuple):
@@ -88,12 +89,11 @@ def at(database: Database, run: int, addresses: Iterable[str]) -> Groups:
     return load(database, run, {group for (group,) in database.query(sql, run, list(map(place_key, addresses)))})
 
 
-def sample(database: Database, run: int, size: int) -> Iterator[Groups]:
-    """Yields about so many groups, the same ones in whatever order they were observed."""
+def sample(database: Database, run: int, size: int) -> Groups:
+    """Returns up to so many groups, the same ones in whatever order they were observed."""
     sql = "SELECT group_id FROM group_keys WHERE run = ? ORDER BY key LIMIT ?"
-    groups = list(dict.fromkeys(group for (group,) in database.query(sql, run, 5 * size)))[:size]
-    for first in range(0, len(groups), _BATCH):
-        yield load(database, run, groups[first : first + _BATCH])
+    groups = list(dict.fromkeys(group for (group,) in database.query(sql, run, 10 * size)))[:size]
+    return load(database, run, groups, most=_MOST_IN_A_SAMPLE)
 
 
 def batches(database: Database, run: int, kind: str | None = None, only_unsure: bool = False) -> Iterator[list[int]]:
@@ -120,7 +120,7 @@ def _strong(keyed: list[tuple[Observed, list[int], list[int]]], stored: dict[int
 
 def _row(run: int, group: int, observed: Observed) -> Row:
     evidence, observation = observed.evidence, observed.evidence.observation
-    is_unsure = observation.kind == "page" and (observation.is_tentative or rests_on_the_page(observation.rows[0]))
+    is_unsure = observation.kind == "page" and (observation.is_tentative or may_be_mispriced(observation))
     kind = "carried" if evidence.is_carried else observation.kind
     return run, group, observed.id, evidence.url_id, evidence.fetched_at, kind, int(is_unsure)
 
