@@ -9,7 +9,7 @@ from crawler.catalogue.identity import Evidence
 from crawler.catalogue.lessons import Lessons, may_be_mispriced
 from crawler.catalogue.resolve import Context, resolve
 from crawler.config.reading_code import code_version
-from crawler.log import warn
+from crawler.log import notice, warn
 from crawler.model.products import Observation
 from crawler.model.tasks import Content, Result
 from crawler.packing import fingerprint, unpack_ids
@@ -20,6 +20,7 @@ from crawler.store.queries import completeness, listings
 from crawler.store.unit_of_work import UnitOfWork
 
 _SAMPLE = 400  # products to learn from, so that a large shop's lessons cost no more than a small one's
+_REPORT_EVERY = 20_000  # pages
 _OUTDATED = "resolve all again"  # in a run's tally: some rows were resolved in another context
 
 
@@ -97,6 +98,8 @@ def withdraw_feed(work: UnitOfWork, site: str) -> None:
 def close(work: UnitOfWork) -> None:
     """Completes the catalogue of a run that ends."""
     complete(work)
+    if before := runs.ended_before(work.database, work.run.id):
+        observations.drop_before(work.database, before.id)
     if doubted := lineage.record(work.database, work.run):
         warn("%s products vanished at once.", f"{doubted:,}", then="diff")
     runs.set_findings(work.database, work.run, completeness.findings(work.database, work.run))
@@ -116,20 +119,33 @@ def complete(work: UnitOfWork) -> None:
 
 def reopen(work: UnitOfWork) -> None:
     """Readies the catalogue of a run that goes on."""
-    run = work.run
-    lineage.forget(work.database, run)
-    runs.set_findings(work.database, run, [])
-    if run.reading_code is None:
-        read_otherwise = run.tally[runs.READ_OTHERWISE]
-        runs.drop_products(work.database, run)
-        run.tally[runs.READ_OTHERWISE] = read_otherwise
-        for batch in work.frontier.batches(["ok"]):
-            stored = work.frontier.visits([entry.id or 0 for entry in batch])
-            for entry in [entry for entry in batch if entry.is_start]:
-                _note_market(work, entry.url, None)
-            add_stored(work, [(entry, stored[entry.id or 0].content) for entry in batch])
-    if run.reading_code != code_version():
+    lineage.forget(work.database, work.run)
+    runs.set_findings(work.database, work.run, [])
+    note_release(work)
+
+
+def note_release(work: UnitOfWork) -> None:
+    """Lets this release add to a run that another may have begun."""
+    run, code = work.run, runs.numbered(work.database, work.run.id).reading_code
+    if code is None:
+        _observe_format_1(work)
+    if code != code_version():
         runs.set_reading_code(work.database, run, runs.MIXED_CODE if run.got_a_page else code_version())
+
+
+def _observe_format_1(work: UnitOfWork) -> None:
+    """Makes a run's catalogue anew from its pages' rows, so that new observations can join them."""
+    run, done = work.run, 0
+    read_otherwise = run.tally[runs.READ_OTHERWISE]
+    runs.drop_products(work.database, run)
+    run.tally[runs.READ_OTHERWISE] = read_otherwise
+    for batch in work.frontier.batches(["ok"]):
+        stored = work.frontier.visits([entry.id or 0 for entry in batch])
+        for entry in [entry for entry in batch if entry.is_start]:
+            _note_market(work, entry.url, None)
+        add_stored(work, [(entry, stored[entry.id or 0].content) for entry in batch])
+        if (done := done + len(batch)) % _REPORT_EVERY < len(batch):
+            notice("Upgrading run %d: %s of %s pages.", run.id, f"{done:,}", f"{run.pages_read:,}")
 
 
 def _resolve(work: UnitOfWork, groups: Groups, lessons: Lessons, stored: Iterable[int] = ()) -> set[int]:

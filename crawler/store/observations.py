@@ -114,6 +114,12 @@ def remove(database: Database, run: int, groups: Groups, unwanted: Collection[in
     return {group: [each for each in some if each.evidence.url_id not in unwanted] for group, some in groups.items()}
 
 
+def drop_before(database: Database, run: int) -> None:
+    """A run needs only the groups of the one before it. Older runs keep their rows and their pages' observations."""
+    for table in "observed", "group_keys":
+        database.query(f"DELETE FROM {table} WHERE run < ?", run)
+
+
 def _strong(keyed: list[tuple[Observed, list[int], list[int]]], stored: dict[int, int]) -> set[int]:
     return {stored[key] for _, strong, _ in keyed for key in strong if key in stored}
 
