@@ -24,3 +24,8 @@ ALTER TABLE runs ADD COLUMN reading_code BIGINT;
 ALTER TABLE runs ADD COLUMN markets TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE runs ADD COLUMN feeds TEXT NOT NULL DEFAULT '{{}}';
 ALTER TABLE runs ADD COLUMN findings TEXT NOT NULL DEFAULT '[]';
+-- Format 1 did not mark a sitemap's address as a guess, and one that fails would now count as a gap.
+UPDATE pages SET guessed = 1 WHERE role = 'sitemap' AND coalesce(status, 404) = 404 AND (
+    (SELECT url FROM urls WHERE urls.id = url_id) LIKE '%/sitemap.xml'
+    OR EXISTS (SELECT 1 FROM pages AS hop WHERE hop.run = pages.run AND hop.redirect_to = pages.url_id)
+);
