@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import json
+import typing
 from pathlib import Path
 
 import click
@@ -28,7 +29,10 @@ def test_a_command_keeps_its_options(command, flags):
 
 @pytest.mark.parametrize(("name", "parameters"), RELEASED["functions"].items())
 def test_a_function_keeps_its_parameters(name, parameters):
-    assert lost(parameters, inspect.signature(getattr(crawler, name)).parameters) == []
+    present = dict(inspect.signature(getattr(crawler, name)).parameters)
+    for keywords in typing.get_args(present["options"].annotation) if "options" in present else ():
+        present |= typing.get_type_hints(keywords)
+    assert lost(parameters, present) == []
 
 
 @pytest.mark.parametrize(("name", "members"), RELEASED["classes"].items())
