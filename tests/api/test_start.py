@@ -174,7 +174,7 @@ def test_a_saved_option_can_be_dropped_and_a_lost_file_says_how(web, tmp_path):
 
 
 def test_a_resume_that_changes_how_pages_are_read_is_warned_of_then_and_in_the_next_diff(web, caplog):
-    web.crawl({"/": product("A") + "<b>€1.00</b>"})
+    web.crawl({"/": product("A") + "<p>€10.00</p><b>1.00</b>"})
     web.resume(field={"price": "b"})
     assert "has read 1 page with the earlier settings" in caplog.text
     for expected in [("10.00", "1.00")], []:
