@@ -69,6 +69,7 @@ def listed(web, tmp_path, **options):
 def test_a_page_is_listed_at_the_address_that_stands_for_it(web, tmp_path):
     linked = {
         "/in/mug": canonical("/mug"),
+        "/print": Reply("print", headers={"Link": '</mug>; rel="canonical"'}),
         "/post/": canonical("/post"),
         "/orphan": canonical("/gone"),
         "/syndicated": canonical("https://other.test/syndicated"),
