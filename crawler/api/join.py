@@ -9,11 +9,13 @@ from crawler.api.state import State, location, occupied
 from crawler.config.keywords import RunOptions
 from crawler.config.options import run_options
 from crawler.config.settings import LOCAL, Settings, flag
+from crawler.engine import products
 from crawler.errors import UsageError
 from crawler.log import notice
 from crawler.model.status import Status
 from crawler.stop import Stop
 from crawler.store import runs
+from crawler.store.unit_of_work import UnitOfWork
 
 
 def join(
@@ -44,4 +46,7 @@ def join(
             effective = preflight.checked(effective)
             if missing := [flag(name) for name in ("proxy", "cacert") if name in run.options and name not in own]:
                 notice("The run was set up with %s; this machine has been given none.", " and ".join(missing))
+            work = UnitOfWork(database, run)
+            with work.transaction():
+                products.note_release(work)
         return Session(database, state, progress, stop).crawl(run, "Joining", Settings.of(effective))
