@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler import urls
 from crawler.extract.document import Document
-from crawler.products.facts import category_levels, category_path, likeness, line
+from crawler.products.facts import category_levels, category_path, likeness, line, words
 from crawler.products.nodes import shown_text
 from crawler.products.page_role import FRONT_PAGE
 from crawler.products.sources.items import Item, children, each, text, types
@@ -17,8 +17,8 @@ from crawler.products.wording import phrase
 # An icon font draws these names as arrows.
 _ARROW = re.compile(r"(?:chevron|(?:keyboard_)?arrow|navigate)_[a-z_]+")
 _TRAILS = (
-    ':is([class*="readcrumb" i], [id*="readcrumb" i], [aria-label*="readcrumb" i], .crumbs, [data-testid*="crumb"],'
-    ' [data-hook="breadcrumbs"])'
+    ':is([class*="readcrumb" i], [id*="readcrumb" i], [aria-label*="readcrumb" i], [class*="crumbs"],'
+    ' [class*="_crumb"], [data-testid*="crumb"], [data-hook="breadcrumbs"], [data-widget*="readcrumb" i])'
 )
 _MOST_LEVELS = 12
 
@@ -70,7 +70,10 @@ def _on_page(document: Document) -> list[Crumb]:
         if trail.tag not in ("html", "body") and not is_wrapper:
             steps = _shown(trail)
             crumbs = [crumb for crumb in steps if re.search(r"\w", crumb.name) and not _is("lead_in", crumb)]
-            if len(steps) > 1 and 0 < len(crumbs) <= _MOST_LEVELS:
+            is_a_trail = len(steps) > 1 or (
+                len(crumbs) == 1 and crumbs[0].href and re.search("[>›»/]", shown_text(trail))
+            )
+            if is_a_trail and 0 < len(crumbs) <= _MOST_LEVELS:
                 return crumbs
     return []
 
@@ -106,7 +109,7 @@ def _shown(trail: LexborNode) -> list[Crumb]:
     steps = trail.css("li")
     if steps and (top := steps[0].parent):
         steps = [step for step in top.iter() if step.tag == "li"]  # not those of a step's drop-down menu
-    steps = [step.css_first("a") or step for step in steps] or trail.css("a")
+    steps = [step.css_first("a") or step for step in steps if len(steps) > 1] or trail.css("a")
     if not steps:
         return [Crumb(name.strip(), None) for name in category_levels(shown_text(trail))]
     return [Crumb(_ARROW.sub("", shown_text(step)).strip(" >/›»|"), step.attributes.get("href")) for step in steps[:50]]
@@ -128,6 +131,9 @@ def _is_home(crumb: Crumb, document: Document) -> bool:
 def _is_product(crumb: Crumb, names: list[str], document: Document) -> bool:
     if crumb.name in names or _is("this_page", crumb):
         return True
+    ours = words(crumb.name)
+    if any(len(theirs := words(name)) > 3 and theirs <= ours for name in names):
+        return True  # a longer form of its name
     if crumb.href and crumb.href[0] != "#" and (url := document.absolute(crumb.href)):
         is_here = urls.key(url) in (urls.key(document.url), urls.key(document.url.partition("?")[0]))
         return is_here or any(likeness(crumb.name, name) == 1 for name in names)

@@ -366,6 +366,8 @@ def test_a_menu_of_currencies_says_which_dollar_it_is():
         (trail(("Home", "/"), ("Shop", "/shop")) + '<p class="breadcrumbs">Home » Tea » Kettle</p>', "Tea"),
         ('<p class="breadcrumbs">Home » Brand » Acme » Kettle</p>', None),
         ('<ul class="breadcrumb"><li>Wo bin ich?<li><a href="/">Home</a><li><a href="/t">Tea</a></ul>', "Tea"),
+        ('<ul class="breadcrumb"><li><a href="/">Home</a> » <a href="/t">Tea</a></ul>', "Tea"),
+        ('<p class="title__crumbs"><a href="/t">Tea</a> › Kettle</p>', "Tea"),
         ('<p>Category: <a href="/t">Tea</a></p>', "Tea"),
     ],
 )

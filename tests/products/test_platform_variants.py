@@ -52,8 +52,8 @@ def test_variations_that_woocommerce_holds_back_are_counted():
 
 def test_shopify_labels_join_the_markups_offers():
     variants = [
-        {"id": 1, "name": "Kettle - S", "public_title": "S", "price": 1000},
-        {"id": 2, "name": "Kettle - L", "public_title": "L", "price": 1400},
+        {"id": 1, "name": "Steel pot - S", "public_title": "S", "price": 1000},
+        {"id": 2, "name": "Steel pot - L", "public_title": "L", "price": 1400},
     ]
     offers = [offer("14.00", url="/p?variant=2", availability="OutOfStock"), offer("10.00", url="/p?variant=1")]
     data = f"<script>Shopify.meta = {json.dumps({'product': {'id': 5, 'variants': variants}})}</script>"

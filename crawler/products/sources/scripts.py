@@ -63,6 +63,8 @@ class Embedded:
             for record in self._records[:5000]
             if (name := _name(record)) and any(likeness(name, each) > 0.85 for each in names)
         ]
+        # Shopify's analytics tell of no other product, whatever the theme calls it.
+        matches = matches or [record for record in self._subjects if not _text(record, _NAMES) and _name(record)]
         found = [variants for record in matches[:20] if (variants := _variants(record))]
         return max(found, key=lambda variants: (len(variants), len(variants[0])), default=[])
 
