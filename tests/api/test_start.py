@@ -217,3 +217,27 @@ def test_a_start_url_with_a_path_is_told_of_category(web, caplog, path, options,
     web.serve({"*": product("A")})
     crawler.start(SHOP + path, state=web.state, **options)
     assert ("--category takes only its products" in caplog.text) == is_hinted
+
+
+def test_a_run_that_meets_only_a_maintenance_page_leaves_the_results_and_files_alone(web, tmp_path):
+    files = {"csv": tmp_path / "a.csv", "xlsx": tmp_path / "a.xlsx"}
+    usual = shop(5)
+    web.crawl(dict(usual), **files)
+    before = [path.read_bytes() for path in files.values()]
+    web.serve({"*": "<title>Maintenance</title><h1>We'll be back soon</h1>"})
+    with pytest.raises(crawler.CrawlError, match="maintenance") as raised:
+        crawler.recrawl(state=web.state)
+    assert raised.value.exit_code == 3 and [path.read_bytes() for path in files.values()] == before
+    assert len(list(crawler.rows(state=web.state))) == 5
+    web.serve(usual)
+    assert crawler.recrawl(state=web.state).products == 5 and list(crawler.rows("changes", state=web.state)) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "then"),
+    [({}, None), ({"catalogue": True}, "recrawl --unset catalogue"), ({"category": True}, "recrawl --unset category")],
+)
+def test_a_table_of_the_site_says_when_the_run_is_no_map_of_it(web, caplog, options, then):
+    web.crawl(shop(2), **options)
+    list(crawler.rows("links", state=web.state))
+    assert [record.then for record in caplog.records if "no map" in record.message] == ([then] if then else [])

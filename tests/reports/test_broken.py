@@ -194,3 +194,21 @@ def test_an_unknown_host_is_broken_and_a_silent_one_unverified(web):
 @pytest.mark.parametrize(("options", "code"), [({}, 3), ({"ignore": "/more/more/"}, 0)])
 def test_a_trap_makes_a_check_partial_until_it_is_named(web, options, code):
     assert check_simulated(web, {"*": links("more/")}, **options).exit_code == code
+
+
+STAND_INS = {
+    "maintenance": "<title>Maintenance</title><h1>We'll be back soon</h1><p>The shop is down for maintenance.</p>",
+    "password": '<title>Opening soon</title><form action="/password"><input type="password"><button>Enter</button>',
+    "bot check": "<title>Just a moment...</title><p>Checking your browser before accessing the site.</p>",
+    "empty": "",
+}
+
+
+@pytest.mark.parametrize("page", STAND_INS.values(), ids=STAND_INS)
+def test_pages_that_stand_in_for_the_site_do_not_pass(web, page):
+    web.serve({"*": page})
+    with pytest.raises(crawler.CrawlError) as raised:
+        check(SimpleNamespace(url=SHOP), web.state)
+    assert raised.value.exit_code == 3
+    verdict = check_simulated(web, {"/": links("/a", "/b", "/c"), "/c": "<h1>Tea</h1>", "/a": page, "/b": page})
+    assert (verdict.exit_code, verdict.broken, verdict.unverified) == (3, 0, 2)
