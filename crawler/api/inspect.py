@@ -26,7 +26,6 @@ from crawler.products.visible import VisiblePage
 from crawler.reports.tables import PRODUCT_COLUMNS, last_cells, last_columns, product_row
 from crawler.store.queries.landing import landing
 from crawler.text import clean, without_password
-from crawler.worker.reading import give_currency
 
 NO_ADDRESS = "http://saved.invalid/page"  # of a saved file, without --url
 
@@ -67,17 +66,9 @@ class _Page(NamedTuple):
     fetched_at: int | None = None
 
 
-def inspect(
-    page: str,
-    *,
-    url: str | None = None,
-    state: State = None,
-    run: int | None = None,
-    stored: bool = False,
-    **given: Any,
-) -> Inspection:
-    """Reads the products of a web page, a saved file (whose address is `url`) or a page that a crawl has stored."""
-    opened = open_page(page, url=url, state=state, run=run, stored=stored, **given)
+def inspect(page: str, **options: Any) -> Inspection:
+    """Reads the products of a web page, a saved file or a page that a crawl has stored. See `open_page`."""
+    opened = open_page(page, **options)
     document, settings = opened.document, opened.settings
     observation = observe(document, settings.field)
     rows, sources = _rows(opened, observation) if observation and not observation.is_tentative else ([], [])
@@ -106,7 +97,7 @@ def open_page(
     stored: bool = False,
     **given: Any,
 ) -> OpenPage:
-    """Returns the page from a file, from the state if one is named and has it, or else from the web."""
+    """Returns the page from a file (whose address is `url`), from a named state that has it, or else from the web."""
     is_file = _names_a_file(page)
     if is_file and (stored or run):
         raise UsageError(f"--stored and --run take a URL, and {page} is a file.")
@@ -184,7 +175,10 @@ def _from_web(options: Options) -> _Page:
 
 def _rows(page: OpenPage, observation: Observation) -> tuple[list[dict[str, str | None]], list[dict[str, str]]]:
     """The page's products in the columns of an export, and the sources of their values."""
-    give_currency(observation, page.settings.currency)
+    if page.settings.currency:
+        from crawler.worker.reading import give_currency  # a saved file needs no HTTP library otherwise
+
+        give_currency(observation, page.settings.currency)
     url = None if page.document.url == NO_ADDRESS else page.document.url
     names = [name for name in page.settings.field if name not in PRODUCT_COLUMNS]
     rows, sources = [], []

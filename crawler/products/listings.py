@@ -54,12 +54,11 @@ def read_listing(document: Document) -> Listing:
     """Returns the page's listing. It leaves the tree as it is, and takes time in proportion to the page's size."""
     pieces = [(text, node.parent or node) for text, node in islice(texts(document), _MOST_TEXTS)]
     regions = Regions(document)
-    links = [node for node in document.with_href if node.tag == "a"]
-    finder = TileFinder(links, pieces, regions)
+    finder = TileFinder(document, pieces, regions)
     tiles = finder.tiles()
     shown = sum(tile.is_own for tile in tiles)
     if not shown:
-        return Listing(tiles, subcategories=subcategory_hrefs(document, links, {tile.href for tile in tiles}))
+        return Listing(tiles, subcategories=subcategory_hrefs(document, {tile.href for tile in tiles}))
     controls = [(text, node) for text, node in pieces if pagers.may_be_control(text) and not finder.tile_around(node)]
     pager = pagers.read_pager(document, controls, regions)
     count = _count([each for each in _around_counts(pieces) if not finder.tile_around(each[1])], shown)
@@ -73,7 +72,7 @@ def read_listing(document: Document) -> Listing:
         pages,
         [pagers.page_url(document, number + 1)] if is_cut_short and _is_page(number, pager, count) else [],
         pager.has_load_more,
-        subcategory_hrefs(document, links, {*pages, *(tile.href for tile in tiles)}),
+        subcategory_hrefs(document, {*pages, *(tile.href for tile in tiles)}),
         is_cut_short,
         is_cut_short or not (leads_on or pages or count),
     )

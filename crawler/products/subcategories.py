@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from crawler import urls
 from crawler.extract.document import Document
 from crawler.products.nodes import shown_text
 from crawler.products.regions import ancestors, class_words
@@ -19,15 +20,22 @@ _MOST_BLOCKS = 200
 _MOST_NODES = 2000  # in one
 
 
-def subcategory_hrefs(document: Document, links: list[LexborNode], taken: set[str]) -> list[str]:
+def subcategory_hrefs(document: Document, taken: set[str]) -> list[str]:
     """Returns those in a block of subcategories, under this page's entry in a menu, or to an address below its own.
 
     `taken` are the hrefs that are known to be something else.
     """
     own = _category_address(document.url)
-    targets = [(link, link.attributes.get("href") or "#") for link in links]
-    hrefs = dict.fromkeys(href for _, href in targets if href[0] not in "#?")
-    addresses = {href: _category_address(document.absolute(href) or "") for href in hrefs if href not in taken}
+    targets = [(link, link.attributes.get("href") or "#") for link in document.with_href if link.tag == "a"]
+    hrefs = dict.fromkeys(href for _, href in targets if href[0] not in "#?" and len(href) <= urls.MAX_LENGTH)
+    origin = urls.origin(document.base)
+    addresses = {
+        href: _address_from(origin, href)
+        if href.startswith(("/", "http:", "https:"))
+        else _address_from(document.base, href)
+        for href in hrefs
+        if href not in taken
+    }
     blocks = [
         *_named_blocks(document),
         *_titled_blocks(document),
@@ -47,6 +55,15 @@ def subcategory_hrefs(document: Document, links: list[LexborNode], taken: set[st
         if (has_children and address.startswith(below))
         or (href in listed and address not in (own, "") and not own.startswith((f"{address}/", f"{address}_")))
     ]
+
+
+@lru_cache(maxsize=4096)
+def _address_from(base: str, href: str) -> str:
+    """Most links are the menu's, and the same on every page."""
+    try:
+        return _category_address(urls.join(base, href) or "")
+    except ValueError:
+        return ""
 
 
 def _category_address(url: str) -> str:

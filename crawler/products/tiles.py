@@ -9,6 +9,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from crawler.extract.document import Document
 from crawler.products import amounts
 from crawler.products.nodes import STRUCK, UNSEEN, shown_text
 from crawler.products.regions import HEADINGS, Region, Regions, ancestors, class_words
@@ -21,7 +22,8 @@ _MOST_TEXT = 1500
 _PRICE_LENGTH = 80
 _TOO_WIDE = frozenset({"main", "nav", "ul", "ol", "tbody", "pre"})
 _NO_PAGE = re.compile(
-    r"""^\s*(?:\#|javascript:|mailto:|tel:) | \.(?:jpe?g|png|webp|gif|pdf)(?:$|\?)
+    r"""^\s*(?:\#|javascript:|mailto:|tel:) | ^(?:https?://[^/]+)?/?$
+    | \.(?:jpe?g|png|webp|gif|pdf)(?:$|\?)
     | add[-_]?to[-_]?(?:cart|wish|basket|compare) | \b(?:cart|basket|wishlist|compare|product_compare)[/.]add
     | [?&]action=(?:buy|add|yith) | /cart\b | /checkout\b""",
     re.IGNORECASE | re.VERBOSE,
@@ -54,16 +56,10 @@ class Tile:
 class TileFinder:
     """Finds the tiles of one page. No step looks further than a few levels or nodes, so the cost is linear."""
 
-    def __init__(self, links: list[LexborNode], texts: list[tuple[str, LexborNode]], regions: Regions) -> None:
+    def __init__(self, document: Document, texts: list[tuple[str, LexborNode]], regions: Regions) -> None:
+        self._document = document
         self._regions = regions
-        self._links = [link for link in links if not _NO_PAGE.search(link.attributes.get("href") or "#")]
-        self._links_in: dict[int, list[LexborNode]] = {}
-        for link in self._links:
-            for block in ancestors(link, _LEVELS):
-                inside = self._links_in.setdefault(block.mem_id, [])
-                if len(inside) > _MOST_LINKS:
-                    break
-                inside.append(link)
+        self._links: dict[int, list[LexborNode]] = {}
         self._prices = list({each.mem_id: each for text, node in texts if (each := _price_at(text, node))}.values())
         self._blocks = self._priced_blocks()
         self._add_unpriced_blocks()
@@ -84,8 +80,8 @@ class TileFinder:
         own = Region.SIDE if is_main_at_side else Region.MAIN
         tiles: dict[str, Tile] = {}
         for block in blocks:
-            if self._is_item(block) or _has_picture(block, _MOST_NODES):
-                href, name = _main_link(self._links_in[block.mem_id])
+            if self._is_item(block) or self._is_whole_by_itself(block):
+                href, name = _main_link(self._links_in(block))
                 price_text = _price_text(prices.get(block.mem_id, []), block)
                 tile = Tile(href, name, price_text, regions[block.mem_id] is own)
                 if href not in tiles or tile.is_own > tiles[href].is_own:
@@ -95,6 +91,14 @@ class TileFinder:
     def tile_around(self, node: LexborNode) -> LexborNode | None:
         return next((each for each in ancestors(node, _LEVELS + 3) if each.mem_id in self._blocks), None)
 
+    def _links_in(self, block: LexborNode) -> list[LexborNode]:
+        """Its links to pages, up to one more than a tile may have."""
+        if block.mem_id not in self._links:
+            nodes = islice(block.traverse(), _MOST_NODES)
+            links = (each for each in nodes if each.tag == "a" and _leads_to_a_page(each))
+            self._links[block.mem_id] = list(islice(links, _MOST_LINKS + 1))
+        return self._links[block.mem_id]
+
     def _region(self, block: LexborNode) -> Region:
         """Among its like, a tile's class says what the product is, such as "featured", and not where it stands."""
         return self._regions.region(block.parent if self._is_item(block) else block)
@@ -102,20 +106,25 @@ class TileFinder:
     def _is_item(self, block: LexborNode) -> bool:
         return block.tag in ("li", "tr", "article") or self._kinds[_kind(block)] > 1
 
+    def _is_whole_by_itself(self, block: LexborNode) -> bool:
+        """A lone link beside an amount may be a banner, such as "Free delivery over €50"."""
+        is_named = bool(_NAMED_TILE.search(class_words(block))) and _has_picture(block, _MOST_NODES)
+        return is_named or any(map(_has_picture, self._links_in(block)))
+
     def _may_be_tile(self, block: LexborNode) -> bool:
-        links = self._links_in.get(block.mem_id, ())
-        return len(links) <= _MOST_LINKS and not self._regions.holds_heading(block) and block.tag != "main"
+        is_the_page = block.tag == "main" or self._regions.holds_heading(block)
+        return not is_the_page and len(self._links_in(block)) <= _MOST_LINKS
 
     def _priced_blocks(self) -> dict[int, LexborNode]:
         """From each price out to the nearest link, and on for as long as no other product comes in."""
         cores: dict[int, LexborNode] = {}
         for price in self._prices:
-            core = next((each for each in ancestors(price, _LEVELS) if each.mem_id in self._links_in), None)
+            core = next((each for each in ancestors(price, _LEVELS) if self._links_in(each)), None)
             if core and core.tag not in _TOO_WIDE and self._may_be_tile(core):
                 cores[core.mem_id] = core
         targets: dict[int, set[str]] = {}
         for core in cores.values():
-            href = _main_link(self._links_in[core.mem_id])[0].partition("?variant")[0]
+            href = _main_link(self._links_in(core))[0].partition("?variant")[0]
             for block in ancestors(core, _LEVELS):
                 targets.setdefault(block.mem_id, set()).add(href)
         blocks = (self._widened(core, targets) for core in cores.values() if len(targets[core.mem_id]) == 1)
@@ -126,7 +135,7 @@ class TileFinder:
         for block in islice(ancestors(core, _LEVELS), 1, None):
             if len(targets[block.mem_id]) > 1 or block.tag in _TOO_WIDE or not self._may_be_tile(block):
                 break
-            inside, around = self._links_in[tile.mem_id], self._links_in.get(block.mem_id, [])
+            inside, around = self._links_in(tile), self._links_in(block)
             is_whole = tile.tag in ("li", "tr", "article") or any(map(_has_picture, inside))
             if not around or (is_whole and _hrefs(around) - _hrefs(inside)):
                 break
@@ -137,14 +146,14 @@ class TileFinder:
         """A linked picture is a tile too, beside priced tiles or in a block that is named as one."""
         kinds = {_kind(block) for block in self._blocks.values()}
         around_tiles = {each.mem_id for block in self._blocks.values() for each in ancestors(block, _LEVELS)}
-        for link in self._links:
-            if not _has_picture(link) or self.tile_around(link):
+        for picture in self._document.tree.tags("img"):
+            link = next((each for each in ancestors(picture, 5) if each.tag == "a"), None)
+            if not link or not _leads_to_a_page(link) or self.tile_around(link):
                 continue
             tile = None
             for block in ancestors(link, _LEVELS - 2):
-                links = self._links_in.get(block.mem_id, [])
                 is_wide = block.mem_id in around_tiles or block.tag in _TOO_WIDE or not self._may_be_tile(block)
-                if is_wide or len(_hrefs([each for each in links if _has_picture(each)])) != 1:
+                if is_wide or len(_hrefs([each for each in self._links_in(block) if _has_picture(each)])) != 1:
                     break
                 if _kind(block) in kinds or block.tag == "article" or _NAMED_TILE.search(class_words(block)):
                     tile = block
@@ -239,6 +248,15 @@ def _main_link(links: list[LexborNode]) -> tuple[str, str]:
         names[href] = max(names.get(href, name), name, key=lambda each: each[0])
     href = votes.most_common(1)[0][0]
     return href, names[href][1]
+
+
+def _leads_to_a_page(link: LexborNode) -> bool:
+    return _is_page((link.attributes.get("href") or "#")[:500])
+
+
+@lru_cache(maxsize=1024)
+def _is_page(href: str) -> bool:
+    return not _NO_PAGE.search(href)
 
 
 def _hrefs(links: list[LexborNode]) -> set[str | None]:

@@ -62,6 +62,11 @@ def test_the_main_column_may_be_named_for_a_side():
     assert len(read(f'<div class="rightCol">{tiles(range(12))}</div>').own) == 12
 
 
+def test_a_banner_with_an_amount_is_no_tile():
+    banner = '<div><a href="/"><img src="logo.png"></a> Free delivery over €50 <a href="/help">Help</a></div>'
+    assert len(read(f"{banner}<h1>Mugs</h1>{tiles()}").tiles) == 3
+
+
 def test_a_tile_needs_no_price():
     html = '<article><a href="/p/1"><img src="1.jpg">Mug</a></article><p><a href="/about"><img src="us.jpg"></a></p>'
     assert [(tile.href, tile.price_text) for tile in read(html).own] == [("/p/1", "")]
