@@ -19,7 +19,8 @@ _SIDE = re.compile(r" (?:side ?(?:bar|column)|aside|(?:left|right) (?:col|column
 _ASIDE = re.compile(r" (?:cart|basket|drawer|modal|popup|quickview|featured|carousel|slider|swiper|slick) ")
 _FOREIGN = re.compile(
     r""" \s(?: side\s?box | (?:left|right)\sbox | widget\s(?:area|products) | list\swidget | footer
-        | (?:mega|sub)?menu | navbar | top\s?bar | announcement | bread\s?crumbs? | mini\s?cart | autocomplete | predictive
+        | (?:mega|sub)?menu | navbar | top\s?bar | announcement
+        | bread\s?crumbs? | mini\s?cart | autocomplete | predictive
         | related | recommend\w* | up\s?sells? | cross\s?sells? | similar | recently | viewed | also
         | best\s?sell\w* | whats\snew | center\sbox )\s""",
     re.VERBOSE,

@@ -73,10 +73,9 @@ class TileFinder:
                 prices.setdefault(block.mem_id, []).append(price)
         blocks = [block for block in self._blocks.values() if not is_category(block) and _is_small(block)]
         regions = {block.mem_id: self._region(block) for block in blocks}
-        sizes = Counter(regions.values())
-        is_main_at_side = sizes[Region.MAIN] < 2 and any(
-            regions[block.mem_id] is Region.SIDE and self._kinds[_kind(block)] > _MOST_IN_A_BOX for block in blocks
-        )
+        rows = Counter(_kind(block)[0] for block in blocks if regions[block.mem_id] is Region.SIDE)
+        is_main_empty = sum(region is Region.MAIN for region in regions.values()) < 2
+        is_main_at_side = is_main_empty and max(rows.values(), default=0) > _MOST_IN_A_BOX
         own = Region.SIDE if is_main_at_side else Region.MAIN
         tiles: dict[str, Tile] = {}
         for block in blocks:
