@@ -8,7 +8,7 @@ from crawler.api import check as check_api
 from crawler.cli.commands.check import verdict_lines
 from crawler.reports import broken
 from tests.support.simulator import SHOP
-from tests.support.site import Reply, links, redirect, text
+from tests.support.site import Reply, links, product, redirect, text
 
 
 def check(site, state, **options):
@@ -212,3 +212,11 @@ def test_pages_that_stand_in_for_the_site_do_not_pass(web, page):
     assert raised.value.exit_code == 3
     verdict = check_simulated(web, {"/": links("/a", "/b", "/c"), "/c": "<h1>Tea</h1>", "/a": page, "/b": page})
     assert (verdict.exit_code, verdict.broken, verdict.unverified) == (3, 0, 2)
+
+
+@pytest.mark.parametrize("status", [404, 500])
+def test_a_wrong_guess_at_an_address_is_no_broken_link(web, status):
+    tiles = "".join(f'<li><a href="/p/{n}"><img src="/p/{n}">Mug {n}</a> €{n}.50</li>' for n in range(1, 5))
+    routes = {"/": f"<h1>Mugs</h1><ul>{tiles}</ul><button>Load more</button>", "/?page=2": Reply("", status)}
+    verdict = check_simulated(web, routes | {f"/p/{n}": product(f"Mug {n}") for n in range(1, 5)})
+    assert "/?page=2" in web.paths() and (verdict.exit_code, table(web.state)) == (0, {})

@@ -29,13 +29,13 @@ def test_text_comes_back_as_it_went_in(database):
 
 def test_numbers_truth_values_and_bytes_come_back_as_they_went_in(database):
     rows = [(-(2**63), True, 0.1, None), (2**63 - 1, False, 1798188664.123456, 7)]
-    columns = ["id", "fetched", "barren", "rank", "with_products", "with_tiles"]
-    database.insert("shapes", columns, [(*row, 0, 0) for row in rows])
+    database.query("CREATE TABLE sample (id BIGINT, flag INTEGER, moment DOUBLE PRECISION, rank INTEGER)")
+    database.insert("sample", ["id", "flag", "moment", "rank"], rows)
     database.insert("blobs", ["id", "data"], [(1, bytes(range(256))), (2, b"")])
-    assert database.query("SELECT id, fetched, barren, rank FROM shapes ORDER BY id") == rows
-    assert database.query("SELECT rank FROM shapes WHERE fetched = ?", False) == [(7,)]
+    assert database.query("SELECT id, flag, moment, rank FROM sample ORDER BY id") == rows
+    assert database.query("SELECT rank FROM sample WHERE flag = ?", False) == [(7,)]
     assert database.query("SELECT data FROM blobs ORDER BY id") == [(bytes(range(256)),), (b"",)]
-    assert type(database.query("SELECT sum(fetched) FROM shapes")[0][0]) is int
+    assert type(database.query("SELECT sum(flag) FROM sample")[0][0]) is int
 
 
 def test_a_list_stands_for_its_values_and_a_quoted_question_mark_for_itself(database):

@@ -50,7 +50,7 @@ def dead_ends(database: Database, run: int) -> Iterator[DeadEnd]:
         SELECT url, own.url_id, own.distance, own.in_sitemap, own.found_on, own.text, own.text_on,
             final.role, final.status, final.cause, final.reason, CASE WHEN hops > 0 THEN {url_of("final.url_id")} END
         FROM doomed JOIN pages AS own ON own.id = row_id JOIN pages AS final ON final.id = end_id
-        JOIN urls ON urls.id = doomed.url_id ORDER BY url"""
+        JOIN urls ON urls.id = doomed.url_id WHERE own.guessed = 0 ORDER BY url"""
     return map(DeadEnd._make, database.stream(sql, run, run))
 
 
