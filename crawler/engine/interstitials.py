@@ -27,6 +27,7 @@ _NOTICES = {
     "empty": "an empty page",
 }
 _NO_TEMPLATE = "a stand-in page, without the menu that the address had before"
+_SENT_AWAY = "a stand-in page without links, to which a product now redirects"
 _REPEATED = "a stand-in page, the same at many addresses"
 _NO_HTML = "no HTML, where the run before got a page"
 
@@ -50,7 +51,7 @@ class _Page:
     result: Result
     content: Content
     traits: Traits
-    links: set[int]  # to the site's other pages
+    links: set[int]  # to the site's other pages; in a first run only enough to show that it is not bare
     before: Content | None = None  # for a new address that a redirect led to, what the redirecting one showed
     links_before: frozenset[int] = frozenset()
 
@@ -59,9 +60,12 @@ class _Page:
         return fingerprint(f"{self.entry.host} {self.traits.text_id}")
 
     @property
+    def has_tiles(self) -> bool:
+        return bool(self.result.links and self.result.links.tiles)
+
+    @property
     def is_bare(self) -> bool:
-        has_tiles = self.result.links and self.result.links.tiles
-        return len(self.links) <= _BARE_LINKS and self.traits.text_length < _BARE_TEXT and not has_tiles
+        return len(self.links) <= _BARE_LINKS and self.traits.text_length < _BARE_TEXT and not self.has_tiles
 
     @property
     def is_changed(self) -> bool:
@@ -79,8 +83,9 @@ class _Page:
 
     @property
     def lost_template(self) -> bool:
-        had = len(self.links_before)
-        return self.is_bare and had >= _SMALLEST_MENU and len(self.links & self.links_before) <= had // 5
+        """A stand-in may keep the link to the home page, and on a large site one more."""
+        had, kept = len(self.links_before), len(self.links & self.links_before)
+        return had >= _SMALLEST_MENU and kept <= (had >= 5) + (had >= 15) and not self.has_tiles
 
     @property
     def has_no_template(self) -> bool:
@@ -92,14 +97,15 @@ class _Page:
         if notice == "login":
             return _NOTICES[notice] if self.had_products and not is_login(self.entry.url) else None
         if notice in _NOTICES:
-            is_only_a_notice = self.has_no_template and self.traits.text_length < _SHORT_NOTICE
+            is_only_a_notice = self.has_no_template and self.is_bare and self.traits.text_length < _SHORT_NOTICE
             if is_only_a_notice or self.is_replaced or (self.is_bare and is_expected):
                 return _NOTICES[notice]
-        # A start page may become a splash page, but hardly at another address. A shell is no evidence as it is.
-        is_sent_away = self.entry.is_start and self.entry.distance > 0
-        if self.lost_template and (self.had_products or is_sent_away) and not self.content.shell:
-            return None if is_login(self.entry.url) else _NO_TEMPLATE
-        return None
+        if not self.is_bare or self.content.shell or is_login(self.entry.url):
+            return None  # neither a shell nor a login page is evidence as it is
+        is_sent_away = self.before is not None and not self.entry.previous
+        if self.lost_template and (self.had_products or (is_sent_away and self.entry.is_start)):
+            return _NO_TEMPLATE  # a start page may become a splash page, but hardly at another address
+        return _SENT_AWAY if is_sent_away and self.had_products and not self.links else None
 
 
 class Interstitials:
@@ -154,7 +160,7 @@ class Interstitials:
         for target, code, url in zip(links.ids, links.codes, links.urls, strict=True):
             if link_kind(code) == "page" and url != task.url and self._admission.scope.holds(url):
                 linked.add(target)
-                if len(linked) > _BARE_LINKS:
+                if len(linked) > _BARE_LINKS and self._work.run.id == 1:
                     break
         return _Page(task.url, entry, result, content, traits, linked)
 
@@ -169,9 +175,9 @@ class Interstitials:
         visits = frontier.visits([row for row in rows if row])
         for page, row in zip(pages, rows, strict=True):
             page.before = visits[row].content if row in visits else None
-        bare = [(page, page.before.links) for page in pages if page.is_bare and page.before and page.before.links]
-        blobs = contents.blobs_by_id(self._work.database, {blob for _, blob in bare})
-        for page, blob in bare:
+        changed = [(page, page.before.links) for page in pages if page.before and page.before.links and page.is_changed]
+        blobs = contents.blobs_by_id(self._work.database, {blob for _, blob in changed})
+        for page, blob in changed:
             links = Links.unpacked(blobs[blob])
             kinds = zip(links.ids, map(link_kind, links.codes), strict=True)
             page.links_before = frozenset(target for target, kind in kinds if kind == "page")

@@ -33,12 +33,11 @@ def begin(database: Database, options: Options, before: Run | None) -> Run:
     work = UnitOfWork(database, run)
     if before and set(map(urls.site, before.settings.url)) == set(map(urls.site, run.settings.url)):
         run.moved_to = list(before.moved_to)
+    is_new_visitor = not (before and _continues_visit(before.settings, run.settings))
     for host in work.hosts.every():
-        # A crawl's own session can be replaced, but the user's must not meet a switch twice.
-        host.begin_run(keeps_switches=bool(run.settings.cookie or run.settings.cookie_file))
+        host.begin_run(is_new_visitor, has_login=bool(run.settings.cookie or run.settings.cookie_file))
     _hold_moved_sites(work)
     RepeatedTexts(database).empty()
-    is_new_visitor = not (before and _continues_visit(before.settings, run.settings))
     if is_new_visitor:
         work.jar.empty()
     work.jar.put(given_by_user(run.settings))

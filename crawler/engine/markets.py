@@ -14,7 +14,7 @@ from crawler.log import notice, warn
 from crawler.model.cookies import Cookie
 from crawler.model.tasks import GONE_STATUSES, Content, Problem, Result, Task
 from crawler.packing import fingerprint
-from crawler.policy import retry
+from crawler.policy import priority, retry
 from crawler.policy.market import PAGES_BETWEEN_CHECKS, Mark, Market, Offer, Outcome, Verdict
 from crawler.policy.switches import pairs, without
 from crawler.store import contents
@@ -369,6 +369,8 @@ def _fetch_again(work: UnitOfWork, entries: list[Entry]) -> None:
         work.frontier.set_content(entry, Content())
     for entry in entries:
         if entry.state in ("ok", "redirect", "failed"):
+            entry.require()  # no budget may keep out a page that has been taken back
+            entry.place(priority.FIRST)
             work.queue(entry)
 
 

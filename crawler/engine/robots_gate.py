@@ -9,6 +9,7 @@ from crawler.extract.interstitials import says_closed
 from crawler.log import notice, warn
 from crawler.model.tasks import Problem, Result
 from crawler.policy import retry, robots
+from crawler.policy.pace import limits
 from crawler.policy.robots import MAX_AGE, MAX_REDIRECTS, Robots
 from crawler.store.entry import Entry
 from crawler.store.hosts import Host
@@ -31,6 +32,7 @@ class RobotsGate:
         self._cache = cache
         self._known: dict[str, tuple[Robots, float] | None] = {}
         self._redirects: dict[str, list[str]] = {}
+        self._obeyed: set[str] = set()  # origins whose Crawl-delay has gone into the pace
         self._unreadable: dict[str, Problem] = {}
 
     def rules(self, url: str) -> Robots | None:
@@ -41,6 +43,14 @@ class RobotsGate:
         """Returns why the rules known so far forbid the URL."""
         rules = self.rules(url)
         return _DISALLOWED if rules and not rules.allows(url) else None
+
+    def new_crawl_delay(self, url: str) -> float | None:
+        """Returns the origin's Crawl-delay, once for each time that this machine has come to know its rules."""
+        origin = urls.origin(url)
+        if origin in self._obeyed or (rules := self.rules(url)) is None:
+            return None
+        self._obeyed.add(origin)
+        return rules.crawl_delay
 
     def why_unreadable(self, url: str) -> Problem | None:
         """Returns why the rules cannot be had. Without them nothing may be fetched."""
@@ -63,6 +73,7 @@ class RobotsGate:
     def learn(self, url: str, text: str, now: float, is_lasting: bool = True) -> None:
         origin = urls.origin(url)
         self._redirects.pop(origin, None)
+        self._obeyed.discard(origin)
         self._known[origin] = Robots(text, origin, self._settings.user_agent), now
         if is_lasting:
             self._cache.put(origin, text, now)
@@ -84,7 +95,9 @@ class RobotsGate:
     def _look_up(self, origin: str) -> tuple[Robots, float] | None:
         if origin not in self._known:
             if len(self._known) >= _MOST_IN_MEMORY:
-                del self._known[next(iter(self._known))]
+                oldest = next(iter(self._known))
+                del self._known[oldest]
+                self._obeyed.discard(oldest)
             cached = None if self._settings.ignore_robots else self._cache.get(origin)
             self._known[origin] = None
             if cached and cached.is_own:
@@ -115,22 +128,23 @@ class RobotsAnswers:
 
         Every claim asks, since the rules can be ahead of the stored pace: after a kill, or under a new user agent.
         """
-        if (rules := self._gate.rules(entry.address)) is None or rules.crawl_delay == host.pace.crawl_delay:
+        if (asked := self._gate.new_crawl_delay(entry.address)) is None:
             return False
-        asked, before = rules.crawl_delay, self._host_health.limits(host)
+        before = self._host_health.limits(host)
         if asked > WAIT_FOR_OTHER_SITES and entry.role == "external":
             host.health.write_off(Problem("robots", f"its robots.txt asks for {duration(asked)} between requests"))
             return False
         # A host's origins share its pace, so one that has no say must not lift the delay of another.
         is_main = urls.origin(host.health.last_good or entry.url) == urls.origin(entry.url)
         host.pace.obey(asked if is_main else max(asked, host.pace.crawl_delay))
-        if (limits := self._host_health.limits(host)) == before:
-            return False
-        notice("The robots.txt of %s sets the pace: %s.", host.name, limits.describe())
+        pace = self._host_health.limits(host)
+        if pace != limits(self._work.run.settings, host.name) and (pace != before or not host.pace.answers):
+            notice("The robots.txt of %s sets the pace: %s.", host.name, pace.describe())
         if asked > retry.MAX_RETRY_AFTER:
             warn("At that pace the crawl will hardly move. Ask the site's owner for a shorter Crawl-delay.")
-        host.pace.heard(limits, self._work.now)
-        return True
+        if pace != before:
+            host.pace.heard(pace, self._work.now)
+        return pace != before
 
     def _take_rules(self, host: Host, entry: Entry, result: Result) -> None:
         url, now, text = entry.address, self._work.now, result.robots or ""

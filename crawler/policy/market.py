@@ -25,6 +25,7 @@ _PAGES_FOR_A_CHECK = 20
 _VALUES_TO_CLEAR = {"redirect": 8}
 _MOST_MARKS = 300
 _MOST_SUSPECTS = 20
+_LONGEST_WINDOW = 3 * PAGES_BETWEEN_CHECKS  # reached only where no page gives a reference
 _MOST_ENTRANCES = 5
 _MOST_TRIES = 6  # redirects and failures within one step
 _ROTATES_AFTER = 3  # changes of a cookie
@@ -69,6 +70,7 @@ class Market:
     cookie_changes: dict[str, int] = field(default_factory=dict)
     cleared: list[Any] = field(default_factory=list)  # marks
     retrial: list[int] = field(default_factory=list)  # pages that go out alone, between two checks
+    accused: list[int] = field(default_factory=list)  # the suspects of the last switches
     keeps_window: bool = False  # until the retrial has shown whether one link undid another
     step: Step | None = None
     route: list[str] = field(default_factory=list)  # what the step has yet to request
@@ -92,6 +94,10 @@ class Market:
     def rotates(self, cookie: Cookie) -> bool:
         return self.cookie_changes.get(cookie.name, 0) >= _ROTATES_AFTER
 
+    def for_same_visitor(self) -> "Market":
+        """Returns what binds a new run that goes on with this one's cookies."""
+        return Market(entrances=self.entrances, unchecked=self.unchecked)
+
     # What requests bring
 
     def note_entrance(self, url: str) -> None:
@@ -112,8 +118,7 @@ class Market:
 
     def note_prices(self, url_id: int, now: float) -> None:
         self.window.append([url_id, now])
-        if not (self.unchecked or self.keeps_window):
-            del self.window[:-PAGES_BETWEEN_CHECKS]
+        del self.window[: -(_LONGEST_WINDOW if self.unchecked or self.keeps_window else PAGES_BETWEEN_CHECKS)]
 
     def suspect(self, url: str, url_id: int, marks: list[Mark], cookies_before: list[Cookie]) -> None:
         if url in self.suspects or len(self.suspects) < _MOST_SUSPECTS:
@@ -203,10 +208,14 @@ class Market:
     def _blame(
         self, verdict: Verdict, suspects: dict[str, list[Mark]], ids: list[int], pages: list[int]
     ) -> dict[str, list[Mark]]:
-        """Returns the culprits if they are certain. If not, the suspects get a retrial."""
-        is_certain = len(ids) == 1 and (self.unchecked == 1 or self.step == "undo") and verdict == "switched"
-        if is_certain or verdict == "lost":
+        """Returns the culprits if they are certain. If not, the suspects get a retrial.
+
+        A session may also just have run out, so a link must switch it twice, unless its own cookie is shown to do it.
+        """
+        is_certain = len(ids) == 1 and (self.step == "undo" or (self.unchecked == 1 and ids[0] in self.accused))
+        if (is_certain and verdict == "switched") or verdict == "lost":
             return suspects
+        self.accused = [*self.accused, *(ids or pages)][-_LONGEST_WINDOW:]
         self.unexplained += not ids
         self.retrial = list(dict.fromkeys(self.retrial + (ids or (pages if self.unexplained > 1 else []))))
         return {}

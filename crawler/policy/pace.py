@@ -73,7 +73,7 @@ class Pace:
 
     def for_next_run(self) -> "Pace":
         """Returns what still binds in a new run, which learns the rest anew."""
-        return Pace(due=self.due, clock=self.clock)
+        return Pace(due=self.due, crawl_delay=self.crawl_delay, clock=self.clock)
 
     def sent(self, limit: Limits, now: float) -> None:
         self.clock = now

@@ -33,6 +33,7 @@ MARKET_NAMES = {
     "cleared": "cleared", "retrial": "retrial", "step": "step", "route": "route", "trial_cookies": "trial_cookies",
     "tries": "tries", "checks": "checks", "unexplained": "unexplained", "repricings": "repricings",
     "was_lost": "was_lost", "read_between": "read_between", "risk_at": "risk_at", "keeps_window": "keeps_window",
+    "accused": "accused",
 }  # fmt: skip
 SWITCHES_NAMES = {"parameters": "parameters", "addresses": "addresses", "folders": "folders"}
 _NAMES = PACE_NAMES, HEALTH_NAMES, MARKET_NAMES, SWITCHES_NAMES
@@ -78,9 +79,11 @@ class Host:
     switches: Switches = field(default_factory=Switches)
     texts: list[_Json] = field(default_factory=lambda: list(map(_Json, _NAMES)), repr=False, compare=False)
 
-    def begin_run(self, keeps_switches: bool) -> None:
-        self.ready, self.pace, self.health, self.market = False, self.pace.for_next_run(), Health(), Market()
-        self.switches = self.switches if keeps_switches else Switches()
+    def begin_run(self, is_new_visitor: bool, has_login: bool) -> None:
+        """Switches are found anew where a session can be replaced. The user's own must not meet one twice."""
+        self.ready, self.pace, self.health = False, self.pace.for_next_run(), Health()
+        self.market = Market() if is_new_visitor else self.market.for_same_visitor()
+        self.switches = self.switches if has_login else Switches()
 
     def resume(self) -> None:
         self.ready = True

@@ -6,6 +6,11 @@ import ssl
 import pytest
 
 import crawler
+from crawler.engine.host_health import HostHealth
+from crawler.model.tasks import Problem, Result, Task
+from crawler.store import runs
+from crawler.store.entry import Entry
+from crawler.store.unit_of_work import UnitOfWork
 from tests.support.simulator import SHOP
 from tests.support.site import Reply, links, product, shop
 
@@ -138,3 +143,14 @@ def test_a_page_beyond_the_limits_fails_alone_and_is_not_retried(web):
     web.crawl(routes, max_size="200k")
     assert web.names() == ["A"] and len(web.paths()) == 4
     assert "nested more than 5,000 deep" in web.why("/deep") and "--max-size" in web.why("/large")
+
+
+@pytest.mark.parametrize("status", [401, 403, 404, 500, 429])
+def test_a_feed_that_fails_casts_no_doubt_on_its_host(database, status):
+    with database.transaction():
+        work = UnitOfWork(database, runs.create(database, {"url": [SHOP + "/"]}))
+        host, problem = work.hosts["shop.test"], Problem("status", f"HTTP {status}")
+        for number in range(6):
+            entry, task = Entry(SHOP + "/feed", number, host.name, "feed"), Task(number, SHOP + "/feed", "feed")
+            HostHealth(work).failed(host, entry, task, Result(number, status, problem), problem)
+    assert (host.health.in_doubt, host.pace.due > 0) == (status == 429, status == 429)

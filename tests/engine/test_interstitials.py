@@ -53,6 +53,25 @@ def test_one_page_that_has_lost_the_menu_is_no_evidence(web):
     assert changes(web) == ["not_checked"]
 
 
+def test_nor_is_one_long_text_with_a_menu_of_its_own(web):
+    web.crawl(shop())
+    next_week(web, dict.fromkeys(GOODS[:3], WORDLESS * 60 + links(*(f"/hosting/{n}" for n in range(6)))))
+    assert changes(web) == ["not_checked"] * 3
+
+
+def test_nor_a_redirect_to_a_page_without_links(web):
+    web.crawl(shop(""))
+    next_week(web, dict.fromkeys(GOODS[:3], redirect("/queue")) | {"/queue": WORDLESS})
+    assert changes(web) == ["not_checked"] * 3
+
+
+def test_a_small_menu_is_a_template_however_many_products_the_page_linked(web):
+    menu = links("/", "/about", "/help")
+    web.crawl(shop() | {"/p/0": product("P0") + menu + links(*GOODS, "/new", "/terms")})
+    next_week(web, {"/p/0": "<h1>Tätä ei enää myydä</h1>" + menu})
+    assert changes(web) == ["removed"]
+
+
 @pytest.mark.parametrize("menu", [MENU, ""], ids=["menu", "bare"])
 @pytest.mark.parametrize("wall", [*WALLS.values(), WORDLESS + MENU], ids=[*WALLS, "in the template"])
 def test_a_run_that_meets_only_a_wall_leaves_last_week_alone(web, wall, menu):

@@ -186,3 +186,23 @@ def test_pages_in_another_language_are_read_apart_from_the_session(web):
     web.crawl({"*": site}, "/p/0", delay=1, order="breadth")
     assert web.names() == [f"Thing {n}" for n in range(10)]
     assert sum(row["outcome"] == "ok" for row in web.pages().values()) == 20 and len(web.paths()) <= 28
+
+
+def test_a_session_that_runs_out_blames_no_link(web):
+    shop = Shop({"x=2": DOLLAR}, ["?page=2"], "server", first_menu=2)
+
+    def forgetful(request):
+        if web.paths()[-1:] == ["/list/2?page=2"] and web.paths().count("/list/2?page=2") == 1:
+            shop.sessions.update(dict.fromkeys(shop.sessions, EURO))
+        return shop(request)
+
+    web.crawl({"*": forgetful}, "/?x=2", delay=1)
+    assert prices(web) == [DOLLAR] * SIZE
+    assert web.pages()["/list/2?page=2"]["outcome"] == "ok"
+
+
+def test_a_switch_after_the_last_product_does_not_reach_the_next_run(web):
+    shop = Shop({"/trade": NET}, [], "server")
+    web.crawl({"*": shop, "/list/4": links("/end"), "/end": links("/trade")}, delay=1)
+    crawler.recrawl(state=web.state, products_only=True)
+    assert prices(web) == [EURO] * 16

@@ -150,3 +150,10 @@ def test_a_clock_that_is_set_back_holds_nothing_up(web, during_the_run):
     web.crawl(shop(5) | {"/": links("/list?page=0", "/broken"), "/broken": broken}, delay=1)
     web.time = web.time if during_the_run else 0
     assert web.resume().products == 5 and web.time < 60
+
+
+def test_a_crawl_delay_holds_from_the_first_request_of_the_next_run(web):
+    rules = {"/robots.txt": Reply("", 301, {"Location": "/rules"}), "/rules": text("User-agent: *\nCrawl-delay: 3\n")}
+    web.crawl(pages(2) | rules)
+    crawler.recrawl(state=web.state)
+    assert min(gaps(web.log[1:])) >= 3
