@@ -19,6 +19,7 @@ from crawler.errors import UsageError
 from crawler.log import notice, warn
 from crawler.products.currencies import plain_code
 from crawler.reports import comparison as tables
+from crawler.reports.findings import notes
 from crawler.reports.output import STANDARD_OUTPUT, check_writable, output
 from crawler.reports.table import Table
 from crawler.text import counted
@@ -106,7 +107,11 @@ class _States:
 
     def _read(self, state: str) -> dict[str, list[Item]]:
         with reading(state) as database:
-            items, warnings = read_shops(database, chosen_run(database, None))
+            items, warnings = read_shops(database, run := chosen_run(database, None))
+            if run.state == "finished":
+                warnings += [
+                    f"The crawl in {database.name} may lack products. {note.text}" for note in notes(run) if note.is_gap
+                ]
             # One shop may be in two states, as with a cookie for each of its branches.
             named = {f"{shop} ({database.name})" if shop in self._names else shop: items[shop] for shop in items}
         self._names.update(named)
@@ -157,6 +162,8 @@ def _sheets(result: Comparison, wide: bool) -> dict[str, Table]:
     sheets = dict(reversed(views) if wide else views)
     if result.likely:
         sheets["likely"] = tables.likely(result)
+    if (doubtful := tables.doubtful(result)).rows:
+        sheets["to check"] = doubtful
     if result.warnings:
         sheets["warnings"] = Table(["warning"], [[warning] for warning in result.warnings])
     return sheets

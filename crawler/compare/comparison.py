@@ -146,7 +146,7 @@ class _Terms:
         elif tax == "excluded" and not mine.tax:
             self._doubts["The shops' prices are without tax, and yours are taken to be so too; see --tax."] += 1
         if theirs.doubt:
-            self._doubts[f"{shop}: {{}} compared that the doubt column of its products asks you to check."] += 1
+            self._doubts[f"{shop}: {{}} compared that the crawl asks you to check; the workbook lists them."] += 1
         return True
 
     def warnings(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -31,6 +32,7 @@ _AMOUNT = re.compile(
     re.VERBOSE,
 )
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale", "totalt"}
 _NAMED_AT_MOST = 5
 
 
@@ -100,7 +102,9 @@ class _ListReader:
             raise UsageError(f"{self._path} holds no products under its headings.")
         warnings = [self._summary(fault, examples) for fault, examples in self._faults.items()]
         if "price" not in self._places:
-            warnings.append(f"{self._no_column('the prices', 'price')}")
+            warnings.append(str(self._no_column("the prices", "price")))
+        if not any(item.name for item in items):
+            warnings.append(f"{self._path} gives no names, so its products are matched by their numbers alone.")
         if others := self._sheet.other_sheets:
             warnings.append(f"Only one sheet of {self._path} was read; --sheet picks another: {', '.join(others)}.")
         headings = ["".join(self._sheet.headings[place : place + 1]) or f"column_{place + 1}" for place in self._others]
@@ -150,8 +154,9 @@ class _ListReader:
             self._cell(cells, column)
             for column in ("name", "variant", "gtin", "sku", "mpn", "brand", "currency", "tax", "availability")
         )
-        if not (name or gtin or sku or mpn):
-            return None
+        labels = set(map(squashed, filter(None, (name, sku, mpn)))) - {""}
+        if labels <= _TOTALS and not re.search(r"\d", gtin or ""):
+            return None  # a row of totals or units, or a rule
         item = Item(name, None if variant == "Default Title" else variant, sku=sku, mpn=mpn, brand=brand)
         item.gtin, item.availability = gtin and self._barcode(number, gtin), availability
         item.others = tuple(str(cells[place]) or None if place < len(cells) else None for place in self._others)
@@ -160,6 +165,8 @@ class _ListReader:
             heading = self._sheet.headings[self._places[column][0]]
             item.price, item.tax = self._price(number, price), _tax_of(heading)
             item.currency = _currency_of(currency or "") or _currency_of(price) or _currency_of(heading)
+        elif "price" in self._places:
+            self._note("there is no price", number, name or gtin or sku or "")
         item.tax = tax if tax in ("included", "excluded") else item.tax
         return item
 
@@ -171,13 +178,11 @@ class _ListReader:
             value = Decimal(digits.replace(",", "."))
             digits = f"{value:f}" if value.as_tuple().exponent == 0 else "rounded"
         if digits == "rounded" or re.fullmatch(r"[1-9]\d{4,7}0{6,}", digits):
-            self._note(
-                "a spreadsheet has rounded the barcode (format the column as text and enter it again)", number, text
-            )
+            self._note("a spreadsheet has rounded the barcode, so it is not used; enter it again as text", number, text)
         elif gtin14(digits):
             return digits.zfill(12) if len(digits) in (9, 11) else digits
         elif re.search("[1-9]", text):
-            self._note("the barcode is not a valid GTIN", number, text)
+            self._note("the barcode is not a valid GTIN, so it is not used", number, text)
         return None
 
     def _decimal_point(self) -> str | None:
@@ -206,7 +211,7 @@ class _ListReader:
             return bare.replace(",", ".") if self._point in bare else re.sub("[.,]", "", bare)
         found = _AMOUNT.fullmatch(bare)
         if not bare or not found or (found["point"] and found["point"] == found["group"]):
-            self._note("the price is not an amount", number, text)
+            self._note("the price is not an amount, so it is not used", number, text)
             return None
         whole = int(re.sub(r"\D", "", found["whole"]) or 0)
         return f"{whole}.{found['part'].ljust(2, '0')}" if found["part"] else f"{whole}"
@@ -217,9 +222,10 @@ class _ListReader:
     def _summary(self, fault: str, examples: list[str]) -> str:
         more = f" and {len(examples) - _NAMED_AT_MOST:,} more" if len(examples) > _NAMED_AT_MOST else ""
         where = f"{self._sheet.where}{'s' * (len(examples) > 1)} {', '.join(examples[:_NAMED_AT_MOST])}{more}"
-        return f"{where}: {fault}, so it is not used."
+        return f"{where}: {fault}."
 
 
 def _bare_amount(text: str) -> str:
-    """Without its currency, and without the dash of "12,-"."""
-    return re.sub(r"[.,:][-–]+$", "", _SIGN.sub("", text[:100]).strip())
+    """Returns it without its currency, and without the dash of "12,-"."""
+    bare = re.sub(r"[.,:][-–]+$", "", _SIGN.sub("", unicodedata.normalize("NFKC", text[:100])).strip())
+    return f"{Decimal(bare):.4f}".removesuffix("00") if re.fullmatch(r"\d\.\d+[eE]\+?0?\d", bare) else bare

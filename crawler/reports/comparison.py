@@ -58,6 +58,17 @@ def likely(comparison: Comparison) -> Table:
     return Table(ANSWER_COLUMNS, rows, _PRICES)
 
 
+def doubtful(comparison: Comparison) -> Table:
+    """Returns the matched offers whose row the crawl asks a person to check."""
+    rows = [
+        [line.item.full_name, offer.shop, offer.item.price, offer.item.doubt, offer.item.url]
+        for line in comparison.lines
+        for offer in line.offers.values()
+        if offer.item.doubt
+    ]
+    return Table(["name", "shop", "their_price", "why", "url"], rows, _PRICES)
+
+
 def answer_row(match: Likely) -> dict[str, str | None]:
     mine, theirs = match.mine, match.theirs
     values = (

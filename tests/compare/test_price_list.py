@@ -41,7 +41,7 @@ def values(found):
     [
         'name,gtin,price\n"Thé vert, 100 g",036000291452,1299.5',
         'Title, Variant Barcode, Variant Price\n"Thé vert, 100 g", \'036000291452, "$1,299.50"',
-        "sep=;\r\nMärz;;\r\n\r\nBezeichnung;EAN;VK (€)\r\nThé vert, 100 g;36000291452;1.299,50 €\r\n;;1299,5",
+        "sep=;\r\nMärz;;\r\n\r\nBezeichnung;EAN;VK (€)\r\nThé vert, 100 g;36000291452;1.299,50 €\r\nSumme;;1",
         "\tNAME \tBarcode\tPrice inc VAT\tPrice ex VAT\n\tThé vert, 100 g\t3.6000291452E+10\t1 299,50\t1000".encode(
             "utf-16"
         ),
@@ -81,8 +81,9 @@ def test_a_rounded_barcode_is_named_and_not_used(read, barcode):
 
 
 def test_a_price_that_is_no_amount_is_named(read):
-    found = read("name;price\nPen;2 for 5\nPot;-3\nCup;12,-")
-    assert [item.price for item in found.items] == [None, None, "12"]
+    found = read("name;price\nPen;2 for 5\nPot;-3\nCup;１２,-\nMug;")
+    assert [item.price for item in found.items] == [None, None, "12", None]
+    assert "line 5 (Mug): there is no price" in found.warnings[1]
     assert "lines 2 (2 for 5), 3 (-3)" in found.warnings[0]
 
 

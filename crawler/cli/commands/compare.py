@@ -85,7 +85,8 @@ def _row(line: "Line", shops: list[str] | None) -> list[str]:
     def price_at(shop: str) -> str:
         if not (offer := line.offers.get(shop)):
             return ""
-        return money(offer.item.price, offer.item.currency) + (f" ({why})" if (why := remark(offer)) else "")
+        why = remark(offer) or (offer.item.doubt and "check it")
+        return money(offer.item.price, offer.item.currency) + (f" ({why})" if why else "")
 
     item, lowest = line.item, line.best.shop if line.best else next(iter(line.offers))
     name = item.full_name or line.offers[lowest].item.full_name

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from crawler.compare.comparison import Comparison
 from crawler.compare.items import full_name
 from crawler.reports.comparison import cheapest_shop, remark, standings
+from crawler.reports.findings import notes
 from crawler.reports.money import money, signed
 from crawler.reports.report import charts, sections, trend
 from crawler.reports.report.outline import outline
@@ -42,6 +43,7 @@ def write_report(database: Database, run: Run, file: IO[bytes]) -> None:
         graph.home_origin(database, run),
         run=run,
         status=status_of(run, is_running=False),
+        notes=notes(run),
         charts=charts.price_charts(figures.prices(database, run.id)) + ([categories] if categories else []),
         products=sections.products_as_json(database, run),
         most_products=sections.MOST_PRODUCTS,
