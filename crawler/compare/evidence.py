@@ -63,24 +63,22 @@ class Judge:
         self._mine, self._theirs = mine, theirs
         self.weight = lru_cache(maxsize=None)(self._weight)
 
-    def verdict(self, mine: Named, theirs: Named) -> Verdict | None:
-        """Returns None for two products that surely differ."""
+    def verdict(self, mine: Named, theirs: Named, least: float) -> Verdict | None:
+        """Returns None for two products that surely differ, or that score under `least`."""
         one, other = mine.name, theirs.name
         if contradiction(one, other):
             return None
         only_mine, only_theirs = _unshared(one, other), _unshared(other, one)
-        shares = self._share(one, only_mine), self._share(other, only_theirs)
         strength = self._code_strength(mine, theirs)
+        if (score := strength + (self._share(one, only_mine) + self._share(other, only_theirs)) / 2) < least:
+            return None
         if strength or _is_fuller(one, other, only_mine, only_theirs) or _is_fuller(other, one, only_theirs, only_mine):
             doubt = _doubt_despite_code(mine, theirs, only_mine, only_theirs, strength)
         else:
             doubt = self._doubt_of_words(mine, theirs, only_mine, only_theirs)
         if strength and GROUP_OF.keys() & one.words & set(other.words):
-            strength += _COLOUR
-        return Verdict(
-            sum(shares) / 2 + strength,
-            doubt or identifier_doubt(mine.item, theirs.item) or _price_doubt(mine.item, theirs.item),
-        )
+            score += _COLOUR
+        return Verdict(score, doubt or identifier_doubt(mine.item, theirs.item) or _price_doubt(mine.item, theirs.item))
 
     def likeness(self, one: Name, other: Name) -> float:
         """Returns the share of the two names' words that agree."""
@@ -105,15 +103,16 @@ class Judge:
                     continue
                 if fit := _fit(code, other) or _fit_but_for_colour(code, one, other):
                     is_stated = any(code in each for each in one.stated + other.stated)
+                    if one.stated and other.stated and not is_stated:
+                        continue  # each has a part number, and this is neither
                     if len(code) + 2 * is_stated + 2 * is_one_brand >= 7:  # a short code needs more to vouch for it
                         best = max(best, _graded(code, fit, one, other))
         return 0 if best < _STATED and _have_sibling_codes(mine.name, theirs.name) else best
 
     def _doubt_of_words(self, mine: Named, theirs: Named, only_mine: list[str], only_theirs: list[str]) -> str | None:
-        brands = _stems(mine.item.brand) | _stems(theirs.item.brand)
         sides = [
-            ("your", self._telling(only_mine, brands, self._mine, self._theirs), mine.name),
-            ("their", self._telling(only_theirs, brands, self._theirs, self._mine), theirs.name),
+            ("your", self._telling(only_mine, _stems(theirs.item.brand), self._mine, self._theirs), mine.name),
+            ("their", self._telling(only_theirs, _stems(mine.item.brand), self._theirs, self._mine), theirs.name),
         ]
         if said := [f"only {whose} name has {_quoted(name, words)}" for whose, words, name in sides if words]:
             return "; ".join(said)
@@ -126,13 +125,14 @@ class Judge:
         shared = [word for word in mine.name.words if word not in only_mine and not is_filler(word)]
         return None if len(shared) > 1 or (shared and not only_mine + only_theirs) else "the names say too little"
 
-    def _telling(self, words: list[str], brands: frozenset[str], own: Vocabulary, other: Vocabulary) -> list[str]:
-        """Those of one name's extra words that may make it another product."""
+    def _telling(self, words: list[str], brand: frozenset[str], own: Vocabulary, other: Vocabulary) -> list[str]:
+        """Returns those of one name's extra words that may make it another product. `brand` is the other's."""
 
         def is_habit(word: str) -> bool:  # of one list, as a shop's own name at the end of each title
-            return own.words[word] >= max(20, own.size / 3) and other.words[word] * 50 <= other.size
+            is_usual = own.words[word] >= max(20, own.size / 3) and other.words[word] * 50 <= other.size
+            return is_usual and word not in CONDITIONS
 
-        return [word for word in words if not (is_filler(word) or word in brands or is_habit(word))]
+        return [word for word in words if not (is_filler(word) or word in brand or is_habit(word))]
 
 
 def contradiction(one: Name, other: Name) -> str | None:
@@ -212,6 +212,8 @@ def _is_fuller(one: Name, other: Name, only_one: list[str], only_other: list[str
         return False
     own_codes, other_codes = " ".join(one.codes), " ".join(other.stated)
     lacking = [word for word in only_other if not is_filler(word) and word not in other_codes]
+    if other.stated:  # then the words are all that the two have to go by
+        lacking += [word for word in only_one if not is_filler(word) and word not in own_codes]
     is_numbered = any(word[0].isdigit() and word not in own_codes for word in only_one)
     shared = set(other.words).difference(FILLER, only_other)
     return not lacking and not is_numbered and EDITIONS.isdisjoint(only_one) and len(shared) >= 4

@@ -1,6 +1,5 @@
 """Finds each of the user's products in one shop. A wrong match is worse than none, so a doubtful one is only likely."""
 
-import heapq
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -13,6 +12,7 @@ from crawler.compare.items import Item
 from crawler.model.gtin import gtin14
 
 Answers = Mapping[Item, Mapping[Item, bool]]  # whether the user says that their item and a shop's are one product
+Keys = Callable[[Named], list[str]]
 
 _MARGIN = 0.1  # of score, by which a sure match beats the next candidate of either side
 _LIKELY = 0.6  # the least score that is worth a person's look
@@ -33,14 +33,17 @@ class Catalogue:
     def __init__(self, items: Iterable[Item]) -> None:
         self.rows = [Named(item, names.parse(item.full_name)) for item in items]
         self.vocabulary = Vocabulary(row.name for row in self.rows)
+        self._indexes: dict[Keys, dict[str, list[Named]]] = {}
         self._sets: dict[str, frozenset[int]] = {}
 
-    def by(self, keys: Callable[[Named], Iterable[str | None]]) -> dict[str, list[Named]]:
-        index = defaultdict(list)
-        for row in self.rows:
-            for key in filter(None, keys(row)):
-                index[key].append(row)
-        return index
+    def by(self, keys: Keys) -> dict[str, list[Named]]:
+        """Returns the rows that have each key. The user's list is indexed once for all shops."""
+        if keys not in self._indexes:
+            index = self._indexes[keys] = {}
+            for row in self.rows:
+                for key in keys(row):
+                    index.setdefault(key, []).append(row)
+        return self._indexes[keys]
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
@@ -64,18 +67,20 @@ class Catalogue:
                 if len(places) <= _CANDIDATES:
                     break
                 places = places & self._set(key) or places
-            found.update(
-                heapq.nsmallest(_CANDIDATES, places, key=lambda place: (len(self.rows[place].name.words), place))
-            )
-        words = of_codes.union(name.words)
+            found.update(places if len(places) <= _CANDIDATES else sorted(places, key=self._brevity)[:_CANDIDATES])
+        words = set(name.words)
+        least = sum(map(weight, words)) / 3  # a row that shares less cannot be a match, unless by a code
+        with_code = [(self._set(key), weight(key)) for key in of_codes if key in self._places]
+        ranked = []
+        for place in found:
+            by_code = sum(amount for having, amount in with_code if place in having)
+            by_words = sum(map(weight, sorted(words.intersection(self.rows[place].name.words))))
+            if by_code or by_words >= least:
+                ranked.append((-by_code - by_words, *self._brevity(place)))
+        return [self.rows[place] for *_, place in sorted(ranked)[:_CANDIDATES]]
 
-        def overlap(row: Named) -> float:
-            return (
-                sum(map(weight, words.intersection([*row.name.words, *_code_keys(row.name)])))
-                - len(row.name.words) / 100
-            )
-
-        return heapq.nlargest(_CANDIDATES, [self.rows[place] for place in sorted(found)], key=overlap)
+    def _brevity(self, place: int) -> tuple[int, int]:
+        return len(self.rows[place].name.words), place
 
     def _set(self, key: str) -> frozenset[int]:
         if len(places := self._places[key]) < 10:
@@ -92,8 +97,8 @@ def _search_keys(name: names.Name) -> set[str]:
 
 
 def _code_keys(name: names.Name) -> set[str]:
-    """Each code, and its numbers with the two letters before them, which outlast any prefix and ending."""
-    return {key for code in name.codes for key in (code, *_CORE.findall(code))}
+    """Returns each code, and its numbers with the two letters before them, which outlast any prefix and ending."""
+    return {key for code in name.codes for key in (code, *_CORE.findall(code))}.union(name.compounds)
 
 
 def matches(mine: Catalogue, theirs: Catalogue, answers: Answers) -> dict[Item, Match]:
@@ -126,13 +131,10 @@ class _Matching:
     def _is_rejected(self, mine: Named, theirs: Named) -> bool:
         return mine.item in self._answers and self._answers[mine.item].get(theirs.item) is False
 
-    def _by_key(
-        self, by: str, keys: Callable[[Named], list[str]], doubt_of: Callable[[Named, Named], str | None]
-    ) -> None:
-        index = self._theirs.by(keys)
-        for row in self._mine.rows if index else ():
-            if row.item in self._sure:
-                continue
+    def _by_key(self, by: str, keys: Keys, doubt_of: Callable[[Named, Named], str | None]) -> None:
+        index, own = self._theirs.by(keys), self._mine.by(keys)
+        rows = {row.item: row for key in index if key in own for row in own[key] if row.item not in self._sure}
+        for row in rows.values():
             sharing = {each.item: each for key in keys(row) for each in index.get(key, [])[:_MOST_SHARING]}
             judged = [(each, doubt_of(row, each)) for each in sharing.values() if not self._is_rejected(row, each)]
             if fitting := [each for each, doubt in judged if doubt is None]:
@@ -154,7 +156,7 @@ class _Matching:
         """A match is sure only if each is the other's best candidate by a margin."""
         of_mine, of_theirs = defaultdict(list), defaultdict(list)
         for mine, theirs in self._candidates():
-            if (verdict := self._judge.verdict(mine, theirs)) and verdict.score >= _LIKELY - _MARGIN:
+            if verdict := self._judge.verdict(mine, theirs, least=_LIKELY - _MARGIN):
                 of_mine[mine.item].append((verdict, theirs))
                 of_theirs[theirs.item].append((verdict, mine))
         for row in self._mine.rows:

@@ -98,7 +98,11 @@ _RESPELLINGS = [
     ("+", re.compile(r"(?<=\w)\+(?!\w)"), " plus"),  # Galaxy S24+
 ]
 _SECTIONS = re.compile(r" [-–—|] |[()\[\]]|, ")
-_CAPITALS = re.compile(r"[A-Z][A-Z/-]{4,}")
+_CAPITALS = re.compile(r"(?<!, )\b[A-Z][A-Z/-]{4,}")
+_STANDARD = re.compile(
+    r"(?:480|576|720|1080|1440|2160)[pi]|80211[a-z]*|\d+x\d+"
+)  # 1080p, 802.11n and 1920x1080 name no model
+_COMPOUND = re.compile(r"\b[a-z]+-[a-z][a-z/-]*\b")
 _CODE = re.compile(r"(?=.*\d)[a-z\d]{3,}|[a-z]{5,}")
 
 
@@ -110,6 +114,7 @@ class Name:
     words: tuple[str, ...]  # the stem of each token
     codes: tuple[str, ...]  # what looks like a model code, squashed
     stated: tuple[str, ...]  # those of them that stand apart, as in "Kettle - KX200" or "Kettle (KX200)"
+    compounds: tuple[str, ...]  # its hyphenated words, squashed, which another name may write as one
     fits: range  # the places of the tokens after a word such as "for", which name another product
     sizes: tuple[tuple[str, float], ...]  # each measure and amount, as ("volume", 330.0)
     pack: int
@@ -135,14 +140,15 @@ def parse(text: str) -> Name:
     tokens: list[str] = []
     codes: dict[str, bool] = {}  # with whether each stands apart
     fits = range(0)
-    for place, section in enumerate(_SECTIONS.split(text)):
+    sections = [section for section in _SECTIONS.split(text) if section.strip()]
+    for place, section in enumerate(sections):
         chunks, start = section.split(), None
         for chunk in chunks:
             if start is None and chunk in _FITS:
                 start = len(tokens)
             parts = [chunk] if chunk.isascii() and chunk.isalpha() else _TOKEN.findall(chunk)
             tokens += parts
-            stands_apart = place > 0 and len(chunks) == 1
+            stands_apart = place > 0 and len(chunks) == 1 and (place == len(sections) - 1 or len(parts) > 1)
             if (
                 start is None
                 and (stands_apart or not chunk.isalpha())
@@ -151,12 +157,13 @@ def parse(text: str) -> Name:
                 codes[code] = stands_apart or codes.get(code, False)
         fits = fits or (fits if start is None else range(start, len(tokens)))
     tokens, stated = list(map(sys.intern, tokens)), tuple(filter(codes.get, codes))
-    return Name(tuple(tokens), tuple(map(stem, tokens)), tuple(codes), stated, fits, sizes, pack)
+    compounds = tuple(map(squashed, _COMPOUND.findall(text))) if "-" in text else ()
+    return Name(tuple(tokens), tuple(map(stem, tokens)), tuple(codes), stated, compounds, fits, sizes, pack)
 
 
 def _code(parts: list[str], stands_apart: bool, capitals: set[str]) -> str | None:
     code = "".join(parts).replace(".", "") if len(parts) > 2 else "".join(parts)
-    if not _CODE.fullmatch(code):
+    if not _CODE.fullmatch(code) or _STANDARD.fullmatch(code):
         return None
     if code.isalpha():  # LCS-CSL, but not a word that happens to stand apart, nor Wireless-G
         is_unspeakable = code in capitals and code not in _CHOICES and re.search("[^aeiouy]{4}", code)

@@ -78,6 +78,9 @@ DIFFERENT = [
     ("Solgar Vitamin B12 tablets", "Solgar Vitamin B12 drops"),
     ("Acme Whey - VANILLA", "Acme Casein - VANILLA"),
     ("Acme Toaster - Schwarz", "Acme Mixer - Schwarz"),
+    ("Acme 58' 1080p Plasma TV", "Acme 37' 1080p LCD TV"),
+    ("Acme PSC-1000 Leather Case - 2349B001", "Acme PSC-1000 Leather Case - 7750C014"),
+    ("Acme Harmony One Universal Remote - HARMONY1", "Acme Harmony 890 Universal Remote - H890"),
     ("500 g", "0.5 kg"),
 ]
 
@@ -121,6 +124,7 @@ def test_a_part_number_counts_within_its_brand():
 
 def test_the_brand_column_stands_in_for_the_brand_in_a_name():
     assert outcome("Oatly Oat drink 1 l", Item("Oat drink 1 l", brand="Oatly")) == ("name", 0)
+    assert outcome("Oat drink 1 l", Item("Oatly Oat drink 1 l", brand="Oatly")) == ("likely", 0)
     assert outcome(Item("Oat drink 1 l", brand="Alpro"), Item("Oat drink 1 l", brand="Oatly")) == ("likely", 0)
 
 
