@@ -28,5 +28,5 @@ def export(table: str, state: str | None, run: int | None, **values: Any) -> Non
     from crawler.api import export as api
 
     if formats := [each for each in options_for(table) if each in ("--csv", "--xlsx", "--jsonl")]:
-        raise UsageError(f"A file's name follows its format: crawl export {formats[0]} {table}")
+        raise UsageError("A file's name follows its format.", then=f"export {formats[0]} {table}")
     api.export(table, state=state, run=run, **options.given(values))
