@@ -140,8 +140,11 @@ def _settle(drafts: Drafts, shown: Facts, page: VisiblePage) -> bool:
     echoes = [each for each in prices.amounts if not each.is_in_tile and amounts.is_same(each.money.amount, marked)]
     roles: set[str] = {each.role for each in echoes if not page.layout.is_hidden(each.place)}
     is_explained = _is_explained(first.values, shown) and prices.confidence >= _LIKELIER
+    # Confidence ranks a page's amounts, so it says little of a lone one without a heading or a button to belong to.
+    is_anchored = bool(page.layout.heading) or page_details.can_be_bought(page.layout)
+    is_sure = prices.is_sure and is_anchored
     if "price" in roles and not is_explained:
-        if prices.is_sure and max(map(prices.probability, echoes)) < 1 - _LIKELIER:
+        if is_sure and max(map(prices.probability, echoes)) < 1 - _LIKELIER:
             first.doubt(Doubt.PRICE_DISAGREES)
         return False
     if factor := _factor(marked, shown["price"], roles):
@@ -149,9 +152,9 @@ def _settle(drafts: Drafts, shown: Facts, page: VisiblePage) -> bool:
             _scale(draft, factor)
     elif len(drafts) > 1 and first.sources["price"] == "script":
         return False  # the shop's own scripts show these prices once a variant is chosen
-    elif not (prices.is_sure or is_explained):
+    elif not (is_sure or is_explained):
         first.doubt(Doubt.PRICE_DISAGREES)
-        if roles or prices.confidence < _LIKELIER:
+        if roles or not is_anchored or prices.confidence < _LIKELIER:
             return False
     if not factor:
         for draft in drafts[1:]:  # markup that is wrong about one variant may be wrong about all

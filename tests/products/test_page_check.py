@@ -132,3 +132,7 @@ def test_a_converted_price_gets_the_pages_currency():
     assert values(page("$54.00", offer(priceCurrency="USD")), "price", "currency", url="http://shop.ca/p") == [
         ("54.00", "CAD")
     ]
+
+
+def test_a_stray_amount_does_not_overrule_the_markup():
+    assert values(script(kettle()) + "<b>€1.00</b>", "price") == ["40.00"]
