@@ -48,21 +48,27 @@ def is_shell(document: Document) -> bool:
     scripts = [script for script in tree.tags("script") if _may_draw(script)]
     if not scripts:
         return False
-    if _SAYS_IT_IS_EMPTY.search(text[:_SHORT]):
-        return False
-    if any(_is_vacant(root) for root in tree.css(_APP_ROOTS)):
+    if any(_is_vacant(root) and _is_placeholder(_text(root, _PLACEHOLDER)) for root in tree.css(_APP_ROOTS)):
         return True
     if len(text) >= _SHORT:
         return False
-    if not text or _WAITING.search(text) or (len(text) < _PLACEHOLDER and not tree.css_first("h1, a[href]")):
+    if not text or _WAITING.search(text) or (_is_placeholder(text) and not tree.css_first("h1, a[href]")):
         return True
+    if _SAYS_IT_IS_EMPTY.search(text):
+        return False
     drawing = "".join(code for script in scripts if _DRAWS.search(code := script.text()))
     vacant = (node for node in tree.css(_CONTAINERS)[:200] if _is_vacant(node, 1) and not _is_in_frame(node))
     gaps = [node.id for node in vacant if node.id and not _FOR_NOTICES.search(node.id)]
-    if len(text) < _PLACEHOLDER:
+    if _is_placeholder(text):
         return bool(drawing or gaps)
     # Nearly every theme has scripts and empty elements, so a page with a sentence needs a gap meant for more.
     return any(_FOR_CONTENT.search(name) or name in drawing for name in gaps)
+
+
+def _is_placeholder(text: str) -> bool:
+    """Is it a word or two that stand in for the content, and not a short statement such as "Nothing here yet."?"""
+    is_statement = _SAYS_IT_IS_EMPTY.search(text) or re.search(r"\w \w+[.!] $", text)
+    return len(text) < _PLACEHOLDER and (not is_statement or bool(_WAITING.search(text)))
 
 
 def _is_in_frame(node: LexborNode) -> bool:
