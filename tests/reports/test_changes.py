@@ -123,7 +123,7 @@ def test_three_weeks_of_every_kind_of_change(serve, state, caplog):
 def test_a_collapse_is_a_warning_until_the_next_run_confirms_it(serve, state, caplog):
     stock = {f"/{n}": offer(f"P{n}", sku=f"s{n}") for n in range(14)}
     weeks = Weeks(serve(stock | {"/": links(*stock)}), state)
-    weeks.next({f"/{n}": GONE if n % 2 else "<p>Nothing here</p>" for n in range(12)} | {"/": "No links"})
+    weeks.next({f"/{n}": GONE if n % 2 else f"<h1>All about P{n}</h1>" for n in range(12)} | {"/": "No links"})
     assert weeks.changes() == []
     assert "fell from 14 to 2" in caplog.text
     assert {row[0] for row in weeks.changes(everything=True)} == {"not_checked"}
