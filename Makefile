@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-postgres wheel-check lint coverage bench
+.PHONY: run test test-postgres wheel-check lint coverage bench train
 
 # `make run` needs only the crawler itself; the other targets add the extras and the tools.
 .venv/runnable: setup.cfg pyproject.toml
@@ -18,7 +18,7 @@ BIN := .venv/bin
 # Without a URL, it crawls a sample shop that it serves on loopback.
 run: .venv/runnable
 ifdef URL
-	$(BIN)/crawl start '$(URL)' --csv products.csv
+	$(BIN)/crawl start '$(URL)' --catalogue --csv products.csv
 else
 	$(BIN)/python examples/sample_shop.py
 endif
@@ -54,3 +54,7 @@ coverage: .venv/installed
 
 bench: .venv/installed .venv-peers/installed
 	$(BIN)/python -m benchmarks.run $(BENCH)
+
+# Fits the models that read a visible page; see docs/accuracy.md. One thread gives the same weights each time.
+train: .venv/installed
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.training $(DATA)

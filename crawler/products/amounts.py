@@ -1,5 +1,6 @@
 """Numbers as programs write them and as people do. A price comes out as a plain decimal, or not at all."""
 
+import math
 import re
 import sys
 import unicodedata
@@ -25,6 +26,16 @@ _GLUED = re.compile(r"(?!ea|per|inc|ex)[a-zA-Z]")  # a model's name, or $5M
 _MACHINE = re.compile(r"\d{1,12}(?:\.\d{1,40})?(?:[eE]\+?\d)?", re.ASCII)
 _NEGATIVE = re.compile(r"\s*[-−]\D{0,4}[\d.,]+[^%\d]*")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_UNPRINTED = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")  # marks of direction
+_MYRIADS = {"億": 10**8, "亿": 10**8, "억": 10**8, "万": 10**4, "萬": 10**4, "만": 10**4, "千": 1000, "천": 1000}
+_MYRIAD = re.compile(rf"(\d[\d,]{{0,6}}(?:\.\d{{1,4}})?)([{''.join(_MYRIADS)}]{{1,2}}) ?")
+# 1万2345円 and 1만 2,345원. Without a sign it may be a name or a count.
+_IN_MYRIADS = re.compile(
+    rf"(?<![\d.,])((?:{_MYRIAD.pattern}){{1,3}})(?P<rest>\d,?\d{{0,3}})?(?= ?(?:[円원元]|$))", re.MULTILINE
+)
+# "Rp 1,5 juta" and "₹2 lakh" are rounded figures, and their digits alone are no price.
+_MAGNITUDE = re.compile(rf" ?(?:(?:lakhs?|crores?|juta|jt|ribu|rb|triệu|[mb]illion|mio)\b|[{''.join(_MYRIADS)}])", re.I)
+_COMMA_IS_DECIMAL = {"TND", "LYD"}  # the other currencies with three decimals set a point
 _LETTER = "A-Za-zÀ-ɏЀ-ӿ"
 _LONGEST_TEXT = 300
 
@@ -94,9 +105,10 @@ def is_same(one: str, other: str) -> bool:
 
 
 def normal(text: str) -> str:
-    """With plain spaces and ASCII digits."""
+    """Returns the text with plain spaces and digits, and without the characters that print nothing."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.replace("´", "'").replace("٫", ".").replace("٬", ","))
+        text = _IN_MYRIADS.sub(_in_digits, _UNPRINTED.sub("", text))
     return " ".join(text.split()) if "\n" not in text else "\n".join(filter(None, map(normal, text.split("\n"))))
 
 
@@ -108,7 +120,7 @@ def find_money(
     taken = 0
     for number in _NUMBER.finditer(text, first, last):
         start, end = number.span()
-        if start < taken:
+        if start < taken or _MAGNITUDE.match(text, end) or text[max(0, start - 2) : start].strip()[-1:] in _MYRIADS:
             continue
         written = number[0]
         leading = before.search(text, max(taken, start - 8), start)
@@ -139,6 +151,17 @@ def find_money(
         taken = end
         if amount := _amount(written, currencies.plain_code(sign) or currency):
             yield Money(amount, sign, start, end, number.start())
+
+
+def _in_digits(number: re.Match[str]) -> str:
+    parts = _MYRIAD.findall(number[1])
+    total = sum(Decimal(digits.replace(",", "")) * math.prod(map(_MYRIADS.__getitem__, by)) for digits, by in parts)
+    return str(int(total) + int((number["rest"] or "0").replace(",", "")))
+
+
+def _has_three_decimals(currency: str | None, mark: str) -> bool:
+    # The Iraqi dinar has them by the standard, but no shop counts in fils.
+    return currency in currencies.THREE_DECIMALS - {"IQD"} and (mark == "." or currency in _COMMA_IS_DECIMAL)
 
 
 @cache
@@ -186,7 +209,7 @@ def _amount(written: str, currency: str | None) -> str | None:
     is_thousands = len(groups[-1]) == 3 and bool(groups[0].strip("0"))
     if is_thousands and marks and marks[-1] in ".,":
         is_only_mark = len(marks) == 1
-        is_thousands = len(groups[0]) <= 3 and currency not in currencies.THREE_DECIMALS if is_only_mark else (
+        is_thousands = len(groups[0]) <= 3 and not _has_three_decimals(currency, marks[0]) if is_only_mark else (
             marks[-1] == marks[-2]
         )  # fmt: skip
     fraction = groups.pop() if marks and not is_thousands else ""

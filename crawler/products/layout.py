@@ -2,14 +2,15 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate, islice
 
 from selectolax.lexbor import LexborNode
 
 from crawler.extract.document import Document
-from crawler.products import amounts
+from crawler.products import amounts, words
 from crawler.products.facts import is_within, likeness
 from crawler.products.nodes import INLINE, STRUCK, UNSEEN, shown_text
 
@@ -17,28 +18,18 @@ _MOST_TEXT = 150_000
 _LONGEST_PIECE = 400
 _DEEPEST = 150
 _TILE_TEXT = 500
-_LARGE = 8000
+_NO_TEXT = UNSEEN | {"iframe", "noframes", "desc"}
 _NAMING = ("class", "id", "itemprop", "data-testid", "data-test", "data-qa", "data-price-type", "data-automation-id")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDING = re.compile(r"display: ?none|visibility: ?hidden")
-_HIDING_CLASS = re.compile(r"(?:^|\s)(?:(?:is|u|js|aok|a|ng)-)?(?:hidden|hide|d-none)(?:\s|$)")
+_HIDING_CLASS = re.compile(r"(?:^|\s)(?:[a-z]{1,3}-)?(?:hidden|hide|d-none)(?:\s|$)")
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
 _FRAME = {"nav", "footer", "dialog"}
-_ASIDE = re.compile(
-    r" (?:accessories|carousel|minicart|mini cart|drawer|modal|popup|popover|tooltip|footer|menu|navigation|nav"
-    r"|newsletter|cookies?|reviews|announcement|filters?|facets?|warranty|addons?|compare table|comparison) "
-)
-_RECOMMENDED = re.compile(
-    r" (?:related|recommend\w*|up ?sells?|cross ?sells?|similar|recently|also|suggestions?|sponsored|together) "
-)
-_RECOMMENDING = re.compile(
-    r"\n(?:You m(?:ay|ight) (?:also )?like|(?:Related|Similar|Recommended) (?:products|items)|Customers (?:also|who)"
-    r"|Complete (?:the|your) (?:look|set)|Pairs well with|Goes well with"
-    r"|Frequently bought|Recently viewed|Ähnliche (?:Produkte|Artikel)|Kunden kauften|Produits similaires"
-    r"|Vous aimerez|Productos relacionados|Prodotti correlati|Relaterte|Relaterade|Andre kjøpte|Похожие товары)",
-    re.IGNORECASE,
-)
 _ITEM = re.compile(" (?:tile|card|item) ")
+_PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif|pdf)\b")
+_TITLE_BREAK = re.compile(r"\s[-–—|:•·»/]+\s|\||: ")
+_REMARK = re.compile(r"(?<= )(?:with|has|no) \w+ ")
+_FIRST_NAME = re.compile(r"[^\s\d]{1,60}")
 _PRODUCT_NAME = ":is([class*=roduct][class*=name i], [class*=roduct][class*=title i], [id*=roduct][id*=name i])"
 
 
@@ -52,7 +43,9 @@ class Place:
     is_hidden: bool
     is_struck: bool
     above: tuple["Place", ...]  # from the root down
-    size: int | None = None  # of its text, once that has been asked for
+    kinds: frozenset[str]  # the lists of words/element_names.toml that its label has a word of
+    step: str  # its tag and first name, which are the same on every page of a template
+    end: int | None = None  # the first piece after it, once that has been asked for
 
     @property
     def path(self) -> tuple["Place", ...]:
@@ -67,26 +60,36 @@ class Place:
 
 
 class Layout:
-    def __init__(self, document: Document, known_name: str | None) -> None:
+    """A page's text in reading order, with its heading and the element around each piece."""
+
+    def __init__(self, document: Document, known_name: str | None, nodes: Iterable[LexborNode] | None = None) -> None:
+        """`nodes` are the part of the page to read, in its order; by default the whole body."""
         self.document = document
         self._known_name = known_name
         self._places: dict[int, Place] = {}
         self._tiles: dict[Place, bool] = {}
+        self._own_paths: dict[Place, tuple[Place, ...]] = {}
         self._owners: list[LexborNode] = []
+        self._firsts: dict[int, int] = {}  # for each node, how many pieces precede it
         self.pieces: list[str] = []
-        size, body = 0, document.tree.body
-        for node in body.traverse(include_text=True, skip_empty=True) if body else ():
-            if node.is_text_node and (parent := node.parent) and parent.tag not in UNSEEN:
+        if body := document.tree.body:
+            self._read(nodes or body.traverse(include_text=True, skip_empty=True))
+        self.text = "\n".join(self.pieces)
+        self.starts = [0, *accumulate(len(piece) + 1 for piece in self.pieces)]
+
+    def _read(self, nodes: Iterable[LexborNode]) -> None:
+        size, pieces, firsts = 0, self.pieces, self._firsts
+        for node in nodes:
+            firsts[node.mem_id] = len(pieces)
+            if node.is_text_node and (parent := node.parent) and parent.tag not in _NO_TEXT:
                 piece = " ".join((node.text_content or "").split())[:_LONGEST_PIECE]
                 if not piece and "currencyGroup" in (parent.attributes.get("class") or ""):
                     piece = "'"  # VTEX gives the space between thousands an element of its own
                 if piece := piece if piece.isascii() else amounts.normal(piece):
-                    self.pieces.append(piece)
+                    pieces.append(piece)
                     self._owners.append(parent)
                     if (size := size + len(piece)) > _MOST_TEXT:
                         break
-        self.text = "\n".join(self.pieces)
-        self.starts = [0, *accumulate(len(piece) + 1 for piece in self.pieces)]
 
     def index_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
@@ -108,17 +111,39 @@ class Layout:
 
     def route(self, place: Place) -> str:
         """Returns the way down to an element, in names that do not change from one product to the next."""
-        return " ".join(_step(each.node) for each in place.path[3:])
+        return " ".join(each.step for each in place.path[3:])
+
+    def has_read(self, node: LexborNode) -> bool:
+        return node.mem_id in self._firsts
+
+    def first_piece(self, node: LexborNode) -> int:
+        """Returns the index of the first piece in the element or, if it has no text, after it."""
+        return self._firsts.get(node.mem_id, 0 if node.tag in ("html", "-document") else len(self.pieces))
+
+    def span(self, place: Place) -> range:
+        """Returns the indexes of an element's pieces."""
+        if place.end is None:
+            following = place.node.next
+            while following and following.mem_id not in self._firsts and following.is_text_node:
+                following = following.next
+            if following:
+                place.end = self.first_piece(following)
+            else:
+                place.end = self.span(place.above[-1]).stop if place.above else len(self.pieces)
+        return range(min(self.first_piece(place.node), place.end), place.end)
 
     def size(self, place: Place) -> int:
-        """How much text an element has, up to a point."""
-        if place.size is None:
-            place.size = _text_size(place.node)
-        return place.size
+        """Returns how much text an element has."""
+        span = self.span(place)
+        return self.starts[span.stop] - self.starts[span.start]
+
+    def around(self, one: Place, other: Place) -> Place:
+        """Returns the smallest element that holds both."""
+        return next(place for place in reversed(one.path) if place.holds(other))
 
     def shared_depth(self, one: int, other: int) -> int:
-        """How many elements hold both pieces."""
-        return sum(ours is theirs for ours, theirs in zip(self.place(one).path, self.place(other).path, strict=False))
+        """Returns how many elements hold both pieces."""
+        return len(self.around(self.place(one), self.place(other)).above) + 1
 
     def are_inline(self, one: int, other: int) -> bool:
         """Do both pieces run on in one block?"""
@@ -138,19 +163,31 @@ class Layout:
                 if each[0] > 1.3
             ]
             best = max(others, key=lambda each: each[0], default=best)
+        if not best or best[0] < 0.5:
+            best = max(self._rated(self._named_in_title(titles), titles), key=lambda each: each[0], default=best)
         if not best or best[0] < 0:
             # Without a title to go by, an element must be alone of its kind: a listing has many.
             alone = [nodes for nodes in (tree.css(_PRODUCT_NAME), tree.tags("h2")) if len(nodes) == 1]
             best = next((each for nodes in alone for each in self._rated(nodes, titles)), best)
         return (best[1], best[2]) if best and best[0] > -1 else None
 
+    def _named_in_title(self, titles: list[str]) -> list[LexborNode]:
+        """Returns the elements of any kind whose text is what the title begins with, less links and breadcrumbs."""
+        names = {_TITLE_BREAK.split(amounts.normal(title[:_LONGEST_PIECE]))[0].strip().lower() for title in titles}
+        found = (index for index, piece in enumerate(self.pieces) if len(piece) > 8 and piece.lower() in names)
+        places = [self.place(index) for index in islice(found, 10)]
+        return [
+            place.node
+            for place in places
+            if "crumb" not in place.labels(4) and all(each.tag != "a" for each in place.path)
+        ]
+
     def own_path(self, place: Place) -> tuple[Place, ...]:
-        """The elements around it that do not hold the heading too."""
-        shared = self.heading[0].path if self.heading else place.path[:3]
-        depth = next(
-            (n for n, pair in enumerate(zip(place.path, shared, strict=False)) if pair[0] is not pair[1]), None
-        )
-        return place.path[len(shared) if depth is None else depth :]
+        """Returns the elements around it that do not hold the heading too."""
+        if place not in self._own_paths:
+            shared = len(self.around(place, self.heading[0]).above) + 1 if self.heading else 3
+            self._own_paths[place] = place.path[shared:]
+        return self._own_paths[place]
 
     def distance(self, index: int) -> int:
         """In characters of text from the heading; negative before it."""
@@ -161,24 +198,28 @@ class Layout:
 
     def is_aside(self, place: Place) -> bool:
         """In a menu, a cart, a row of recommendations or the like."""
-        is_framing = any(each.tag in _FRAME or _ASIDE.search(each.label) for each in self.own_path(place))
+        is_framing = any(each.tag in _FRAME or "aside" in each.kinds for each in self.own_path(place))
         return is_framing or self.is_recommended(place)
 
     def is_recommended(self, place: Place) -> bool:
-        return any(_RECOMMENDED.search(each.label) or each in self._recommendations for each in self.own_path(place))
+        return any("recommended" in each.kinds or each in self._recommendations for each in self.own_path(place))
 
     def is_in_tile(self, index: int, least_text: int = 0) -> bool:
-        """In a small block that shows and links to another page."""
+        """Is the piece in a small block that shows and links to another page?"""
+        return self.tile(index, least_text) is not None
+
+    def tile(self, index: int, least_text: int = 0) -> Place | None:
+        """Returns the smallest such block around the piece."""
         for place in reversed(self.own_path(self.place(index))):
-            if least_text and self.size(place) < least_text:
-                continue
-            if place not in self._tiles:
-                if self.size(place) > _TILE_TEXT:
-                    return False
-                self._tiles[place] = self._is_tile(place)
-            if self._tiles[place]:
-                return True
-        return False
+            size = self.size(place)
+            if size > _TILE_TEXT:
+                break
+            if size >= least_text:
+                if place not in self._tiles:
+                    self._tiles[place] = self._is_tile(place)
+                if self._tiles[place]:
+                    return place
+        return None
 
     def is_elsewhere(self, index: int) -> bool:
         """Is the piece hidden, or about something else than the page's subject?"""
@@ -194,20 +235,21 @@ class Layout:
     def _recommendations(self) -> set[Place]:
         """The blocks that open with a title such as "You may also like"."""
         found: set[Place] = set()
-        for title in islice(_RECOMMENDING.finditer(self.text), 20):
-            index = self.index_at(title.end())
+        near = self.near_heading(3000, 12000)
+        titles = (index for index in near if index and _recommending().match(self.pieces[index]))
+        for index in islice(titles, 20):
             depth = self.shared_depth(index - 1, index)
             found.update(self.place(index).path[depth : depth + 1])
         return found
 
     def _is_tile(self, place: Place) -> bool:
         if place.tag == "a":
-            return self._leads_away(place.node)
+            return self.leads_away(place.node)
         node = place.node
-        links = [link for link in node.css("a[href]")[:8] if self._leads_away(link)]
+        links = [link for link in node.css("a[href]")[:8] if self.leads_away(link)]
         if not links:
             return False
-        is_item = place.tag in ("li", "tr", "article") or _ITEM.search(place.label) or _has_twin(node)
+        is_item = place.tag in ("li", "tr", "article") or _ITEM.search(place.label) or has_twin(node)
         if not is_item and node.css_first("button, input"):
             return False  # the box to buy in, with a link to a seller or a lender
         if is_item and (title := shown_text(links[0])) and shown_text(node).startswith(title):
@@ -217,59 +259,75 @@ class Layout:
             for link in links
         )
 
-    def _leads_away(self, link: LexborNode) -> bool:
+    def leads_away(self, link: LexborNode) -> bool:
+        """Does the link go to another page?"""
         href = link.attributes.get("href") or "#"
         url = None if href[0] in "#?" else self.document.absolute(href)
-        if not url or re.search(r"\.(?:jpe?g|png|webp|gif|pdf)\b", url):
+        if not url or _PICTURE.search(url):
             return False
         return url.partition("?")[0] != self.document.url.partition("?")[0] or ".php?" in url
 
     def _rated(self, nodes: list[LexborNode], titles: list[str]) -> list[tuple[float, Place, int]]:
         rated = []
         for node in nodes:
-            name = shown_text(node)
-            if 0 < len(name) < _LONGEST_PIECE and (index := self._first_piece(node)) is not None:
-                place = self.place_of(node)
+            place = self.place_of(node)
+            if 0 < self.size(place) < _LONGEST_PIECE and (name := shown_text(node)):
                 score = max((likeness(name, title) + is_within(name, title) for title in titles), default=1.0)
                 is_logo = " logo " in place.labels(2) or " site title " in place.label or node.css_first('a[href="/"]')
                 tags = {each.tag for each in place.path}
                 score -= 0.3 * (score > 0.3 and "header" in tags and tags.isdisjoint(("main", "article")))
-                is_unseen = any(each.is_hidden or each.tag in _FRAME or " modal " in each.label for each in place.path)
-                rated.append((score - 3 * bool(is_logo) - 0.5 * is_unseen, place, index))
+                link = next((each.node for each in place.path[-4:] if each.tag == "a"), None)
+                score -= 0.6 * bool(link and self.leads_away(link))
+                is_unseen = any(each.is_hidden or each.tag in _FRAME or _is_popup(each) for each in place.path)
+                rated.append((score - 3 * bool(is_logo) - 0.5 * is_unseen, place, self.first_piece(node)))
         return rated
 
-    def _first_piece(self, node: LexborNode) -> int | None:
-        texts = (each.parent for each in node.traverse(include_text=True, skip_empty=True) if each.is_text_node)
-        return next((self._indexes[each.mem_id] for each in texts if each and each.mem_id in self._indexes), None)
 
-    @cached_property
-    def _indexes(self) -> dict[int, int]:
-        return {owner.mem_id: index for index, owner in reversed(list(enumerate(self._owners)))}
+def kinds_of(names: str) -> frozenset[str]:
+    """Returns the lists of words/element_names.toml that have a word of these classes and ids."""
+    label = _REMARK.sub("", _label(names))  # "with-list-price" marks the price beside a list price
+    return frozenset(kind for kind, pattern in _kind_patterns().items() if pattern.search(label))
+
+
+def _label(names: str) -> str:
+    return f" {' '.join(_WORD.findall(names)).lower()} "
+
+
+@cache
+def _kind_patterns() -> dict[str, re.Pattern[str]]:
+    return {kind: re.compile(f" {words.any_of('element_names', kind)} ") for kind in words.lists("element_names")}
+
+
+@cache
+def _recommending() -> re.Pattern[str]:
+    return re.compile(words.any_of("page_parts", "recommending"), re.IGNORECASE)
 
 
 def _place(node: LexborNode, parent: Place | None) -> Place:
     attributes = node.attributes if node.is_element_node else {}
-    tag, style, classes = node.tag or "", attributes.get("style") or "", attributes.get("class") or ""
-    words = _WORD.findall(" ".join(filter(None, map(attributes.get, _NAMING)))[:500])
-    is_hidden = (
-        "hidden" in attributes
-        or tag in UNSEEN
-        or bool(_HIDING.search(style) or (_HIDING_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes)))
-    )
-    is_struck = tag in STRUCK or "line-through" in style + classes or "strike" in classes.lower()
-    label = f" {' '.join(words).lower()} "
-    is_struck = is_struck or bool(parent and parent.is_struck)
-    return Place(node, tag, label, is_hidden, is_struck, parent.path if parent else ())
+    tag, names = node.tag or "", " ".join(filter(None, map(attributes.get, _NAMING)))[:500]
+    classes, style = (attributes.get("class") or "")[:500], (attributes.get("style") or "")[:500]
+    label, kinds, step, is_hidden, is_struck = _traits(tag, names, classes, style)
+    is_hidden, is_struck = is_hidden or "hidden" in attributes, is_struck or bool(parent and parent.is_struck)
+    return Place(node, tag, label, is_hidden, is_struck, parent.path if parent else (), kinds, step)
 
 
-def _step(node: LexborNode) -> str:
+@lru_cache(maxsize=4096)
+def _traits(tag: str, names: str, classes: str, style: str) -> tuple[str, frozenset[str], str, bool, bool]:
+    """Returns an element's label, kinds and step, and whether it is hidden and struck. A shop repeats them often."""
+    label = _label(names)
     # Later classes tell a product's state and category, and digits its id.
-    attributes = node.attributes
-    names = (attributes.get("class") or "").split() or [attributes.get("id") or ""]
-    return f"{node.tag}.{re.split('[0-9]', names[0], maxsplit=1)[0]}"
+    first = _FIRST_NAME.match(names.lstrip())
+    is_hidden = _HIDING.search(style) or (_HIDING_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes))
+    is_struck = tag in STRUCK or "line-through" in style + classes or "strike" in classes.lower()
+    return label, kinds_of(names), f"{tag}.{first[0] if first else ''}", tag in UNSEEN or bool(is_hidden), is_struck
 
 
-def _has_twin(node: LexborNode) -> bool:
+def _is_popup(place: Place) -> bool:
+    return len(place.above) > 2 and (" modal " in place.label or " popup " in place.label)
+
+
+def has_twin(node: LexborNode) -> bool:
     """Is it, or a close wrapper of it, one of several alike?"""
     for _ in range(3):
         if not (parent := node.parent):
@@ -280,13 +338,3 @@ def _has_twin(node: LexborNode) -> bool:
             return siblings.count(kind) > 1
         node = parent
     return False
-
-
-def _text_size(node: LexborNode) -> int:
-    size = 0
-    for each in node.traverse(include_text=True, skip_empty=True):
-        if each.is_text_node and (parent := each.parent) and parent.tag not in UNSEEN:
-            size += len((each.text_content or "").strip()) + 1
-            if size > _LARGE:
-                break
-    return size

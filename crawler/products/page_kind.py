@@ -1,93 +1,161 @@
 """Tells a product page from a listing or an article when no markup says so outright."""
 
 import re
+from functools import cache
+from urllib.parse import unquote
 
 from crawler.extract.document import Document
-from crawler.products import page_details
-from crawler.products.facts import Facts
+from crawler.products import page_details, words
+from crawler.products.facts import Facts, likeness
+from crawler.products.fitted import Features, scaled
 from crawler.products.layout import Layout
-from crawler.products.price.page_price import Amount, Prices
+from crawler.products.price.features import Scene
 from crawler.products.sources import open_graph
 
 _PRODUCT_PATH = re.compile(r"/(?:products?|produ[ck]t[oe]?s?|produits?|p|dp|ip|itm|item|pd)/[^/?]+|[?&]products?_?id=")
-_PRODUCT_LABEL = re.compile(
-    r" (?:product (?:page|details?|main|info|view|single|summary)|(?:single|template|page) product|pdp) "
-)
-_CART = re.compile(
-    r"^(?:(?:your|my|shopping|ihr|mon|votre) ){0,2}(?:cart|basket|bag|checkout|warenkorb|panier|carrito|handlekurv)$",
-    re.I,
-)
+_LISTING_PATH = re.compile(r"[/=](?:[ck]ategor\w+|collections?|c|search|tags?|brands?|manufacturer)\b|[?&/]page[=/]")
+_ARTICLE_PATH = re.compile(r"[/=.](?:blogs?|news|articles?|pages|forums?|docs|help|about|information|account)\b")
 _ARTICLES = {"article", "newsarticle", "blogposting", "techarticle", "discussionforumposting", "qapage", "recipe"}
 _LISTINGS = {"collectionpage", "searchresultspage", "offercatalog"}
-_MARKS_OF_TRADE = (*"$€£¥₹₽₩₺円원", "rice", 'roduct"', "<form", "<button", "kr ", " kr")
+_MARKS_OF_TRADE = (*"$€£¥₹₽₩₺₪₫฿₴円원元", "rice", 'roduct"', "<form", "<button", "kr ", " kr")
 _DECIMALS = re.compile(r"[.,](?:\d\d\b|-)")
-_FROM = re.compile(r"\b(?:from|starting at|ab|vanaf|fra|från|dès|à partir de|desde|od)\W{0,3}\Z", re.IGNORECASE)
-_UP_TO = re.compile(r"\s(?:[-–—]|to)\s\D{0,4}\d")
-ENOUGH = 2.6
-LIKELY = 0.5  # from this probability on, a page is a product's
-TENTATIVE = 0.15  # and from this one on, if its template yields products elsewhere
+_QUANTITY = "input:is([name*=qty i], [name*=quant i], [class*=qty], [class*=quant]), select[name*=quant i]"
+# What the likeliest price passes on to the judgement of its page.
+_OF_THE_PRICE = (
+    "name price", "cue start", "first plain", "no plain rival", "alike", "lone tile", "two tiles alike", "button close",
+    "far after heading", "before heading", "shared text", "prose", "tiles passed", "cue instalment", "unsigned",
+    "after a link",
+)  # fmt: skip
 
 
 def is_about_something_else(document: Document, types: set[str]) -> bool:
-    """By its own word. `types` are those of its schema.org items."""
+    """Does the page call itself an article or a listing? `types` are those of its schema.org items."""
     return open_graph.page_type(document) in ("article", "product.group") or bool(types & (_ARTICLES | _LISTINGS))
 
 
 def may_offer_something(document: Document) -> bool:
-    """A test of the bare source that spares the plainest pages all the rest."""
+    """Tests the bare source, which spares the plainest pages all the rest."""
     text = document.text
     return any(mark in text for mark in _MARKS_OF_TRADE) or bool(_DECIMALS.search(text))
 
 
 def is_declared(document: Document) -> bool:
+    """Does its address or a meta tag call it a product?"""
     return open_graph.page_type(document) == "product" or bool(_PRODUCT_PATH.search(document.url))
 
 
-def is_listing(layout: Layout, prices: Prices) -> bool:
-    """Tiles with prices follow the heading, and no price stands out as the page's own."""
-    return not prices.best and _is_a_grid(layout, prices)
+def is_missing_or_cart(layout: Layout) -> bool:
+    """Is its heading that of a "page not found" or of the cart? Either may show amounts and buttons."""
+    headings = [page_details.name(layout).get("name", ""), layout.document.title.strip()]
+    return bool(_part("cart").fullmatch(headings[0])) or any(_part("not_found").search(each[:80]) for each in headings)
 
 
-def evidence(layout: Layout, prices: Prices, details: Facts, types: set[str], has_data: bool) -> float:
-    """For one product being on offer here. `has_data` says that a script's product goes by the heading's name."""
-    document, best = layout.document, prices.best
-    has_code = bool(details.keys() & {"sku", "gtin", "mpn"})
-    own_amounts = {each.money.amount for each in prices.amounts if each.role == "price" and not each.is_in_tile}
-    return (
-        (min(best.score, 7.5) / 3 if best else 1.2 * prices.has_a_slot())
-        + 1.5 * page_details.can_be_bought(layout)
-        + 2.0 * (open_graph.page_type(document) == "product")
-        + 1.0 * bool(_PRODUCT_PATH.search(document.url))
-        + 1.0 * _is_framed_as_product(layout)
-        + 1.0 * has_data
-        + 1.0 * has_code
-        + 0.6 * ("brand" in details)
-        + 1.0 * ("availability" in details)
-        + 0.5 * bool(best and best.is_labelled and len(own_amounts) == 1)
-        - 1.5 * is_about_something_else(document, types)
-        - 3.0 * bool(_CART.search(details.get("name", "")))
-        - 2.5 * bool(best and prices.rivals(best) >= 2)
-        - 1.5 * bool(best and not has_code and _sums_up_tiles(layout, best) and _is_a_grid(layout, prices))
-    )
+def has_price_slot(layout: Layout) -> bool:
+    """Is there a place for a price right below the heading, if only to say "on request"?"""
+    named = (index for index in layout.near_heading(0, 200) if "price" in layout.place(index).kinds)
+    return not all(map(layout.is_elsewhere, named))
 
 
-def _is_a_grid(layout: Layout, prices: Prices) -> bool:
-    tiles = [each for each in prices.amounts if each.is_in_tile and layout.distance(each.index) >= 0]
-    tiles = [each for each in tiles if not layout.is_recommended(each.place)]
-    return (
-        len(tiles) >= 4
-        and layout.distance(tiles[0].index) < 2000
-        and not _PRODUCT_PATH.search(layout.document.url)
-        and not _is_framed_as_product(layout)
-    )
+def is_a_grid(scene: Scene) -> bool:
+    """Do tiles with prices follow the heading, on a page that nothing calls a product's?"""
+    layout = scene.layout
+    tiles = _listed(scene)
+    is_called_so = _PRODUCT_PATH.search(layout.document.url) or "product" in _kinds_around_heading(layout)
+    return len(tiles) >= 4 and tiles[0] < 2000 and not is_called_so
 
 
-def _sums_up_tiles(layout: Layout, amount: Amount) -> bool:
-    """A listing's banner or filter gives the range of its prices, but nothing to buy."""
-    text, money = layout.text, amount.money
-    is_range = _FROM.search(text, max(0, money.start - 20), money.start) or _UP_TO.match(text, money.end)
-    return bool(is_range) and not page_details.can_be_bought(layout)
+def declared_features(document: Document, types: set[str], has_data: bool) -> Features:
+    """Returns what the page tells programs. `has_data` says that a script's product goes by the heading's name."""
+    return {
+        "tagged as product": open_graph.page_type(document) == "product",
+        "tagged as something else": is_about_something_else(document, types),
+        "product in a script": has_data,
+    }
 
 
-def _is_framed_as_product(layout: Layout) -> bool:
-    return bool(layout.heading and _PRODUCT_LABEL.search(layout.heading[0].labels(100)))
+def price_features(likeliest: Features, probability: float) -> Features:
+    """Returns what the likeliest price tells of its page."""
+    passed_on = {f"price: {name}": likeliest.get(name, 0.0) * probability for name in _OF_THE_PRICE}
+    return passed_on | {"price": probability, "sure price": max(0.0, 5 * probability - 4)}
+
+
+def visible_features(scene: Scene, details: Facts) -> Features:
+    """Returns what a visitor sees of the page's kind. `details` are its name, codes, brand and stock."""
+    layout = scene.layout
+    lines = [layout.pieces[index] for index in layout.near_heading(600, 4000)]
+    short = [line for line in lines if len(line) < 40][:400]
+    tiles = _listed(scene)
+    found: Features = {
+        "code": bool(details.keys() & {"sku", "gtin", "mpn"}),
+        "brand": "brand" in details,
+        "stock": "availability" in details,
+        "price slot": has_price_slot(layout),
+        "no amounts": not scene.amounts,
+        "own amounts": scaled(len({each.value for each in scene.own})),
+        "tiles": scaled(len(tiles)),
+        "tiles at once": bool(tiles) and tiles[0] < 600,
+        "recommendations": any(layout.is_recommended(each.place) for each in scene.amounts),
+        "sorting": scaled(len({line for line in short if _part("sorting").match(line)})),
+        "describing": scaled(len({line for line in short if _part("describing").match(line)})),
+        "prose": sum(len(line) for line in lines if len(line) > 150) / 4000,
+    }
+    return found | _heading_features(layout, details.get("name", "")) | _control_features(scene)
+
+
+def _heading_features(layout: Layout, name: str) -> Features:
+    url, kinds = layout.document.url, _kinds_around_heading(layout)
+    path = "/" + url.split("/", 3)[-1]
+    last = unquote(path.partition("?")[0].rstrip("/").rpartition("/")[2])
+    return {f"framed as {kind}": kind in kinds for kind in ("product", "listing", "article")} | {
+        "no heading": not layout.heading,
+        "heading named product": bool(layout.heading and " product " in layout.heading[0].labels(2)),
+        "heading words": scaled(min(12, len(name.split()))),
+        "heading digits": any(map(str.isdigit, name)),
+        "heading in title": likeness(name, layout.document.title[:300]),
+        "heading in address": likeness(name, last[:300]),
+        "product address": bool(_PRODUCT_PATH.search(url)),
+        "listing address": bool(_LISTING_PATH.search(path)) and not _PRODUCT_PATH.search(url),
+        "article address": bool(_ARTICLE_PATH.search(path)),
+        "home address": path == "/",
+        "number in address": bool(re.search(r"\d{4}", path)),
+    }
+
+
+def _control_features(scene: Scene) -> Features:
+    layout = scene.layout
+    shown = [each for each in scene.buttons if not layout.is_aside(each)]
+    own = [each for each in shown if not _is_in_tile(layout, layout.span(each))]
+    fields = [layout.first_piece(node) for node in layout.document.tree.css(_QUANTITY)[:20]]
+    near, tiles = layout.near_heading(300, 3000), _listed(scene)
+    ahead = [layout.distance(layout.span(each).start) for each in own]
+    return {
+        "own button": bool(own),
+        "button near": any(layout.span(each).start in range(near.start, near.stop + 1) for each in own),
+        "tiles before a button": bool(tiles) and not any(0 <= each < tiles[0] for each in ahead),
+        "many buttons": scaled(max(0, len(own) - 2)),
+        "buttons alike": len(own) - len({layout.route(each) for each in own}) >= 2,
+        "buttons in tiles": len(own) < len(shown),
+        "quantity": 0 < sum(near.start <= each <= near.stop for each in fields) < 3,
+    }
+
+
+def _is_in_tile(layout: Layout, span: range) -> bool:
+    # A button that is a link would count as a tile by itself.
+    index = min(span.start, len(layout.pieces) - 1)
+    return index >= 0 and layout.is_in_tile(index, layout.starts[span.stop] - layout.starts[span.start] + 5)
+
+
+def _listed(scene: Scene) -> list[int]:
+    """Returns how far after the heading each price of a tile stands, less those of recommendations."""
+    layout = scene.layout
+    tiles = [each for each in scene.amounts if each.is_in_tile and not layout.is_recommended(each.place)]
+    return [distance for each in tiles if (distance := layout.distance(each.index)) >= 0]
+
+
+def _kinds_around_heading(layout: Layout) -> set[str]:
+    return {kind for place in layout.heading[0].path for kind in place.kinds} if layout.heading else set()
+
+
+@cache
+def _part(name: str) -> re.Pattern[str]:
+    return re.compile(words.any_of("page_parts", name), re.IGNORECASE)

@@ -1,7 +1,7 @@
 """The fallbacks: all that a page tells without markup. Nothing is read until it is asked for."""
 
-import math
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
@@ -10,9 +10,11 @@ from selectolax.lexbor import LexborNode
 
 from crawler.extract.document import Document
 from crawler.packing import fingerprint
-from crawler.products import currencies, page_details, page_kind, subject
+from crawler.products import currencies, fitted, page_details, page_kind, subject
 from crawler.products.facts import Facts, Variants
 from crawler.products.layout import Layout
+from crawler.products.price import candidates
+from crawler.products.price.features import Scene
 from crawler.products.price.page_price import Prices
 from crawler.products.sources import open_graph
 from crawler.products.sources.scripts import Embedded
@@ -25,15 +27,21 @@ _LEADS_TO_VALUE = re.compile(r"""(?:["'\\\s:=[]|%3D|&quot;|value|content)+""")
 
 
 class VisiblePage:
-    def __init__(self, document: Document, scripts: list[LexborNode], known: Facts) -> None:
-        """`known` is what the markup says."""
+    """A page as a visitor sees it: its kind, its prices and its details."""
+
+    def __init__(
+        self, document: Document, scripts: list[LexborNode], known: Facts, nodes: Iterable[LexborNode] | None = None
+    ) -> None:
+        """`known` is what the markup says, and `nodes` are the part of the page to read, if not all of it."""
         self._document = document
         self._scripts = scripts
         self._known = known
+        self._nodes = nodes
+        self._probability: float | None = None
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self._document, self._known.get("name"))
+        return Layout(self._document, self._known.get("name"), self._nodes)
 
     @cached_property
     def embedded(self) -> Variants:
@@ -43,13 +51,17 @@ class VisiblePage:
         return found or ([] if names or self.layout.heading else data.subject())
 
     @cached_property
+    def scene(self) -> Scene:
+        return Scene(self.layout, candidates.find(self.layout))
+
+    @cached_property
     def prices(self) -> Prices:
-        return Prices(self.layout, self._named_prices)
+        return Prices(self.scene)
 
     @property
     def from_scripts(self) -> Variants:
         """A script's whole number may count cents. The visible page decides, or else a large one is left out."""
-        shown = {Decimal(amount.money.amount) for amount in self.prices.amounts}
+        shown = {amount.value for amount in self.scene.amounts}
         first = self.embedded[0] if self.embedded else {}
         price = first.get("price", "")
         if not price.isdecimal() or int(price) in shown:
@@ -70,7 +82,8 @@ class VisiblePage:
 
     @property
     def is_listing(self) -> bool:
-        return page_kind.is_listing(self.layout, self.prices)
+        """Do tiles with prices follow the heading, while no price stands out as the page's own?"""
+        return page_kind.is_a_grid(self.scene) and not self.prices.best
 
     @cached_property
     def template(self) -> int:
@@ -81,31 +94,32 @@ class VisiblePage:
 
     def offers_a_product(self, types: set[str]) -> bool:
         """Is this one product's page? `types` are those of its schema.org items."""
-        return self.product_probability(types) >= page_kind.LIKELY
+        return self.product_probability(types) >= fitted.shipped().page.thresholds["answer"]
 
     def may_offer_a_product(self, types: set[str]) -> bool:
         """Is this one product's page at least if its template yields products elsewhere?"""
-        return self.product_probability(types) >= page_kind.TENTATIVE
+        return self.product_probability(types) >= fitted.shipped().page.thresholds["tentative"]
 
     def product_probability(self, types: set[str]) -> float:
         """Returns the probability that this is one product's page."""
+        if self._probability is None:
+            self._probability = self._judged(types)
+        return self._probability
+
+    def _judged(self, types: set[str]) -> float:
         document = self._document
-        if not page_kind.may_offer_something(document):
+        if not page_kind.may_offer_something(document) or page_kind.is_missing_or_cart(self.layout):
             return 0.0
-        if not self.layout.heading:
-            is_tagged = open_graph.page_type(document) == "product" and "name" in self._known
-            return float((is_tagged or bool(self.embedded)) and not self.is_listing)
-        if not (self.prices.amounts or page_kind.is_declared(document) or self.prices.has_a_slot()):
-            return float(len(self.layout.text) < _SHELL_TEXT and bool(self.embedded))
         if self.is_listing:
             return 0.0
-        details = self.details | self.product_id
-        evidence = page_kind.evidence(self.layout, self.prices, details, types, bool(self.embedded))
-        return 1 / (1 + math.exp(2 * (page_kind.ENOUGH - evidence)))
-
-    def _named_prices(self) -> set[Decimal]:
-        named = [self._known] if "price" in self._known else self.embedded
-        return {Decimal(each["price"]) for each in named if "price" in each}
+        is_tagged = open_graph.page_type(document) == "product" and "name" in self._known
+        if not self.layout.heading and (is_tagged or self.embedded):
+            return 1.0  # a script draws the page, and only what it tells programs is left
+        if not (self.scene.amounts or page_kind.is_declared(document) or page_kind.has_price_slot(self.layout)):
+            return float(len(self.layout.text) < _SHELL_TEXT and bool(self.embedded))
+        features = page_kind.declared_features(document, types, bool(self.embedded))
+        features |= page_kind.visible_features(self.scene, self.details | self.product_id)
+        return fitted.shipped().page.probability(features | page_kind.price_features(*self.prices.likeliest))
 
     @cached_property
     def product_id(self) -> Facts:

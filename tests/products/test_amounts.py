@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.products.amounts import machine_amount, shown_amount
+from crawler.products.amounts import find_money, machine_amount, shown_amount
 
 # fmt: off
 WRITTEN = {
@@ -16,7 +16,9 @@ WRITTEN = {
     "$.99": "0.99", "-20% 39,90 €": "39.90", "500 g 32,90 kr": "32.90", "10 – 20 €": "10", "R$ 1.759,99": "1759.99",
     "١٢٥ ر.س": "125", "US$12": "12", "1 450 zł": "1450", "12,5": "12.5",
     "64:90 kr": "64.90", "R$\n2\n.\n899\n,\n90": "2899.90", "85p": "0.85", "63.3p/100g": "0.633", "99¢": "0.99",
-    "Цена 85p": "85",
+    "Цена 85p": "85", "\u200f1,234.50\xa0\u200f₪": "1234.50", "12,345円(税込)": "12345",
+    "1万2345円": "12345", "1만 2,345원": "12345", "1.5万円": "15000", "3만 5천원": "35000", "1億2000万円": "120000000",
+    "¥2万": "20000", "12,500 TND": "12.500", "KWD 1,250": "1250", "1,234.500 KWD": "1234.500", "25,000 IQD": "25000",
     "Free shipping": None, "-5.00": None, "$0.00": None, "20%": None, "12.05.2024": None, "": None,
 }
 # fmt: on
@@ -44,3 +46,8 @@ def test_any_amount_survives_being_written_out(cents, marks, form):
 @given(st.text("0123456789.,'- \n€$kre%٣²"))
 def test_what_comes_out_is_a_plain_decimal_or_nothing(text):
     assert re.fullmatch(r"[0-9]+(\.[0-9]+)?", machine_amount(text) or "1")
+
+
+@pytest.mark.parametrize("text", ["Rp 1,5 juta", "₹2 lakh", "$3 million", "1\n万\n2345円"])
+def test_a_part_of_a_number_is_no_amount(text):
+    assert list(find_money(text)) == []

@@ -1,0 +1,1 @@
+"""Fits the models that read a visible page. Run it with `make train DATA=FOLDER`."""

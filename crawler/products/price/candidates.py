@@ -1,0 +1,297 @@
+"""Finds the amounts on a page that may be its price, and reads what their surroundings call them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cache, lru_cache
+from itertools import islice, pairwise
+from typing import Literal
+
+from selectolax.lexbor import LexborNode
+
+from crawler.products import amounts, currencies, words
+from crawler.products.amounts import Money
+from crawler.products.layout import Layout, Place
+
+Role = Literal["price", "former", "unit", "net", "other"]
+
+# The cues that make an amount something else than the price, whichever side of it they stand on.
+OTHER_CUES = frozenset({"saving", "fee", "threshold", "instalment", "condition", "lowest", "signed", "extra", "top"})
+
+_MOST_AMOUNTS = 60
+_MOST_FOUND = 400
+_TAX_RATES = (5, 7, 8, 10, 15, 17, 18, 19, 20, 21, 22, 23, 24, 25, 27)
+_LEAD = 48  # characters before an amount in which words may tell what it is
+# A number on a line of its own, at most with a short word, which may be a currency's name that we do not know.
+_BARE = re.compile(
+    r"^(?P<lead>[^\d\n%+−(-]{1,20}?[ :])?(?P<number>\d(?:[\d .,'’]{0,13}\d)?)(?P<word> ?[^\W\d]{2,7}\.?)?$",
+    re.MULTILINE,
+)
+_DECIMALS = re.compile(r"[.,]\d\d$")
+_CENTS_APART = re.compile(r"(?<![.,]\d\d)\n(?:[.,]\n?)?\d\d$", re.MULTILINE)
+_SIGNED = re.compile(r"(?:[+−] ?|(?:^|[ (])-|^- )\Z")
+_DASH = re.compile(r"\s?(?:[-–—~]|to|bis|à)\s?")
+_FREE = re.compile(r"\b(?:free|gratis|kostenlos\w*|gratuit\w*|grátis|бесплатн\w*)\b|無料|무료")
+_WORD = re.compile(r"\w+")
+_NO_LETTER_BEFORE = "(?<![a-zß-ɏα-ωа-яḁ-ỹ])"  # other scripts set no spaces, or glue prefixes on
+_NO_LETTER_AFTER = "(?![a-zß-ɏα-ωа-яḁ-ỹ])"
+
+
+@dataclass(eq=False)
+class Amount:
+    """One place where the page shows an amount of money."""
+
+    money: Money
+    index: int  # of its piece of text
+    place: Place
+    value: Decimal
+    tile: Place | None = None  # the block around it that shows and links to another page
+    cues: set[str] = field(default_factory=set)  # what the words right beside it say; see words/*_amount.toml
+    hints: set[str] = field(default_factory=set)  # and those a little further before it
+    names: frozenset[str] = frozenset()  # what its own elements are called; see words/element_names.toml
+    unit: str | None = None
+    role: Role = "price"  # by cues and names alone, until `Prices` has decided
+
+    @property
+    def is_in_tile(self) -> bool:
+        return self.tile is not None
+
+
+def find(layout: Layout) -> list[Amount]:
+    """Returns the amounts that are nearest to the heading, in reading order."""
+    pieces = layout.near_heading(3000, 12000 if layout.heading else 20000)
+    start, end = layout.starts[pieces.start], layout.starts[pieces.stop]
+    found = list(islice(amounts.find_money(layout.text, None, start, end, _PageBreaks(layout)), _MOST_FOUND))
+    found += _unsigned(layout, found)
+    found.sort(key=lambda money: abs(layout.distance(layout.index_at(money.digits_at))))
+    nearest = []
+    for money in sorted(found[:_MOST_AMOUNTS], key=lambda money: money.start):
+        index = layout.index_at(money.digits_at)
+        nearest.append(Amount(money, index, layout.place(index), Decimal(money.amount), layout.tile(index)))
+    free = 0
+    for at, amount in enumerate(nearest):
+        free = _describe(layout, amount, nearest[max(0, at - 1) : at], nearest[at + 1 : at + 2], free)
+    for one, other in pairwise(nearest):
+        if "gross" in other.cues - one.cues and is_taxed(other.value, one.value):
+            one.cues.add("net")
+    for amount in nearest:
+        amount.role = _role(amount)
+    return nearest
+
+
+def is_taxed(gross: Decimal, net: Decimal) -> bool:
+    """Is the one the other plus a usual rate of tax?"""
+    slack = 100 if gross == int(gross) and net == int(net) and net > 200 else 2  # whole yen are rounded
+    return any(abs(net * (100 + rate) - gross * 100) < slack for rate in _TAX_RATES)
+
+
+class _PageBreaks(amounts.Breaks):
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+
+    def is_tight(self, offset: int) -> bool:
+        layout, index = self._layout, self._layout.index_at(offset)
+        one, other = layout.place(index), layout.place(index + 1)
+        around = layout.around(one, other)
+        is_a_price = "price" in around.kinds and layout.size(around) < 25
+        return one.is_struck == other.is_struck and (is_a_price or layout.are_inline(index, index + 1))
+
+    def leaning(self, offset: int) -> int:
+        index = self._layout.index_at(offset)
+        if index + 1 == len(self._layout.pieces):
+            return 1
+        return self._layout.shared_depth(index, index + 1) - self._layout.shared_depth(index - 1, index)
+
+
+def _unsigned(layout: Layout, signed: list[Money]) -> list[Money]:
+    """Returns the numbers without a known sign that an element's name or a word calls a price."""
+    taken = {at for each in signed for at in range(layout.index_at(each.start), layout.index_at(each.end) + 1)}
+    near, found = layout.near_heading(1500, 6000), []
+    for bare in islice(_BARE.finditer(layout.text, layout.starts[near.start], layout.starts[near.stop]), 150):
+        start, stop = bare.span("number")
+        index = layout.index_at(start)
+        if index in taken or not _is_called_a_price(layout, bare, index):
+            continue
+        if (cents := _CENTS_APART.match(layout.text, stop)) and _PageBreaks(layout).is_tight(stop):
+            stop = cents.end()
+        currency = currencies.local_code(currencies.THREE_DECIMALS, layout.document) if "." in bare[0][-4:-3] else None
+        if amount := amounts.shown_amount(layout.text[start:stop], currency):
+            found.append(Money(amount, "", start, stop, start))
+            taken.add(layout.index_at(stop))
+    return found
+
+
+def _is_called_a_price(layout: Layout, bare: re.Match[str], index: int) -> bool:
+    has_decimals = bool(_DECIMALS.search(bare["number"]))
+    if bare["word"] and (_unit().fullmatch(bare["word"].strip(" .").lower()) or len(bare["number"]) < 3):
+        return False
+    lead = bare["lead"] or (layout.pieces[index - 1] if index and has_decimals else "")
+    is_led = bool(_read_lead(lead.lower()[-_LEAD:])[0] & {"current", "gross", "former", "regular"})
+    if is_led or bare["lead"]:
+        return is_led and (has_decimals or bool(bare["word"]))
+    place = layout.place(index)
+    # A struck number needs a price's name around it, since sizes that are gone are struck too.
+    return any("price" in each.kinds for each in place.path[-2 if place.is_struck or has_decimals else -1 :])
+
+
+def _describe(layout: Layout, amount: Amount, earlier: list[Amount], later: list[Amount], free: int) -> int:
+    """Fills in its cues, names and unit. `earlier` and `later` hold its neighbours, if it has any.
+
+    The text before the offset `free` belongs to another amount. Returns that offset for the next one.
+    """
+    text, money = layout.text, amount.money
+    amount.names = _own_names(layout, amount, earlier + later)
+    lead = _lead(layout, amount, max(free, money.start - _LEAD))
+    cues, hints = _read_lead(lead)
+    amount.cues, amount.hints = set(cues), set(hints)
+    if following := _after().match(_tail(layout, amount, later)):
+        amount.cues.add(str(following.lastgroup))
+    if earlier and _DASH.fullmatch(text, earlier[0].money.end, money.start) and earlier[0].value < amount.value:
+        amount.cues = {"top"}
+        earlier[0].cues.add("start")
+    elif _SIGNED.search(lead) and amount.place.tag != "option" and not lead.endswith("- "):
+        amount.cues.add("signed")
+    if "current" in amount.names and lead.endswith("as low as "):  # Magento's words for the lowest of a range
+        amount.cues = {"start"}
+    if _is_an_extra(amount.place) or (text[money.end - 1] == "p" and money.sign == "£" and "price" not in amount.names):
+        amount.cues.add("extra")  # a tent for two is 2p too
+    if unit := _per_unit().match(text[money.end : money.end + 30].lower()) or _unit_first().search(lead):
+        amount.unit = re.sub(r"^1 ?(?=\D)", "", unit[1])
+    return money.end + (following.end() if following else 0)
+
+
+def _role(amount: Amount) -> Role:
+    cues, names = amount.cues, amount.names
+    if amount.unit:
+        return "unit"
+    if amount.place.is_struck or "former" in cues or ("former" in names and "current" not in names):
+        return "former"
+    if cues & OTHER_CUES or "other" in names:
+        return "other"
+    if "net" in cues or "net" in names:
+        return "net"
+    return "unit" if "unit" in names else "price"
+
+
+def _own_names(layout: Layout, amount: Amount, neighbours: list[Amount]) -> frozenset[str]:
+    """Returns the kinds of the elements that hold this amount and no other. The innermost says former or current."""
+    others = [each.place for each in neighbours if each.value != amount.value]
+    names: frozenset[str] = frozenset()
+    for level, place in enumerate(reversed(layout.own_path(amount.place)[-4:])):
+        if level and (any(map(place.holds, others)) or layout.size(place) > 80):
+            break
+        names |= place.kinds - ({"former", "current"} if names & {"former", "current"} else set())
+        if {"former", "current"} <= place.kinds and names >= {"former", "current"}:
+            names -= {"current"}  # "sale-price-old"
+    return names
+
+
+def _lead(layout: Layout, amount: Amount, start: int) -> str:
+    """Returns the words that introduce the amount, from `start` at the earliest."""
+    first = layout.index_at(amount.money.start)
+    while layout.starts[first] > start and _introduces(layout, first - 1, amount.index):
+        first -= 1
+    return layout.text[max(start, layout.starts[first]) : amount.money.start].replace("\n", " ").lower().lstrip()
+
+
+def _introduces(layout: Layout, index: int, amount_index: int) -> bool:
+    """Does the piece lead to the amount, or does it end something else?"""
+    place, piece = layout.place(index), layout.pieces[index]
+    if layout.heading and layout.heading[0].holds(place):
+        return False
+    is_next = index >= amount_index - 2
+    if (is_next and piece.endswith(":")) or layout.are_inline(index, amount_index):
+        return True
+    row = layout.around(place, layout.place(amount_index))
+    is_small = bool(layout.own_path(row)) and layout.size(row) < 60
+    return is_next and is_small and not _FREE.search(piece.lower())
+
+
+def _tail(layout: Layout, amount: Amount, later: list[Amount]) -> str:
+    """Returns the words that follow the amount, unless they introduce the next one."""
+    text, end = layout.text, amount.money.end
+    last = layout.index_at(end)
+    stop = min(end + 30, *(each.money.start for each in later), len(text))
+    tail = text[end:stop].lower()
+    if tail.strip(" *.\n") and not text[end : layout.starts[last + 1]].strip(" *.\n"):  # they are another piece
+        row = layout.around(amount.place, layout.place(last + 1))
+        is_own = layout.are_inline(last, last + 1) or (bool(layout.own_path(row)) and layout.size(row) < 60)
+        if not is_own and not tail.lstrip().startswith("/"):
+            return ""
+    if later and stop == later[0].money.start and _leads_on(layout, tail, amount, later[0]):
+        return ""
+    return tail.replace("\n", " ")
+
+
+def _leads_on(layout: Layout, between: str, amount: Amount, following: Amount) -> bool:
+    """Do the words between two amounts belong to the second, as in "€40 RRP €50"?"""
+    cue = _after().match(between.replace("\n", " "))
+    if not cue or between[cue.end() :].strip(" \n.:") or not _read_lead(between.strip())[0]:
+        return False
+    index = layout.index_at(amount.money.end + cue.end() - 1)
+    lean = layout.shared_depth(index, following.index) - layout.shared_depth(index, amount.index)
+    is_open = ":" in between or between.count("(") > between.count(")")
+    return is_open or lean > 0 or (lean == 0 and cue.lastgroup not in ("net", "gross"))
+
+
+@lru_cache(maxsize=2048)
+def _read_lead(lead: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Returns the cues that stand right before the amount, and those that stand further from it."""
+    found = list(_before().finditer(lead))
+    kinds = [str(match.lastgroup) for match in found]
+    cues: set[str] = set()
+    end = len(lead)
+    for match, kind in zip(reversed(found), reversed(kinds), strict=True):
+        if _WORD.search(lead, match.end(), end) or (kind == "fee" and "- " in lead[match.end() :]):
+            break
+        cues.add(kind)
+        # "Delivery from" and "member price" are read as a whole, but in "was 20% off, now" the last word counts.
+        if kind not in ("start", "current", "gross") or lead[match.start() : match.end()] in ("now", "only"):
+            break
+        end = match.start()
+    return frozenset(cues), frozenset(kinds) - cues
+
+
+def _is_an_extra(place: Place) -> bool:
+    """Is it the price of something that a buyer may tick?"""
+    label = next((each.node for each in place.path[-4:] if each.tag == "label"), None)
+    if not label:
+        return False
+    target = label.attributes.get("for")
+    is_beside = any(target and each.id == target and each.attrs.get("type") == "checkbox" for each in _siblings(label))
+    return is_beside or bool(label.css_first("input[type=checkbox]"))
+
+
+def _siblings(node: LexborNode) -> Iterator[LexborNode]:
+    return islice((node.parent or node).traverse(), 60)
+
+
+def _any_list(topic: str) -> str:
+    return "|".join(f"(?P<{name}>{words.any_of(topic, name)})" for name in words.lists(topic))
+
+
+@cache
+def _before() -> re.Pattern[str]:
+    return re.compile(f"{_NO_LETTER_BEFORE}(?:{_any_list('before_amount')}){_NO_LETTER_AFTER}")
+
+
+@cache
+def _after() -> re.Pattern[str]:
+    return re.compile(rf"[ *(.]{{0,4}}(?:{_any_list('after_amount')}){_NO_LETTER_AFTER}")
+
+
+@cache
+def _unit() -> re.Pattern[str]:
+    return re.compile(words.any_of("units", "unit"))
+
+
+@cache
+def _per_unit() -> re.Pattern[str]:
+    return re.compile(rf"[ \n*]{{0,2}}(?:/|{words.any_of('units', 'per')} )\s?((?:\d{{1,4}} ?)?{_unit().pattern})\b")
+
+
+@cache
+def _unit_first() -> re.Pattern[str]:
+    lead = rf"(?:\b{words.any_of('units', 'per')} |/|\(|\b(?=1))"
+    return re.compile(rf"{lead}((?:1 ?|100 ?)?{_unit().pattern})\s?[=:]\s?$")
