@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Unpack
 
-from crawler.api.export import Columns, File, ListOptions, Output
+from crawler.api.export import Columns, File, ListOptions, Output, refuse_unknown
 from crawler.api.state import State, chosen_run, location, reading
 from crawler.compare import comparison
 from crawler.compare.answers import AnswerFile, read_answers
@@ -47,8 +47,7 @@ def compare_prices(
     New likely matches are added to the file `matches`, whose answers are obeyed. `currency` and `tax` describe the
     user's prices. Raises UsageError for a list that could be read in two ways, or a state without a crawl.
     """
-    if unknown := options.keys() - ListOptions.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    refuse_unknown(options, ListOptions.__optional_keys__)
     files, matches = Output(csv, xlsx, jsonl, excel, columns), options.get("matches")
     _check_files(files, html, options)
     answers = read_answers(Path(matches)) if matches and Path(matches).exists() else AnswerFile()
@@ -57,8 +56,7 @@ def compare_prices(
     _describe(mine, currency, tax)
     result = comparison.compare(mine, states.shops(), answers)
     result.warnings += states.warnings
-    for warning in result.warnings:
-        warn("%s", warning)
+    _warn(result.warnings)
     files.write(lambda kind, file: files.write_table(kind, file, _sheets(result, wide)))
     if html:
         _write_page(result, os.fspath(html))
@@ -71,8 +69,7 @@ def watch_list(options: ListOptions) -> WatchList:
     """Returns the list by which a diff is narrowed."""
     if not (mine := _own_list(options)):
         raise UsageError("--matches goes with --mine FILE.")
-    for warning in mine.warnings:
-        warn("%s", warning)
+    _warn(mine.warnings)
     return WatchList(mine.items, read_answers(Path(matches)) if (matches := options.get("matches")) else AnswerFile())
 
 
@@ -117,6 +114,11 @@ class _States:
         self._names.update(named)
         self.warnings += warnings
         return named
+
+
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        warn("%s", warning)
 
 
 def _own_list(options: ListOptions) -> PriceList | None:

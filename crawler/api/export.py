@@ -183,8 +183,7 @@ def check_output(table_columns: list[str], /, **options: Any) -> None:
 
 
 def change_filter(**options: Unpack[ChangeOptions]) -> Filter:
-    if unknown := options.keys() - ChangeOptions.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    refuse_unknown(options, ChangeOptions.__optional_keys__)
     threshold, only = options.get("threshold"), options.get("only")
     percent = Decimal(0) if threshold is None else as_decimal(str(threshold).removesuffix("%").strip())
     if percent is None or percent < 0:
@@ -198,6 +197,11 @@ def change_filter(**options: Unpack[ChangeOptions]) -> Filter:
     from crawler.api.compare import watch_list  # slow to import
 
     return replace(wanted, mine=watch_list(options))
+
+
+def refuse_unknown(options: Mapping[str, object], known: frozenset[str]) -> None:
+    if unknown := options.keys() - known:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
 
 
 def warn_of(table: Table) -> None:

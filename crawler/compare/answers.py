@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 from crawler import urls
@@ -25,6 +26,7 @@ class AnswerFile:
     columns: list[str] = field(default_factory=lambda: list(COLUMNS))
     rows: list[Row] = field(default_factory=list)
     separator: str | None = None
+    _used: set[int] = field(default_factory=set)
 
     def pairs(self, mine: list[Item], shop: str, theirs: list[Item]) -> Iterable[tuple[Item, Item, bool | None]]:
         """Yields each pair that a row means in this shop, with its answer if it has one."""
@@ -35,8 +37,21 @@ class AnswerFile:
         for row in rows:
             wanted = [("full_name", row.get("name")), ("sku", row.get("sku")), ("gtin", row.get("gtin"))]
             others = _meant(theirs_by, [("url", row["url"]), ("full_name", row.get("their_name"))])
-            if len({each.full_name for each in others}) == 1 or _answer(row) is False:
-                yield from ((item, other, _answer(row)) for item in _meant(mine_by, wanted) for other in others)
+            if (answer := _answer(row)) is not False and not _is_one_product(others, row.get("their_name")):
+                continue
+            for item, other in product(_meant(mine_by, wanted), others):
+                self._used.add(id(row))
+                yield item, other, answer
+
+    def unused(self) -> list[Row]:
+        """Returns the rows that say yes, but whose products `pairs` has not found."""
+        return [row for row in self.rows if _answer(row) and id(row) not in self._used]
+
+
+def _is_one_product(items: list[Item], name: str | None) -> bool:
+    """A yes to one variant must not pass to another that is left on its page."""
+    names = {item.full_name for item in items}
+    return len(names) == 1 and not (name and items[0].variant and _key(name) != _key(items[0].full_name))
 
 
 def read_answers(path: Path) -> AnswerFile:

@@ -56,6 +56,7 @@ class Comparison:
     shops: list[str]
     likely: list[Likely]
     other_columns: list[str]
+    number_columns: list[str]
     warnings: list[str]
     currency: str | None = None  # of the user's prices that name none
 
@@ -81,7 +82,7 @@ def shop_matches(
 def compare(mine: PriceList, shops: Iterable[tuple[str, list[Item]]], answers: AnswerFile) -> Comparison:
     """Takes one shop's products at a time, and keeps only those that match."""
     catalogue, lines = Catalogue(mine.items), {item: Line(item) for item in mine.items}
-    result = Comparison([], [], [], mine.other_columns, list(mine.warnings))
+    result = Comparison([], [], [], mine.other_columns, mine.number_columns, list(mine.warnings))
     for shop, theirs in shops:
         result.shops.append(shop)
         for item, match, is_listed in shop_matches(catalogue, shop, theirs, answers):
@@ -95,6 +96,9 @@ def compare(mine: PriceList, shops: Iterable[tuple[str, list[Item]]], answers: A
     result.lines = sorted(lines.values(), key=lambda line: (line.gap is None, line.gap or 0, not line.offers))
     result.likely.sort(key=lambda each: (each.mine.full_name, each.shop))
     result.warnings += terms.warnings()
+    if unused := answers.unused():
+        example = unused[0].get("name") or unused[0].get("url")
+        result.warnings.append(f"No products were found for {counted(len(unused), 'confirmed pair')}, as {example}.")
     result.currency = terms.usual_currency(None)
     return result
 

@@ -44,6 +44,7 @@ class PriceList:
 
     items: list[Item]
     other_columns: list[str] = field(default_factory=list)
+    number_columns: list[str] = field(default_factory=list)  # those of them that hold only plain numbers
     warnings: list[str] = field(default_factory=list)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 
 from crawler.compare.items import Item, PriceList
@@ -31,6 +32,7 @@ _AMOUNT = re.compile(
     (?:(?P<point>[.,])(?P<part>\d+))?""",
     re.VERBOSE,
 )
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,6})(\.(\d\d?|\d{4,}))?")  # not a code, and not 1.299
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale", "totalt"}
 _NAMED_AT_MOST = 5
@@ -100,6 +102,9 @@ class _ListReader:
         items = [item for number, cells in self._rows if (item := self._item(number, cells))]
         if not items:
             raise UsageError(f"{self._path} holds no products under its headings.")
+        for above, item in pairwise(items):
+            if item.variant and not item.name:  # as in Shopify's export, or under a merged cell
+                item.name, item.brand = above.name, item.brand or above.brand
         warnings = [self._summary(fault, examples) for fault, examples in self._faults.items()]
         if "price" not in self._places:
             warnings.append(str(self._no_column("the prices", "price")))
@@ -108,7 +113,9 @@ class _ListReader:
         if others := self._sheet.other_sheets:
             warnings.append(f"Only one sheet of {self._path} was read; --sheet picks another: {', '.join(others)}.")
         headings = ["".join(self._sheet.headings[place : place + 1]) or f"column_{place + 1}" for place in self._others]
-        return PriceList(items, headings, warnings)
+        columns = zip(headings, zip(*(item.others for item in items), strict=True), strict=True)
+        numbers = [heading for heading, cells in columns if all(map(_NUMBER.fullmatch, filter(None, cells)))]
+        return PriceList(items, headings, numbers, warnings)
 
     def _find_columns(self) -> dict[str, list[int]]:
         headings, places = self._sheet.headings, {}

@@ -39,7 +39,9 @@ def by_shop(comparison: Comparison) -> Table:
                 if shop not in line.offers:
                     yield [*_mine(line), shop, *[None] * (len(COLUMNS) - len(_MINE) - 1), *line.item.others]
 
-    return Table(_with_others(COLUMNS, comparison), rows(), _PRICES, comparison.warnings)
+    return Table(
+        _with_others(COLUMNS, comparison), rows(), _PRICES.union(comparison.number_columns), comparison.warnings
+    )
 
 
 def wide(comparison: Comparison) -> Table:
@@ -50,7 +52,7 @@ def wide(comparison: Comparison) -> Table:
             yield [*_mine(line), *lowest, *prices, *line.item.others]
 
     columns = _with_others([*_MINE, *_LOWEST, *comparison.shops], comparison)
-    return Table(columns, rows(), _PRICES.union(comparison.shops), comparison.warnings)
+    return Table(columns, rows(), _PRICES.union(comparison.shops, comparison.number_columns), comparison.warnings)
 
 
 def likely(comparison: Comparison) -> Table:

@@ -79,6 +79,12 @@ def test_an_answer_outlasts_a_new_name_or_a_new_address():
         assert (first.item, first.offers["a"].matched_by) == (mine[0], "user")
 
 
+def test_a_yes_does_not_pass_to_another_variant_and_is_named_when_it_fits_nothing():
+    answer = {"same": "yes", "name": "Tea", "their_name": "Assam (100 g)", "url": "http://a/1"}
+    result = compared([Item("Tea")], [answer], a=[Item("Assam", "1 kg", url="http://a/1")])
+    assert (result.lines[0].offers, result.warnings) == ({}, ["No products were found for 1 confirmed pair, as Tea."])
+
+
 def test_a_no_beats_a_barcode():
     mine, theirs = pot("1", gtin="4006381333931"), pot("2", gtin="4006381333931", url="http://a/1")
     result = compared([mine], [{"same": "no", "name": "Iron pot", "url": "http://a/1"}], a=[theirs])

@@ -102,6 +102,12 @@ def test_columns_can_be_named_and_the_others_come_along(read):
     found = read("Ding;Cost price;Shelf;Size\nPot;3;5;1 l", columns={"name": "ding", "price": "Shelf"})
     assert (found.items[0].full_name, found.items[0].price) == ("Pot (1 l)", "5")
     assert (found.other_columns, found.items[0].others) == (["Cost price", "Size"], ("3", "1 l"))
+    assert found.number_columns == ["Cost price"]
+
+
+def test_a_variant_without_a_name_is_of_the_product_above(read):
+    found = read("Handle,Title,Option1 Value,Variant SKU,Variant Price\na,Assam,100 g,A1,4\na,,1 kg,A2,30\na,,,,")
+    assert [(item.full_name, item.price) for item in found.items] == [("Assam (100 g)", "4"), ("Assam (1 kg)", "30")]
 
 
 @pytest.mark.parametrize(
