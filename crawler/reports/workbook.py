@@ -45,13 +45,31 @@ class _Outlet:
     """Stands for the file. After a failure xlsxwriter leaves its archive open, which writes again when it is freed."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._file: IO[bytes] | None = file
+        self._file: IO[bytes] | _Nowhere = file
 
     def detach(self) -> None:
-        self._file = None
+        self._file = _Nowhere()
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._file, name) if self._file else lambda *_: 0
+        return getattr(self._file, name)
+
+
+class _Nowhere:
+    """A file that keeps nothing but its position."""
+
+    _position = 0
+
+    def seek(self, position: int) -> None:
+        self._position = position
+
+    def tell(self) -> int:
+        return self._position
+
+    def write(self, data: bytes) -> None:
+        self._position += len(data)
+
+    def flush(self) -> None:
+        pass
 
 
 class _Sheets:

@@ -97,10 +97,13 @@ def test_web_addresses_are_links_as_far_as_excel_allows(monkeypatch):
 
 
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
-def test_a_full_disk_is_one_error_and_nothing_writes_after_it():
+@pytest.mark.parametrize("room", [0, 2000])
+def test_a_full_disk_is_one_error_and_nothing_writes_after_it(room):
     class Full(io.BytesIO):
-        def write(self, _):
-            raise OSError(errno.ENOSPC, "No space left on device")
+        def write(self, data):
+            if self.tell() + len(data) > room:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(data)
 
     with Full() as file, pytest.raises(OSError, match="No space"):
         workbook.write_xlsx({"products": Table(["n"], [(1,)])}, file)
