@@ -15,6 +15,11 @@ _BELOW_HEADING = 600  # characters in which a plain page shows its price
 _ALONE = 150  # characters around that price without another amount
 
 
+def is_plain(layout: Layout, marked: Facts) -> bool:
+    """Do the markup and the page plainly agree on the price?"""
+    return _plain_price(layout, marked["price"]) is not None
+
+
 def check_price(drafts: Drafts, page: VisiblePage) -> bool:
     """Corrects the price or notes a doubt, and adds what only the page shows. Returns whether amounts were scored."""
     first = drafts[0]

@@ -10,7 +10,8 @@ from crawler.model.products import Observation, Product
 from crawler.packing import fingerprint
 from crawler.products import breadcrumbs, currencies, fields, page_check, page_details, page_kind, page_role, subject
 from crawler.products.draft import Doubt, Draft, Drafts
-from crawler.products.facts import MOST_VARIANTS, Facts, PlatformData, Variants, inherited
+from crawler.products.facts import MOST_VARIANTS, Facts, PlatformData, Variants, inherited, likeness
+from crawler.products.nodes import reading_from, shown_text
 from crawler.products.sources import (
     choices,
     json_ld,
@@ -26,6 +27,7 @@ from crawler.products.sources.items import Item, types
 from crawler.products.visible import VisiblePage
 
 _ESSENTIAL = frozenset({"name", "price", "currency", "availability"})
+_BELOW_HEADING = 4000  # characters
 _IDENTIFIERS = frozenset({"sku", "gtin"})
 
 
@@ -100,7 +102,7 @@ class _Reader:
         chosen, extra = fields.select(self._document, selectors) if selectors else ({}, {})
         # 1. Markup: JSON-LD, then microdata, then RDFa.
         self._read_markup()
-        page = VisiblePage(self._document, self._scripts, self._tags | self.drafts.first)
+        page = self._visible_page()
         # 2. A listing or an article ends here.
         if not self._is_product_page(page, chosen):
             self.drafts.clear()
@@ -138,6 +140,17 @@ class _Reader:
 
     def _shown_first(self, variants: Variants) -> Variants:
         return subject.shown_first(variants, self._document, self._tags.get("price"))
+
+    def _visible_page(self) -> VisiblePage:
+        """Menus are most of the cost, so the part below the heading is tried first where the markup is complete."""
+        document, known = self._document, self._tags | self.drafts.first
+        if _is_complete(known) and subject.is_in_title(self.drafts.first, document):
+            headings = document.tree.tags("h1")
+            if len(headings) == 1 and likeness(shown_text(headings[0]), known["name"]) > 0.8:
+                part = VisiblePage(document, self._scripts, known, reading_from(headings[0], _BELOW_HEADING))
+                if page_check.is_plain(part.layout, known):
+                    return part
+        return VisiblePage(document, self._scripts, known)
 
     def _is_product_page(self, page: VisiblePage, chosen: Facts) -> bool:
         document, marked = self._document, self.drafts.first

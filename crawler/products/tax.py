@@ -65,7 +65,9 @@ def _amount_of(note: re.Match[str], layout: Layout) -> Money | None:
 
 
 def _of_all_prices(layout: Layout) -> str | None:
-    for piece in layout.pieces[:30] + layout.pieces[-30:]:
+    footers = layout.document.tree.tags("footer")  # which the layout may not reach
+    last_lines = footers[-1].text(separator="\n", strip=True)[-1500:].split("\n") if footers else []
+    for piece in dict.fromkeys(layout.pieces[:30] + layout.pieces[-30:] + last_lines):
         opening = len(piece) > 12 and phrase("tax", "all_prices").match(piece.lstrip("*¹ "))
         if opening and (kind := in_words(piece[:100])):
             return kind

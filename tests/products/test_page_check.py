@@ -1,7 +1,7 @@
 import pytest
 
 from crawler.extract.document import Document
-from crawler.products import reader, stock, visible
+from crawler.products import reader, stock, tax, visible
 from crawler.products.draft import Doubt
 from tests.support.products import CART, URL, kettle, offer, read, script, shown, tiles, values
 
@@ -72,7 +72,7 @@ def test_where_markup_and_page_plainly_agree_no_amount_is_scored(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "price, rest, tax",
+    "price, rest, kind",
     [
         ("€40.00 <small>inkl. 19 % MwSt.</small>", "", "included"),
         ("€40.00 + VAT", "", "excluded"),
@@ -83,8 +83,8 @@ def test_where_markup_and_page_plainly_agree_no_amount_is_scored(monkeypatch):
         ("€40.00", "<p>Taxes calculated at checkout</p>", None),
     ],
 )
-def test_tax_is_what_the_shop_says(price, rest, tax):
-    assert values(page(price, rest=rest), "price", "tax") == [("40.00", tax)]
+def test_tax_is_what_the_shop_says(price, rest, kind):
+    assert values(page(price, rest=rest), "price", "tax") == [("40.00", kind)]
 
 
 @pytest.mark.parametrize(
@@ -136,3 +136,12 @@ def test_a_converted_price_gets_the_pages_currency():
 
 def test_a_stray_amount_does_not_overrule_the_markup():
     assert values(script(kettle()) + "<b>€1.00</b>", "price") == ["40.00"]
+
+
+def test_a_plain_page_is_read_only_below_its_heading(monkeypatch):
+    layouts = []
+    monkeypatch.setattr(tax, "of_price", lambda layout, price: layouts.append(layout))
+    menu = f"<nav>{'<a href=/c>Some section</a>' * 1000}</nav>"
+    html = page("€40.00", rest="<p>Brand: Acme</p>").replace("<main>", f"{menu}<main>") + menu
+    assert values(html, "price", "brand") == [("40.00", "Acme")]
+    assert layouts[0].pieces[0] == "Kettle" and len(layouts[0].pieces) < 500
