@@ -37,8 +37,10 @@ class Markets:
         self._admission = admission
         self._discovery = discovery
         self._checks = _Checks(work, gate, admission)
+        # Of the present claim, by URL: the entry of its address in our market, and what it adds to a known URL.
         self._neutral: dict[int, Entry] = {}
         self._added: dict[int, list[str]] = {}
+        self._has_diverted = False
 
     # At the claim
 
@@ -74,11 +76,14 @@ class Markets:
         entry.skip(_SWITCHES)
         host.market.end_retrial(entry.url_id)
         if neutral != entry.url:
+            self._has_diverted = True
             self._discovery.follow_redirect(entry, urls.url_id(neutral), neutral)
         return True
 
     def finish_claim(self) -> None:
-        self._discovery.apply()
+        if self._has_diverted:
+            self._has_diverted = False
+            self._discovery.apply()
 
     def send(self, host: Host, entry: Entry, task: Task) -> None:
         """Takes the cookies from a request that is known to switch, and has a check follow one that may."""
