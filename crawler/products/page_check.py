@@ -86,19 +86,14 @@ def _plain_price(layout: Layout, marked: str) -> Money | None:
     if not layout.heading:
         return None
     top = layout.starts[layout.heading[1]]
-    near = amounts.find_money(layout.text, None, max(0, top - _ALONE), top + _BELOW_HEADING + _ALONE)
-    price = None
-    for money in near:
-        if price and money.start > price.end + _ALONE:
-            break
+    price = next(amounts.find_money(layout.text, None, top, top + _BELOW_HEADING), None)
+    if not price or not amounts.is_same(price.amount, marked) or layout.is_elsewhere(layout.index_at(price.digits_at)):
+        return None
+    for money in amounts.find_money(layout.text, None, max(0, top - _ALONE), price.end + _ALONE):
         index = layout.index_at(money.digits_at)
-        if not amounts.is_same(money.amount, marked):
-            if not layout.is_in_tile(index):
-                return None
-        elif layout.place(index).is_struck:
+        is_a_rival = layout.place(index).is_struck or not amounts.is_same(money.amount, marked)
+        if is_a_rival and not layout.is_in_tile(index):
             return None
-        elif not price and top < money.start < top + _BELOW_HEADING and not layout.is_elsewhere(index):
-            price = money
     return price
 
 
