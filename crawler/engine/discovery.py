@@ -6,7 +6,7 @@ from operator import add
 
 from crawler import urls
 from crawler.catalogue.encoding import unpack_listing
-from crawler.engine import selection
+from crawler.engine import selection, sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.routes import NEEDS_NO_ROUTE, RouteMemory, route
 from crawler.model.links import LinkKind, Links, link_kind
@@ -82,6 +82,7 @@ class Discovery:
                 self._follow(entry, result.links, result.listing, result.content.canonical if result.content else None)
         self.apply()
         self._admission.count_yields()
+        sitemaps.guess_again(self._work, self._admission, [entry for entry, _ in results])
         if answered:
             self._admission.announce_catalogue([entry for entry, _ in answered])
 

@@ -1,7 +1,7 @@
 """Seeds a new run with the pages that the run before knew."""
 
 from crawler import urls
-from crawler.engine import sitemaps
+from crawler.engine import products, sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.unchanged import take_over
 from crawler.model.tasks import Result
@@ -20,13 +20,14 @@ def queue_known_pages(work: UnitOfWork, admission: Admission, before: Run) -> No
     """Queues the pages that are worth another visit. Their depths start unknown: this run's links will tell them."""
     work.families.begin_run()
     work.fingerprints.begin_run()
+    is_same_category = before.settings.category and before.settings.url == work.run.settings.url
     product_pages = ProductPages(work.database, runs.ended_before(work.database, work.run.id))
     for batch in work.frontier.batches(_STATES, before.id):
         # Whatever became of these pages, only another visit can show what became of their products.
         awaited = product_pages.among([old.url_id for old in batch])
         work.families.load(old.family for old in batch if old.family)
         wanted = [old for old in batch if old.url_id in awaited or _is_worth_revisiting(work, old, before)]
-        _queue_again(work, admission, wanted, awaited)
+        _queue_again(work, admission, wanted, awaited, is_same_category)
         if work.run.settings.stale_after is not None and sitemaps.are_wanted(work.run.settings):
             # Otherwise they follow a host's first page, but here every page may be kept.
             for old in filter(_is_working_sitemap, batch):
@@ -38,7 +39,9 @@ def queue_known_pages(work: UnitOfWork, admission: Admission, before: Run) -> No
         work.fingerprints.forget()
 
 
-def _queue_again(work: UnitOfWork, admission: Admission, olds: list[Entry], awaited: set[int]) -> None:
+def _queue_again(
+    work: UnitOfWork, admission: Admission, olds: list[Entry], awaited: set[int], is_same_category: bool
+) -> None:
     entries = [_successor(old) for old in olds]
     earlier = work.frontier.visits([entry.previous for entry in entries if entry.previous])
     families = [(entry, work.families[entry.family]) for entry in entries if entry.family]
@@ -50,6 +53,8 @@ def _queue_again(work: UnitOfWork, admission: Admission, olds: list[Entry], awai
         is_copy = work.run.settings.catalogue and (old.news == News.NOTHING or old.cause == "catalogue")
         if (has_products or entry.url_id in awaited) and not is_copy:
             entry.expect_product()
+        if is_same_category and old.in_category in ("product", "former") and (old.useful or old.url_id in awaited):
+            entry.note_in_category("former")
         is_in_doubt = old.state == "failed" or (entry.promising and not has_products)
         work.frontier.add(entry)
         admission.judge(entry, old.depth if old.distance < UNREACHED else 1)
@@ -59,6 +64,15 @@ def _queue_again(work: UnitOfWork, admission: Admission, olds: list[Entry], awai
     take_over(work, kept)
     admission.yields.assess([(entry, Result(entry.url_id)) for entry in kept], ())
     admission.count_yields()
+
+
+def drop_former_members(work: UnitOfWork) -> None:
+    """Takes out of a finished run the products that its category no longer lists, though they still exist."""
+    if work.run.settings.category and not work.run.unfinished and not work.frontier.has_failed_list():
+        for entries in work.frontier.former_members():
+            products.withdraw(work, entries)
+            for entry in entries:
+                entry.note_yield(entry.news, False, entry.products_fingerprint)
 
 
 def queue_start_urls(work: UnitOfWork, admission: Admission, is_new_visitor: bool) -> None:

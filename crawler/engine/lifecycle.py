@@ -9,7 +9,7 @@ from crawler.engine import products, sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.interstitials import screen_run
-from crawler.engine.known_pages import queue_known_pages, queue_start_urls
+from crawler.engine.known_pages import drop_former_members, queue_known_pages, queue_start_urls
 from crawler.engine.markets import withdraw_unchecked
 from crawler.errors import UsageError
 from crawler.fetch.credentials import given_by_user
@@ -87,6 +87,7 @@ def close(work: UnitOfWork) -> None:
     withdraw_unchecked(work)
     work.frontier.flush()
     screen_run(work)
+    drop_former_members(work)
     if run.got_a_page:
         run.state, run.ended_at = "limited" if run.unfinished else "finished", int(work.now)
         work.frontier.flush()

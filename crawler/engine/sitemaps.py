@@ -9,33 +9,45 @@ from crawler.store.hosts import Host
 from crawler.store.unit_of_work import UnitOfWork
 from crawler.text import clean
 
+# Where robots.txt names none, each is tried only if the one before it is missing.
+USUAL_PATHS = "/sitemap.xml", "/sitemap_index.xml", "/wp-sitemap.xml", "/sitemap-index.xml"
+
 
 def are_wanted(settings: Settings) -> bool:
     return not (settings.no_sitemaps or settings.products_only or settings.category or settings.max_depth == 0)
 
 
 def queue(work: UnitOfWork, admission: Admission, url: str, named: list[str]) -> None:
-    """Those that robots.txt has named, or else the usual one. `url` shows at which origin the site lives."""
-    frontier = work.frontier
-    for sitemap in named or [f"{urls.origin(url)}/sitemap.xml"]:
-        sitemap = urls.spelt_like(clean(sitemap, urls.MAX_LENGTH + 1), url)
-        as_page = frontier.get(urls.url_id(sitemap))
-        if not (as_page and as_page.depth == 0) and not frontier.get(urls.sitemap_id(sitemap)):
-            entry = Entry(
-                sitemap,
-                urls.sitemap_id(sitemap),
-                urls.site(sitemap),
-                "sitemap",
-                distance=0,
-                vouched=True,
-                guessed=not named,
-            )
-            contents.add_urls(work.database, {entry.url_id: sitemap}, respell=True)
-            frontier.add(entry)
-            admission.judge(entry)
+    """Queues those that robots.txt has named, or else the usual one. `url` shows at which origin the site lives."""
+    addresses = [urls.spelt_like(clean(each, urls.MAX_LENGTH + 1), url) for each in named]
+    _add(work, admission, addresses or [urls.origin(url) + USUAL_PATHS[0]], is_guess=not named)
+
+
+def guess_again(work: UnitOfWork, admission: Admission, entries: list[Entry]) -> None:
+    """Tries the next usual address for each of these entries that is a guess and has proved to be no sitemap."""
+    for entry in entries:
+        is_missing = entry.state == "failed" and (entry.is_gone or entry.status == 200)
+        if entry.role == "sitemap" and entry.guessed and is_missing and admission.scope.holds(entry.url):
+            usual = [urls.origin(entry.url) + path for path in USUAL_PATHS]
+            tried = work.frontier.load(map(urls.sitemap_id, usual))
+            _add(work, admission, [url for url in usual if urls.sitemap_id(url) not in tried][:1], is_guess=True)
 
 
 def catch_up(work: UnitOfWork, admission: Admission, host: Host) -> None:
     """For a run that wants sitemaps only now. They follow a host's next answer, so an idle host is asked for one."""
     if host.health.last_good and not host.health.mapped and not work.frontier.heads({host.name: 1}):
         queue(work, admission, host.health.last_good, [])
+
+
+def _add(work: UnitOfWork, admission: Admission, addresses: list[str], is_guess: bool) -> None:
+    known = work.frontier.load([*map(urls.url_id, addresses), *map(urls.sitemap_id, addresses)])
+    new = {}
+    for url in addresses:
+        as_page, url_id = known.get(urls.url_id(url)), urls.sitemap_id(url)
+        if not (as_page and as_page.depth == 0) and url_id not in known:
+            new[url_id] = Entry(url, url_id, urls.site(url), "sitemap", distance=0, vouched=True, guessed=is_guess)
+    contents.add_urls(work.database, {url_id: entry.url for url_id, entry in new.items()}, respell=True)
+    admission.prepare(list(new.values()))
+    for entry in new.values():
+        work.frontier.add(entry)
+        admission.judge(entry)

@@ -80,7 +80,7 @@ class Yields:
         strays = [entry for entry in entries if not entry.family or not self._families[entry.family].pattern]
         self.join([(entry, _plain_family(entry)) for entry in strays])
         waiting = [entry for entry in entries if entry.role == "page" and entry.state in ("queued", "skipped")]
-        waiting = self._sort_by_market([entry for entry in waiting if not entry.is_start])
+        waiting = self._sort_by_market([entry for entry in waiting if not entry.is_start and not entry.fetched_at])
         # The shop itself says that a sitemap's pages differ, and a product's page that its variants' do.
         named = (entry for entry in waiting if not (entry.in_sitemap or (entry.guessed and entry.promising)))
         marks = [(entry, *_marks(entry.url)) for entry in named]

@@ -215,13 +215,17 @@ def _may_hold_products(family: Family, site: Family, url: Standing) -> bool:
         return False
     if url.is_tile or not site.new_products or (url.is_in_menu and shapes.is_vague(family.pattern)):
         return True
-    # Without a sitemap to go by, any list may be the only one that shows some product.
-    return not site.is_mapped and bool(family.listings or family.useful)
+    # Until a sitemap has stood the test, any list may be the only one that shows some product.
+    return bool(family.listings or family.useful) and (not site.is_mapped or _others(site) < _SITEMAP_CHECK)
 
 
 def _is_sitemap_checked(site: Family) -> bool:
     """Have enough other pages been read, without one product turning up that the sitemaps lack?"""
-    return site.is_mapped and site.fetched - site.with_products >= max(_SITEMAP_CHECK, site.new_products // 6)
+    return site.is_mapped and _others(site) >= max(_SITEMAP_CHECK, site.new_products // 6)
+
+
+def _others(family: Family) -> int:
+    return family.fetched - family.with_products
 
 
 def _samples(family: Family) -> int:

@@ -8,7 +8,7 @@ from crawler import urls
 from crawler.model.tasks import GONE_STATUSES, Cause, Problem, Role
 
 EntryState = Literal["queued", "leased", "waiting", "ok", "redirect", "failed", "skipped"]
-Membership = Literal["list", "product"]
+Membership = Literal["list", "product", "former"]  # the last was a product in the run before, and is not listed yet
 
 # A distance counts clicks in steps of CLICK and the redirects since the last click in ones.
 CLICK = 64
@@ -196,7 +196,9 @@ class Entry:
         self.in_sitemap = self.vouched = True
 
     def note_in_category(self, membership: Membership) -> None:
-        self.in_category = self.in_category or membership
+        if self.in_category == "former" and membership != "former" and self.state in ("ok", "redirect"):
+            self.links_pending = True  # its variants, or where it redirects, are in the category with it
+        self.in_category = membership if self.in_category in (None, "former") else self.in_category
 
     def note_linked(self) -> None:
         """Ends its being a guess. One that did not exist is a broken link now."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crawler.model.tasks import Cause, Content, Role
 from crawler.policy import priority
 from crawler.store.database import Database, Row
-from crawler.store.entry import Entry, tally_name
+from crawler.store.entry import CLICK, Entry, tally_name
 from crawler.store.runs import Run
 
 # The stored names, in the order in which rows hold them. Each is also a field's name, unless _RENAMED says otherwise.
@@ -168,6 +168,17 @@ class Frontier:
         """Does the same for the URLs that were skipped because of what these families had yielded."""
         condition = "run = ? AND family IN (?) AND state = 'skipped' AND cause IN ('trap', 'catalogue')"
         return self._pages_of(condition, self._run.id, families)
+
+    def former_members(self) -> Iterator[list[Entry]]:
+        """Does the same for the fetched pages that were in the category only in the run before."""
+        return self._pages_of("run + 0 = ? AND state = 'ok' AND in_category = 'former'", self._run.id)
+
+    def has_failed_list(self) -> bool:
+        """Is a part of the category unknown, because one of its pages could not be had?"""
+        self.flush()
+        sql = f"""SELECT 1 FROM pages WHERE run = ? AND role = 'page' AND state = 'failed'
+            AND coalesce(status, 0) <> 404 AND (in_category = 'list' OR distance < {CLICK}) LIMIT 1"""
+        return bool(self._database.query(sql, self._run.id))
 
     def visits(self, row_ids: list[int]) -> dict[int, Visit]:
         """What was got for these rows, of any run."""

@@ -58,7 +58,7 @@ def test_each_host_has_its_own_turn_and_shares_it_with_its_www_twin(web):
     web.serve(pages(10), "http://www.shop.test")
     web.serve(pages(10))
     web.start([SHOP, "http://www.shop.test/p3", "http://other.test"], delay=1)
-    assert min(gaps([hit for hit in web.log if "shop" in hit.url])) >= 1 and web.time < 16
+    assert min(gaps([hit for hit in web.log if "shop" in hit.url])) >= 1 and web.time < 19
 
 
 @pytest.mark.parametrize("status", [429, 503])

@@ -2,15 +2,19 @@
 
 import re
 from datetime import date, timedelta
+from hashlib import md5
+from itertools import count
 
 import pytest
 
+import crawler
 from crawler.policy import families, traps
 from tests.support.simulator import SHOP
-from tests.support.site import Reply, links, product, text
+from tests.support.site import Reply, links, product, redirect, text
 
 MONTHS = "januar februar mars april mai juni juli august september oktober november desember".split()  # noqa: SIM905
 CHOICES = ["red", "blue", "large", "small", "wool", "silk", "sale", "new", "organic", "striped"]
+FRESH = count()
 TILES = '<div><a href="/item/1">Mug</a> €5.00</div>'
 
 
@@ -95,7 +99,35 @@ def alternation(request):
     return "Step" + links(f"/{'ping' if 'pong' in request.path else 'pong'}/{number(request) + 1}")
 
 
+def token():
+    return md5(b"%d" % next(FRESH)).hexdigest()
+
+
+def fresh_tokens(form, fresh=token):
+    def page(request):
+        to = lambda *paths: links(*(form.format(token=fresh(), path=path) for path in paths))  # noqa: E731
+        return product("Mug") + to("/all") if "/item/1" in request.path else "All" + to("/item/1", "/all")
+
+    return page
+
+
+def related(prefix):
+    def page(request):
+        term = re.findall("[a-z]+", request.path)[-1]
+        return f"Results for {term}" + TILES + links(*(prefix + word(next(FRESH)) for _ in range(3)))
+
+    return page
+
+
 TRAPS = {
+    "tokens in the path": ("/all", fresh_tokens("/s/{token}{path}"), 80),
+    "tokens in the query": ("/all", fresh_tokens("{path}?s={token}"), 80),
+    "a counter in the query": ("/all", fresh_tokens("{path}?v={token}", FRESH.__next__), 150),
+    "related searches": ("/search?q=tea", related("/search?q="), 50),
+    "related searches in paths": ("/search/tea", related("/search/"), 50),
+    "related topics": ("/topic/tea", related("/topic/"), 100),
+    "copies of one product": ("/copy/1", lambda hit: product("Mug") + links(f"/copy/{number(hit) + 1}"), 80),
+    "a product under a growing path": ("/mug/", lambda _: product("Mug") + links("reviews/", "delivery/"), 80),
     "calendar in another language": ("/events?month=0", calendar, 50),
     "calendar with day pages": ("/events?month=0", calendar_with_days, 250),
     "calendar of bare numbers": ("/events?y=2024&m=1", months_and_days, 200),
@@ -128,8 +160,48 @@ def test_a_trap_is_cut_and_the_printed_follow_lifts_the_cut(web, entrance, trap,
     assert sum(int(size.replace(",", "")) for size, _ in cuts) == len(cut) > 0
 
     web.resume(follow=[pattern for _, pattern in cuts], max_pages=status.fetched + 5)
-    assert not [pattern for _, pattern in cuts if pattern in web.summary()]
+    assert not [pattern for _, pattern in cuts if f"--follow '{pattern}'" in web.summary()]
     assert cut & set(web.paths()) and "/logout" not in web.paths()
+
+
+@pytest.mark.parametrize(
+    "name", ["calendar in another language", "filters in a query", "tokens in the path", "related topics"]
+)
+def test_a_recrawl_does_not_pay_for_a_trap_again(web, name):
+    entrance, trap, _ = TRAPS[name]
+    first = web.crawl({"/": links(entrance, "/item/1"), "/item/1": product("Mug"), "*": trap}, concurrency=1).fetched
+    later = [crawler.recrawl(state=web.state).fetched for _ in range(3)]
+    assert max(later) <= first * 0.6 and later[2] <= later[0] and web.names() == ["Mug"]
+
+
+def test_a_trap_whose_addresses_keep_founding_new_families_ends(web):
+    status = web.crawl({"*": lambda _: links(*(f"/{word(next(FRESH))}/all" for _ in "ab"))})
+    assert status.state == "finished" and status.fetched < 300
+
+
+def test_one_off_addresses_do_not_pile_up(web):
+    def home(_):
+        return links(*(f"/offer/{word(next(FRESH))}" for _ in range(5)))
+
+    web.crawl({"/": home, "*": lambda _: word(next(FRESH))})
+    assert [crawler.recrawl(state=web.state).fetched for _ in range(3)] == [11, 11, 11]
+
+
+def test_a_sitemap_index_that_lists_itself_anew_ends(web):
+    def index(_):
+        entries = "".join(f"<sitemap><loc>/sitemap.xml?v={next(FRESH)}</loc></sitemap>" for _ in range(2))
+        return text(f"<sitemapindex>{entries}</sitemapindex>", "text/xml")
+
+    assert web.crawl({"/": product("Mug"), "/sitemap.xml": index, "*": index}).state == "finished"
+    assert len(web.log) < 40 and "sitemaps that list nothing new" in web.summary()
+
+
+def test_a_sitemap_at_another_usual_address_is_found(web):
+    web.crawl(
+        {"/": "Welcome", "/sitemap.xml": redirect("/"), "/wp-sitemap.xml": text(f"{SHOP}/mug"), "/mug": product("Mug")}
+    )
+    assert web.names() == ["Mug"] and "/sitemap-index.xml" not in [hit.path for hit in web.log]
+    assert "Failed" not in web.summary()
 
 
 def test_a_trap_goes_last(web):

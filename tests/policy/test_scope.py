@@ -33,7 +33,9 @@ def test_what_the_site_holds(options, inside, outside):
     ["/?add-to-cart=7", "/tea?x=1&add_to_wishlist=7", "/cart/add?id=7", "/checkout/cart/add/product/7/", "/cart?add=1",
      "/wishlist/index/add/", "/addToBasket.aspx?id=7", "/cart?remove_item=a1", "/index.php?route=checkout/cart/add",
      "/logout", "/account/Sign-Out/", "/my-account/customer-logout/?_wpnonce=1", "/wp-login.php?action=logout",
-     "/currency/usd", "/directory/currency/switch/currency/EUR/", "/set-language/de"],
+     "/currency/usd", "/directory/currency/switch/currency/EUR/", "/set-language/de", "/cerrar-sesion",
+     "/d%C3%A9connexion", "/%D0%B2%D1%8B%D0%B9%D1%82%D0%B8", "/index.php?main_page=logoff",
+     "/index.php?id=7&action=notify"],
 )  # fmt: skip
 def test_a_link_that_acts_is_followed_only_on_request(path):
     assert scope().objection(SHOP + path, 1).cause == "action"

@@ -29,7 +29,7 @@ from crawler.store import machines
 from crawler.store.robots_cache import RobotsCache
 from crawler.store.sqlite import Sqlite
 from crawler.worker.visit import Visitor
-from tests.support.site import Reply, text
+from tests.support.site import Reply, usual_routes
 
 SHOP = "http://shop.test"
 EPOCH = 1_800_000_000.0
@@ -74,7 +74,7 @@ class Simulator(HTTPAdapter):
         monkeypatch.setattr("crawler.api.session.Coordinator", lambda *args: _Coordinator(self, *args))
 
     def serve(self, routes, origin=SHOP):
-        self.sites[origin] = {"/robots.txt": text(""), "/sitemap.xml": Reply("not found", 404)} | routes
+        self.sites[origin] = usual_routes() | routes
         return self.sites[origin]
 
     def crawl(self, routes, path="/", **options):
@@ -91,8 +91,8 @@ class Simulator(HTTPAdapter):
         return crawler.resume(state=self.state, **options)
 
     def requests(self, origin=SHOP):
-        """For pages, robots.txt and the guess at a sitemap aside."""
-        errands = "/robots.txt", "/sitemap.xml"
+        """For pages, robots.txt and the guesses at a sitemap aside."""
+        errands = usual_routes()
         return [hit for hit in self.log if urls.origin(hit.url) == origin and hit.path not in errands]
 
     def paths(self, origin=SHOP):

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
+from crawler.engine.sitemaps import USUAL_PATHS
+
 
 @dataclass
 class Reply:
@@ -69,7 +71,7 @@ class Site(ThreadingHTTPServer):
         super().__init__((host, port), Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
-        self.routes = {"/robots.txt": text(""), "/sitemap.xml": Reply("not found", 404)} | routes
+        self.routes = usual_routes() | routes
         self.log, self.latency = [], latency
         self.url = f"http{'s' if tls else ''}://{host}:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -78,8 +80,8 @@ class Site(ThreadingHTTPServer):
         return [hit.path for hit in self.log]
 
     def pages(self):
-        """The paths asked for, robots.txt and the guess at a sitemap aside."""
-        return [path for path in self.paths() if path not in ("/robots.txt", "/sitemap.xml")]
+        """The paths asked for, robots.txt and the guesses at a sitemap aside."""
+        return [path for path in self.paths() if path not in usual_routes()]
 
     def close(self):
         self.shutdown()
@@ -87,6 +89,11 @@ class Site(ThreadingHTTPServer):
 
     def handle_error(self, request, client_address):
         """Crawls that are killed or give up drop their connections."""
+
+
+def usual_routes():
+    """An empty robots.txt, and no sitemap at any of the addresses where a crawl looks for one."""
+    return {"/robots.txt": text("")} | dict.fromkeys(USUAL_PATHS, Reply("not found", 404))
 
 
 def links(*hrefs):
