@@ -76,7 +76,11 @@ class Discovery:
     def record(self, results: list[tuple[Entry, Result]], added_row: set[int]) -> None:
         """Follows the links of the entries that a turn has recorded, and counts what each has yielded."""
         answered = [(entry, result) for entry, result in results if entry.state in ("ok", "redirect")]
-        self._yields.assess([each for each in answered if each[0].role in ("page", "sitemap")], added_row)
+        # A dead link says nothing of the products beside it, but it does of filters, views and copies.
+        gone = [each for each in results if each[0].role == "page" and each[0].state == "failed" and each[0].is_gone]
+        counted = [each for each in answered if each[0].role in ("page", "sitemap")]
+        counted += [each for each in gone if self._yields.family(each[0]).hint.is_variation]
+        self._yields.assess(counted, added_row)
         for entry, result in answered:
             if entry.state == "ok" and result.links:
                 self._follow(entry, result.links, result.listing, result.content.canonical if result.content else None)
@@ -162,7 +166,7 @@ class Discovery:
         )
         for n in news:
             target, kind = ids[n], link_kind(codes[n])
-            if target in links.guesses and source.guessed and not source.news:
+            if target in links.guesses and target in pager and source.guessed and not source.news:
                 continue  # the site ignores the number in the address
             offer = Offer(source, target, kind, source.distance + 1 if kind == "sitemap" else distance)
             offer.memo, offer.vouches, offer.in_category = target + codes[n], vouches, members.get(target)
