@@ -41,6 +41,7 @@ _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
 _NOTHING = frozenset({"null", "none", "undefined", "n/a", "na", "nan", "-", "--", "false", "true", "unknown"})
 _LEVEL_BREAK = re.compile(r"[>›»]| / ")
 _WORD = re.compile(r"\w+")
+_THOUSANDTHS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 _GTIN = re.compile(r"(?:.*/01/|[a-z -]{3,8}(?:1[0-4])?:? ?)?([0-9]{8,14}|[0-9]{9}X)(?:[/?].*)?", re.IGNORECASE)
 
 
@@ -58,8 +59,11 @@ def facts(raw: Mapping[str, str | None]) -> Facts:
     """Keeps the values that make sense for their field."""
     found = {name: value for name, text in raw.items() if text and (value := _RULES.get(name, line)(text))}
     if found.get("currency") in currencies.THREE_DECIMALS:  # where "12,500" is twelve and a half
-        texts = {name: text for name in found.keys() & PRICES if "," in (text := raw[name] or "")}
-        found |= {name: amounts.shown_amount(text, found["currency"]) or found[name] for name, text in texts.items()}
+        found |= {
+            name: text.replace(",", ".")
+            for name in found.keys() & PRICES
+            if _THOUSANDTHS.fullmatch(text := raw[name] or "")
+        }
     if "price" in found and "currency" not in found:
         price = raw["price"] or ""
         if sign := raw.get("currency") or (price != found["price"] and amounts.shown_sign(price)):

@@ -1,5 +1,6 @@
 """Holds what markup and data say against the visible page. The price is what a visitor sees and pays."""
 
+import re
 from decimal import ROUND_HALF_UP, Decimal
 
 from crawler.products import amounts, currencies, page_details, stock, tax
@@ -7,11 +8,14 @@ from crawler.products.amounts import Money
 from crawler.products.draft import Doubt, Draft, Drafts
 from crawler.products.facts import PRICES, Facts
 from crawler.products.layout import Layout
+from crawler.products.nodes import STRUCK
 from crawler.products.visible import VisiblePage
 
 _CENT = Decimal("0.01")
 _LIKELIER = 0.6  # the confidence at which a visible price is right more often than markup that the page does not show
 _BELOW_HEADING = 600  # characters in which a plain page shows its price
+_BLOCK = 40  # characters between the amounts that make up one statement of a price
+_PERCENT = re.compile(r"(?<![\d.,])(\d\d?) ?%")
 _ALONE = 150  # characters around that price without another amount
 
 
@@ -32,10 +36,10 @@ def check_price(drafts: Drafts, page: VisiblePage) -> bool:
     if not best or "price" not in first.values:
         return True
     if first.sources["price"] == "page":
-        if not page.prices.is_sure and not any(
-            _is_shown_as(each.get("price"), shown["price"]) for each in page.from_scripts
-        ):
-            first.doubt(Doubt.UNCLEAR_PRICE)
+        _check_visible(first, page, shown["price"])
+    elif first.values.get("currency") in currencies.THREE_DECIMALS and _has_same_digits(first.values, shown):
+        _note_tax(drafts, page.layout, best.money)
+        return True
     elif twin := next((draft for draft in drafts if _is_shown_as(draft.values.get("price"), shown["price"])), None):
         _agree(twin, shown)
         if len(drafts) == 2 and "regular_price" in shown:
@@ -79,6 +83,33 @@ def check_stock(drafts: Drafts, page: VisiblePage) -> None:
         first.overrule({"availability": shown}, "page")
     else:
         first.doubt(Doubt.STOCK_DISAGREES)
+
+
+def _has_same_digits(marked: Facts, shown: Facts) -> bool:
+    return amounts.as_thousands(marked["price"]) == shown["price"]
+
+
+def _check_visible(draft: Draft, page: VisiblePage, price: str) -> None:
+    """Holds a price that only the page gives against the amounts beside it, and against the data for scripts."""
+    prices, layout = page.prices, page.layout
+    best = prices.best
+    if not best:
+        return
+    block = [each for each in prices.amounts if abs(each.money.start - best.money.start) < _BLOCK]
+    block = [each for each in block if not layout.is_elsewhere(each.index) and layout.distance(each.index) > 0]
+    block = [each for each in block if not (layout.heading and layout.heading[0].holds(each.place))]
+    lowest = min(block, key=lambda each: each.value, default=None)
+    if lowest and lowest is block[-1] and any(place.tag in STRUCK for place in lowest.place.path[-2:]):
+        draft.drop("price", "sign", "unit_price", "unit")  # even the last price is struck out, as on a gift
+        return
+    if prices.is_sure or any(_is_shown_as(each.get("price"), price) for each in page.from_scripts):
+        return
+    if len(block) > 1 and (cut := _PERCENT.search(layout.text, block[-1].money.end, block[-1].money.end + 20)):
+        former, last = block[0], block[-1]
+        if abs(100 - 100 * last.value / former.value - int(cut[1])) <= 0.5:
+            draft.overrule({"price": last.money.amount, "regular_price": former.money.amount}, "page")
+            return  # the stated discount leads from the first amount to the last
+    draft.doubt(Doubt.UNCLEAR_PRICE)
 
 
 def _plain_price(layout: Layout, marked: str) -> Money | None:

@@ -228,6 +228,10 @@ class _Reader:
             drafts.add([_unlabelled_sku(page, drafts.first)], "page")
         elif "sku" in page.details and drafts and not any("sku" in draft.values for draft in drafts):
             drafts[0].fill({"sku": page.details["sku"]}, "page")
+        elif not any("sku" in draft.values for draft in drafts):
+            model = page_details.model(layout)
+            for draft in drafts:
+                draft.fill(model, "page")
         if "image" not in drafts.first:
             drafts.add([page_details.image(layout, drafts.first.get("name", ""))], "page")
         if "description" not in drafts.first:

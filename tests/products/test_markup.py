@@ -345,7 +345,7 @@ def test_a_packs_price_gives_the_price_per_unit():
     assert values(page, "price", "unit_price", "unit") == [("20.00", "80.00", "l")]
 
 
-@pytest.mark.parametrize("marked, code, price", [("15.000", "XOF", "15000"), ("12,500", "TND", "12.500")])
+@pytest.mark.parametrize("marked, code, price", [("15.000", "XOF", "15000"), ("12,500", "KWD", "12.500")])
 def test_the_currency_says_how_many_decimals_a_price_has(marked, code, price):
     assert values(script(kettle(offers=offer(marked, priceCurrency=code))), "price") == [price]
 

@@ -145,3 +145,13 @@ def test_a_plain_page_is_read_only_below_its_heading(monkeypatch):
     html = page("€40.00", rest="<p>Brand: Acme</p>").replace("<main>", f"{menu}<main>") + menu
     assert values(html, "price", "brand") == [("40.00", "Acme")]
     assert layouts[0].pieces[0] == "Kettle" and len(layouts[0].pieces) < 500
+
+
+def test_a_stated_discount_settles_an_unclear_price(monkeypatch):
+    monkeypatch.setattr(visible.Prices, "is_sure", False)
+    html = shown('<p><del>€120.00</del> <b class="price">€90.00</b><br>Sale: €108.00<br>Save: 10% off</p>')
+    assert values(html, "price", "regular_price", "doubt") == [("108.00", "120.00", None)]
+
+
+def test_a_product_whose_last_price_is_struck_out_has_none():
+    assert values(shown('<p class="price"><b>€100.00</b> <s>€75.00</s></p><p>SKU: K-1</p>'), "price") == [None]
