@@ -264,6 +264,8 @@ class Discovery:
                 entry.fail(Problem("malformed", "a malformed link"))
             elif offer.objection:
                 entry.skip(offer.objection)
+            elif offer.is_canonical and self._settings.catalogue and self._is_view_of_list(entry, offer.source):
+                entry.skip(selection.SAME_PAGE)
             else:
                 admission.judge(entry)
         for entry in taken.to_judge.values():
@@ -272,6 +274,9 @@ class Discovery:
             entry.place(admission.rank(entry))
         for source, entry in taken.first_links:
             self._yields.note_link(source, entry)
+
+    def _is_view_of_list(self, entry: Entry, source: Entry) -> bool:
+        return entry.role == "page" and self._yields.family(entry).kind == "view" and not source.products_fingerprint
 
     def _named(self, new: list[tuple[Entry, Offer]]) -> list[tuple[Entry, Name]]:
         """Gives each new page its family. Filters that combine within a path show only beside the known URLs."""

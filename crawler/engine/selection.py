@@ -10,6 +10,7 @@ from crawler.store.entry import Entry, Membership
 
 OTHER_CATEGORY = Problem("category", "not listed in the category, and --category is set")
 OTHER_SITEMAP = Problem("catalogue", "not needed for the catalogue: another sitemap lists the products")
+SAME_PAGE = Problem("catalogue", "not needed for the catalogue: another address of a page that was read")
 OTHER_MARKET = Problem("catalogue", "not needed for the catalogue: in another language or market")
 
 _NEEDLESS = {

@@ -196,7 +196,7 @@ class Yields:
         if tokenless and tokenless in self._seen:
             return Name("session", shapes.pattern(entry.url))
         if kind in ("page", "view", "chain") and sold in self._seen:
-            return traps.copies(entry.url)
+            return Name("copies", shapes.pattern(entry.url))
         # It was one in the run before, but the address that it copied may be gone.
         is_due = entry.id is not None and entry.state == "queued"
         return _plain_family(entry) if is_due and kind in ("copies", "session") and sold not in self._seen else None

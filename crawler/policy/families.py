@@ -234,6 +234,6 @@ def _samples(family: Family) -> int:
         return _MARKET_SAMPLES if family.with_products >= _MARKET_SAMPLES else 5 * _MARKET_SAMPLES
     if family.kind == "pager":
         return _SAMPLES if family.useful else 1
-    samples = _SAMPLES + family.size.bit_length() // 2
+    samples = max(_SAMPLES, 2 + family.size.bit_length() // 2)
     is_mixed = family.kind == "page" and shapes.is_vague(family.pattern)
     return samples * (4 if is_mixed else 3 if family.useful else 1)

@@ -20,6 +20,7 @@ TOKEN = re.compile(
 )
 
 _PRODUCT_ID = re.compile(r"(?:id_?)?(?:products?|prod|article|item)(?:_?(?:id|no))?|pid|sku|anid|isbn", re.IGNORECASE)
+_WAY_THERE = re.compile(r"c?path|cat(?:egory)?(?:_?id)?|manufacturers?_id|page|sort|order|limit", re.IGNORECASE)
 _ROUTE = frozenset(["route", "main_page", "controller", "module", "option", "dispatch", "cl", "page"])
 _ROUTE_VALUE = re.compile(r"(?:[a-z_./]|%2F){2,40}", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.[a-z]{2,5}$", re.IGNORECASE)
@@ -56,6 +57,8 @@ def pattern(url: str) -> str:
     path = f"{_folder_pattern(folder)}/{last if last.endswith(_SCRIPT) else form(last)}" if folder else f"{last}/"
     if not pairs:
         return path
+    if any(_PRODUCT_ID.fullmatch(name) for name, _ in pairs):  # the list that led to a product makes no difference
+        pairs = [pair for pair in pairs if is_route(*pair) or not _WAY_THERE.fullmatch(pair[0])]
     names = {f"{name}={value if is_route(name, value) else '*'}" if value else "*" for name, value in pairs}
     return f"{path}?{'&'.join(sorted(names))}"
 

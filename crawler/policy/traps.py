@@ -19,7 +19,6 @@ _MANY_SEGMENTS = 12
 
 _SEARCH = re.compile(r"q|s|query|search(?:_?(?:query|term|text))?|keywords?|suche|recherche", re.IGNORECASE)
 _SEARCH_PATH = re.compile(r"/(?:search|suche|recherche|buscar|busca|cerca|zoeken|szukaj|sok)/[^/]", re.IGNORECASE)
-_WAY_THERE = re.compile(r"c?path|cat(?:egory)?(?:_?id)?|manufacturers?_id|page|sort|order|limit", re.IGNORECASE)
 _SERVICE = re.compile(
     r"""(?:^[^/]*(?:/[a-z]{2}(?:-\w\w)?)?/|[?&](?:route|main_page|controller)=)  # the first folder, or a script's route
     (?:(?:my[-_])?account|customer|login|register|password\w*|(?:shopping[-_])?cart|checkout|wishlist|contact(?:s|[-_]us)?)
@@ -69,13 +68,6 @@ def family(url: str, link: Link | None = None) -> Name:
     if _SEARCH_PATH.search(address):
         return Name("search", section(url))
     return (link and _beside_source(url, pattern, link)) or Name("page", pattern)
-
-
-def copies(url: str) -> Name:
-    """Returns the family of a URL whose product was read at another. The ways to one script's page share theirs."""
-    path, _, query = shapes.pattern(url).partition("?")
-    kept = [pair for pair in query.split("&") if not _WAY_THERE.fullmatch(pair.removesuffix("=*"))]
-    return Name("copies", f"{path}?{'&'.join(kept)}".removesuffix("?"))
 
 
 def section(url: str) -> str:
