@@ -165,7 +165,7 @@ def test_a_trap_is_cut_and_the_printed_follow_lifts_the_cut(web, entrance, trap,
 
 
 @pytest.mark.parametrize(
-    "name", ["calendar in another language", "filters in a query", "tokens in the path", "related topics"]
+    "name", ["calendar in another language", "related searches", "tokens in the path", "related topics"]
 )
 def test_a_recrawl_does_not_pay_for_a_trap_again(web, name):
     entrance, trap, _ = TRAPS[name]
