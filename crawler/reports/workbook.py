@@ -45,31 +45,29 @@ class _Outlet:
     """Stands for the file. After a failure xlsxwriter leaves its archive open, which writes again when it is freed."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._file: IO[bytes] | _Nowhere = file
+        self._file: IO[bytes] | None = file
+        self._position = file.tell()  # counted here: after a failed write, the file's own may be negative
 
     def detach(self) -> None:
-        self._file = _Nowhere()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._file, name)
-
-
-class _Nowhere:
-    """A file that keeps nothing but its position."""
-
-    _position = 0
-
-    def seek(self, position: int) -> None:
-        self._position = position
+        self._file = None
 
     def tell(self) -> int:
         return self._position
 
-    def write(self, data: bytes) -> None:
+    def seek(self, position: int) -> None:
+        if self._file:
+            self._file.seek(position)
+        self._position = position
+
+    def write(self, data: bytes) -> int:
+        if self._file:
+            self._file.write(data)
         self._position += len(data)
+        return len(data)
 
     def flush(self) -> None:
-        pass
+        if self._file:
+            self._file.flush()
 
 
 class _Sheets:
