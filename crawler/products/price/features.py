@@ -110,11 +110,18 @@ class Scene:
             each
             for each in self.beside(price)
             if each.value > price.value
+            and not self._is_next_in_list(each, price)
             and not any(
                 unit.value < each.value and depth(each.index, unit.index) > depth(each.index, price.index)
                 for unit in units
             )
         ]
+
+    def _is_next_in_list(self, amount: Amount, price: Amount) -> bool:
+        """Is it set just as the price is, in a block of its own and unmarked, as another size's price would be?"""
+        is_marked = amount.role == "former" or "regular" in amount.cues | amount.names
+        is_alike = self.routes[amount] == self.routes[price] and not self.layout.are_inline(amount.index, price.index)
+        return is_alike and not is_marked
 
     def _is_plain(self, amount: Amount) -> bool:
         is_shown = amount.place.tag != "option" and not self.layout.is_hidden(amount.place)
