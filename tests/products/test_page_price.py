@@ -1,0 +1,109 @@
+import pytest
+
+from crawler.extract.document import Document
+from crawler.products import words
+from crawler.products.fitted import Model
+from crawler.products.visible import VisiblePage
+from tests.support.products import CART, URL, read, shown, tiles, values
+
+PRICE = '<p class="price">€40.00</p>'
+FORMER = words.lists("before_amount")["former"]
+
+
+def visible(html):
+    return VisiblePage(Document(URL, html.encode(), "charset=utf-8"), [], {})
+
+
+def examples(topic, name):
+    return [example for entries in words.lists(topic)[name].values() for _, example in entries]
+
+
+def price_and_former(html):
+    facts = visible(shown(html)).prices.facts()
+    return facts.get("price"), facts.get("regular_price")
+
+
+def test_former_prices_are_known_in_many_languages():
+    assert len(FORMER) >= 25
+
+
+@pytest.mark.parametrize("language", FORMER)
+def test_words_alone_mark_a_former_price(language):
+    found = {word: price_and_former(f'<p class="price">{word} €50.00</p>{PRICE}') for _, word in FORMER[language]}
+    assert found == dict.fromkeys(found, ("40.00", "50.00"))
+
+
+@pytest.mark.parametrize("name", ["saving", "fee", "threshold", "instalment", "condition", "lowest", "net"])
+def test_words_before_an_amount_rule_it_out(name):
+    found = {
+        word: price_and_former(f'<p class="price">{word} €33.00</p>{PRICE}') for word in examples("before_amount", name)
+    }
+    assert found == dict.fromkeys(found, ("40.00", None))
+
+
+@pytest.mark.parametrize("name", ["saving", "fee", "threshold", "instalment", "condition", "net"])
+def test_words_after_an_amount_rule_it_out(name):
+    found = {
+        word: price_and_former(f'<p class="price">€33.00 {word}</p>{PRICE}') for word in examples("after_amount", name)
+    }
+    assert found == dict.fromkeys(found, ("40.00", None))
+
+
+@pytest.mark.parametrize(
+    "html, price",
+    [
+        ('<p class="price">\u200f1,234.50\u00a0\u200f₪</p><p>משלוח ₪29</p>', "1234.50"),
+        ('<p class="price">12,345円(税込)</p><p>送料 500円</p>', "12345"),
+        ('<p class="price">1万2345円</p>', "12345"),
+        ('<p class="price">1만 2,345원</p>', "12345"),
+        ('<p class="price">12.500 KWD</p>', "12.500"),
+    ],
+)
+def test_a_price_is_read_as_its_country_writes_it(html, price):
+    assert values(shown(html), "price") == [price]
+
+
+def test_another_sizes_price_is_no_former_price():
+    sizes = '<div><p>Small</p><p class="price">€40.00</p></div><div><p>Large</p><p class="price">€50.00</p></div>'
+    assert price_and_former(sizes) == ("40.00", None)
+
+
+@pytest.mark.parametrize("heading", ["Page not found", "404", "Seite nicht gefunden", "ページが見つかりません"])
+def test_a_missing_page_with_an_amount_is_no_product(heading):
+    assert read(f"<h1>{heading}</h1>{PRICE}{CART}", "http://shop.test/products/tea") == []
+
+
+def test_a_product_may_have_404_in_its_name():
+    assert values(f"<h1>Peugeot 404 model car</h1>{PRICE}{CART}", "price") == ["40.00"]
+
+
+def test_a_sign_between_two_numbers_may_end_the_page():
+    assert [each.money.amount for each in visible("<h1>Kettle</h1><p>5</p><p>€ 6</p>").prices.amounts] == ["6"]
+
+
+def test_each_amount_that_is_passed_over_has_a_reason():
+    prices = visible(shown(f"<p><del>€50.00</del></p>{PRICE}<p>Delivery: €4.90</p>") + tiles(3)).prices
+    assert [prices.reason(each) for each in prices.amounts] == [
+        "a former price",
+        None,
+        "a fee, such as for delivery",
+        *["belongs to another product"] * 3,
+    ]
+
+
+def test_one_price_is_sure_and_one_of_several_alike_is_not():
+    assert visible(shown(PRICE)).prices.is_sure
+    assert not visible(shown("".join(f"<div><p>€{n}7.00</p></div>" for n in (5, 3, 4)))).prices.is_sure
+
+
+def test_slot_and_template_are_the_same_for_each_product_of_a_shop():
+    page = '<div class="product post-{0} {1}"><h1 id="name-{0}">{1}</h1><p class="price">€{0}.00</p><p>Save €2.00</p>'
+    one, other = (visible(page.format(*each) + CART) for each in [(17, "kettle"), (230, "lamp")])
+    slots = [[candidate.slot for candidate in each.prices.candidates()] for each in (one, other)]
+    assert slots[0] == slots[1] and len(set(slots[0])) == 2
+    assert one.template == other.template != visible(f'<div class="category"><h1>Pots</h1>{tiles()}</div>').template
+
+
+def test_a_model_adds_its_weights_and_its_trees():
+    model = Model(1.0, {"near": 2.0}, [["near", 0.4, -1.0, ["hidden", 0.5, 0.25, -3.0]]], {})
+    assert [model.score(each) for each in ({}, {"near": 0.5}, {"near": 0.5, "hidden": 1, "new": 9})] == [0, 2.25, -1]
