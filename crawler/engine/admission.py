@@ -92,10 +92,10 @@ class Admission:
             return selection.OTHER_MARKET
         if self.yields.verdict(entry, self._settings.catalogue) is not Verdict.STOP or self.scope.insists_on(entry.url):
             return None
-        name = self.yields.family(entry).name
+        family = self.yields.family(entry)
         if self.yields.note_stop(entry):
-            return Problem("trap", traps.reason(name, entry.url))
-        return selection.needless(name)
+            return Problem("trap", traps.reason(family, entry.url))
+        return selection.needless(family.name)
 
     def rank(self, entry: Entry) -> int:
         if entry.is_start or entry.role == "feed" or entry.required:

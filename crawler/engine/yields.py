@@ -11,6 +11,7 @@ from crawler.model.tasks import Result
 from crawler.packing import fingerprint
 from crawler.policy import families, novelty, priority, shapes, traps
 from crawler.policy.families import SITE, Family, Name, News, Standing, Verdict, Yield
+from crawler.policy.scope import is_login
 from crawler.store.entry import Entry
 from crawler.store.frontier import Visit
 from crawler.store.unit_of_work import UnitOfWork
@@ -122,6 +123,8 @@ class Yields:
         self._seen.load(each for page in pages for each in page.fingerprints())
         for page, (entry, result) in zip(pages, answered, strict=True):
             found = self._assess(page, entry.url_id in added_row, bool(result.observations))
+            if result.redirect and (is_login(result.redirect) or traps.is_service(result.redirect)):
+                found = found._replace(is_locked=True)
             entry.note_yield(found.news, found.is_useful, page.products)
             self._assessed.append((entry, found))
 
@@ -293,7 +296,7 @@ class Yields:
 
 def _standing(entry: Entry) -> Standing:
     is_in_menu = entry.depth == 1 and entry.text_on is not None and not entry.distance & 1
-    return Standing(entry.vouched, entry.promising, is_in_menu, entry.useful)
+    return Standing(entry.vouched, entry.promising, is_in_menu, entry.useful, entry.in_sitemap)
 
 
 def _plain_family(entry: Entry) -> Name:

@@ -16,6 +16,7 @@ Kind = Literal[
 ]  # fmt: skip
 
 LONG = 10_000  # pages
+LOCKED = 100
 _SHORT = 500
 _STALE = 20  # pages in a row without new words, after which a link to the family is no news
 _SAMPLES = 3
@@ -83,6 +84,7 @@ class Yield(NamedTuple):
     is_listing: bool = False
     has_tiles: bool = False
     is_in_sitemap: bool = False
+    is_locked: bool = False  # it redirects to a login or an account page
     is_dead_end: bool = False  # it links to no new URL, so it cannot keep a trap going
 
 
@@ -101,6 +103,7 @@ class Family:
     listings: int = 0
     with_tiles: int = 0
     useful: int = 0
+    locked: int = 0
     without_news: int = 0  # these four count the latest pages in a row
     without_words: int = 0
     without_lead: int = 0
@@ -128,6 +131,11 @@ class Family:
         return self.without_words >= _STALE
 
     @property
+    def is_locked(self) -> bool:
+        """Have many of its pages been asked for, and has every one sent the visitor to log in?"""
+        return self.locked == self.fetched >= LOCKED // _severity(self)
+
+    @property
     def is_mapped(self) -> bool:
         """Have the sitemaps listed every product so far?"""
         return self.mapped_products >= self.new_products > 0
@@ -140,6 +148,7 @@ class Family:
         self.listings += page.is_listing
         self.with_tiles += page.has_tiles
         self.useful += page.is_useful
+        self.locked += page.is_locked
         repeats = may_be_trap and (self.hint.is_suspect or not page.is_dead_end)
         self.without_news = 0 if page.news > News.NOTHING else self.without_news + repeats
         self.without_words = 0 if page.news > News.LINKS else self.without_words + may_be_trap
@@ -158,6 +167,7 @@ class Standing(NamedTuple):
     is_tile: bool = False  # a product is expected there
     is_in_menu: bool = False  # a start page links to it
     was_useful: bool = False  # in the run before
+    is_in_sitemap: bool = False
 
 
 class Verdict(Enum):
@@ -183,6 +193,8 @@ def is_dry(family: Family, site: Family, url: Standing) -> bool:
     is_excused = url.is_vouched or (url.is_tile and family.with_products > 0)
     if url.was_useful:
         return False
+    if family.is_locked and not (url.is_tile or url.is_in_sitemap):
+        return True
     if family.hint.without_lead and family.without_lead * _severity(family) >= family.hint.without_lead:
         return True
     if is_excused and not family.hint.is_suspect:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from crawler import urls
 from crawler.policy import shapes
-from crawler.policy.families import KINDS, Kind, Name
+from crawler.policy.families import Family, Kind, Name
 from crawler.policy.shapes import IDENTIFIER, PAGE_NUMBER_IN_PATH, Pairs
 from crawler.text import as_pattern
 
@@ -56,7 +56,7 @@ def family(url: str, link: Link | None = None) -> Name:
     pattern = shapes.pattern(url)
     if link and link.is_tile:
         return Name("page", pattern)
-    if _SERVICE.search(url.partition("://")[2]):
+    if is_service(url):
         return Name("page", f"{urls.site(url)}/{{account,cart,contact}}/*")
     dated = next((name for name, value in pairs if _is_date(name, value)), None)
     if dated is not None or _DATE_PATH.search(address):
@@ -80,9 +80,15 @@ def is_same_list(url: str, other: str) -> bool:
     return _list_of(url) == _list_of(other)
 
 
-def reason(name: Name, url: str) -> str:
+def is_service(url: str) -> bool:
+    """Is it one of the pages that every shop has for its customers, such as the login or the cart?"""
+    return bool(_SERVICE.search(url.partition("://")[2]))
+
+
+def reason(cut: Family, url: str) -> str:
     """Says why a URL of a family that has run dry is skipped, and which option has it visited."""
-    return f"a trap: {KINDS[name.kind].description}; --follow '{_follow(name.kind, url)}' visits it"
+    what = "pages that all lead to a login" if cut.is_locked else cut.hint.description
+    return f"a trap: {what}; --follow '{_follow(cut.kind, url)}' visits it"
 
 
 def _pager(url: str, pattern: str, link: Link) -> Name | None:
@@ -174,6 +180,8 @@ def _follow(kind: Kind, url: str) -> str:
         return f"[?&]{as_pattern(name)}="
     if kind == "session" and (name := next((name for name, value in pairs if shapes.TOKEN.fullmatch(value)), None)):
         return f"[?&]{as_pattern(name)}="
+    if route := next((f"{name}={value}" for name, value in pairs if shapes.is_route(name, value)), None):
+        return f"[?&]{as_pattern(route)}"
     found = re.match(r"(?:/[a-z]{2}(?:-\w\w)?(?=/[^?]))?/[^/?]*[/?]?", urls.split(url)[2])
     pieces = shapes.TOKEN.split(found[0] if found else url)
     return r"[\w-]{12,}".join(re.sub(r"(%..)|\d+", lambda part: part[1] or r"\d+", as_pattern(each)) for each in pieces)

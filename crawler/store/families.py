@@ -9,7 +9,7 @@ from crawler.store.records import Records
 
 _COUNTS = (
     "size", "fetched", "with_products", "new_products", "mapped_products", "listings", "with_tiles", "useful",
-    "without_news", "without_words", "without_lead", "without_use", "stopped", "ranked_at",
+    "locked", "without_news", "without_words", "without_lead", "without_use", "stopped", "ranked_at",
 )  # fmt: skip
 
 

@@ -27,6 +27,7 @@ def small_budgets(monkeypatch):
             families.KINDS, kind, hint._replace(without_news=news, without_words=words, without_lead=lead)
         )
     monkeypatch.setattr(families, "LONG", 200)
+    monkeypatch.setattr(families, "LOCKED", 10)
     monkeypatch.setattr(families, "_SHORT", 50)
     monkeypatch.setattr(traps, "LONG_CHAIN", 100)
 
@@ -111,6 +112,12 @@ def fresh_tokens(form, fresh=token):
     return page
 
 
+def forms_behind_a_login(request):
+    if request.path == "/all":
+        return links(*(f"/write?id={n}" for n in range(50)))
+    return "Who are you?" if request.path == "/login" else redirect("/login")
+
+
 def related(prefix):
     def page(request):
         term = re.findall("[a-z]+", request.path)[-1]
@@ -125,6 +132,7 @@ TRAPS = {
     "a counter in the query": ("/all", fresh_tokens("{path}?v={token}", FRESH.__next__), 150),
     "related searches": ("/search?q=tea", related("/search?q="), 50),
     "related searches in paths": ("/search/tea", related("/search/"), 50),
+    "forms behind a login": ("/all", forms_behind_a_login, 30),
     "related topics": ("/topic/tea", related("/topic/"), 100),
     "copies of one product": ("/copy/1", lambda hit: product("Mug") + links(f"/copy/{number(hit) + 1}"), 80),
     "a product under a growing path": ("/mug/", lambda _: product("Mug") + links("reviews/", "delivery/"), 80),

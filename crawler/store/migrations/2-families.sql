@@ -15,7 +15,7 @@ DROP TABLE sayings;
 CREATE TABLE families (
     id {rowid} PRIMARY KEY, kind TEXT NOT NULL, pattern TEXT NOT NULL, size BIGINT NOT NULL, fetched BIGINT NOT NULL,
     with_products BIGINT NOT NULL, new_products BIGINT NOT NULL, mapped_products BIGINT NOT NULL,
-    listings BIGINT NOT NULL, with_tiles BIGINT NOT NULL, useful BIGINT NOT NULL,
+    listings BIGINT NOT NULL, with_tiles BIGINT NOT NULL, useful BIGINT NOT NULL, locked BIGINT NOT NULL,
     without_news BIGINT NOT NULL, without_words BIGINT NOT NULL, without_lead BIGINT NOT NULL,
     without_use BIGINT NOT NULL, stopped BIGINT NOT NULL, ranked_at BIGINT NOT NULL,
     is_trap INTEGER NOT NULL, was_trap INTEGER NOT NULL, rank INTEGER
