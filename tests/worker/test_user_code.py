@@ -140,7 +140,7 @@ def test_a_file_that_cannot_work_is_refused(written, source, words):
 
 
 def test_hooks_steer_a_crawl_across_a_resume_and_faults_are_counted(serve, written, tmp_path):
-    site = serve({"/": links("/a", "/no", "/odd", "/first", "/moved"), "/moved": redirect("/no/2"), "*": Reply("")})
+    site = serve({"/": links("/a", "/no", "/odd", "/first", "/moved"), "/moved": redirect("/no/2"), "*": product("A")})
     path = written(
         "def should_visit(url): return '/no' not in url\n"
         "def priority(url): return 1 / 0 if 'odd' in url else 'first' in url\n"
