@@ -8,9 +8,20 @@ from typing import NamedTuple
 from crawler.extract.document import Document
 from crawler.model.products import Observation, Product
 from crawler.packing import fingerprint
-from crawler.products import breadcrumbs, currencies, fields, page_check, page_details, page_kind, page_role, subject
+from crawler.products import (
+    amounts,
+    breadcrumbs,
+    currencies,
+    fields,
+    page_check,
+    page_details,
+    page_kind,
+    page_role,
+    subject,
+)
 from crawler.products.draft import Doubt, Draft, Drafts
 from crawler.products.facts import MOST_VARIANTS, Facts, PlatformData, Variants, inherited, likeness
+from crawler.products.listings import read_listing
 from crawler.products.nodes import reading_from, shown_text
 from crawler.products.sources import (
     choices,
@@ -174,10 +185,24 @@ class _Reader:
             return True
         if chosen.keys() & {"price", "sku"} and not page.is_listing:
             return True
-        if page_role.wordpress_id(document) or page.offers_a_product(kinds):
+        if page_role.wordpress_id(document):
             return True
-        self._remarks.is_tentative = page.may_offer_a_product(kinds)
-        return self.is_tentative
+        if not page.may_offer_a_product(kinds) or self._shows_anothers_price(page):
+            return False
+        self._remarks.is_tentative = not page.offers_a_product(kinds)
+        return True
+
+    def _shows_anothers_price(self, page: VisiblePage) -> bool:
+        """A listing with one product, or a page with a teaser and no subject, looks much like a product's own."""
+        best = page.prices.best
+        if not best or not _IDENTIFIERS.isdisjoint(page.details) or page.embedded:
+            return False
+        if not page.layout.heading:
+            return "name" not in self._tags
+        listing = read_listing(self._document)
+        prices = [amounts.shown_amount(tile.price_text) for tile in listing.own]
+        is_whole = listing.stated == len(prices)
+        return is_whole and any(price and amounts.is_same(price, best.money.amount) for price in prices)
 
     def _read_platform(self, page: VisiblePage) -> None:
         drafts, layout = self.drafts, page.layout
