@@ -90,7 +90,7 @@ def test_a_machine_gives_up_on_a_database_that_stays_away(site, relay, postgres,
     monkeypatch.setattr(outage, "PATIENCE", 0.2)
     with crawling(site, relay.url) as job:
         relay.mode = "down"
-        with pytest.raises(crawler.StateError, match=r"Cannot connect.*Gave up.*crawl join"):
+        with pytest.raises(crawler.StateError, match=r"Cannot connect.*Gave up.*join again"):
             job.result(60)
 
 
