@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from statistics import median
-from typing import Any
+from typing import Unpack
 
 from crawler.api import preflight
+from crawler.config.keywords import RunOptions
 from crawler.config.options import run_options
 from crawler.config.settings import Settings
 from crawler.worker.survey import Survey
@@ -28,7 +29,7 @@ class Estimate:
     pace: str = ""
 
 
-def estimate(url: str, **options: Any) -> Estimate:
+def estimate(url: str, **options: Unpack[RunOptions]) -> Estimate:
     """Looks at a shop in at most 15 requests. Raises CrawlError if its start page cannot be had."""
     given = {name: value for name, value in run_options({"url": url, **options}).items() if name not in _OF_A_CRAWL}
     survey = Survey(Settings.of(preflight.checked(given)))

@@ -26,6 +26,7 @@ class Lessons:
     def __init__(self) -> None:
         self._pages: Counter[tuple[Template, bool]] = Counter()  # by whether they are tentative
         self._votes: Counter[tuple[Template, int, bool]] = Counter()  # of a slot, by whether it had the known price
+        self._prices: Counter[tuple[Template, int]] = Counter()  # sure pages whose price is in that slot
         self._names: defaultdict[tuple[Template, int | str], set[str]] = defaultdict(set)  # by slot or field
         self._values: defaultdict[tuple[Template, int | str], set[str | None]] = defaultdict(set)
 
@@ -43,6 +44,9 @@ class Lessons:
             known = known or tile_prices.get(each.url_id, set())
             for candidate in observation.candidates:
                 self._note(template, candidate.slot, candidate.amount, first)
+                self._prices[template, candidate.slot] += not observation.is_tentative and (
+                    Decimal(candidate.amount) in each.prices
+                )
                 if known:
                     self._votes[template, candidate.slot, Decimal(candidate.amount) in known] += 1
             for name in _SHARED_BY_MISTAKE if not observation.is_tentative else ():
@@ -58,8 +62,7 @@ class Lessons:
         observation, template = evidence.observation, _template(evidence)
         if template is None or not self._pages:
             return None if observation.is_tentative and not evidence.is_feed else evidence
-        sure, tentative = self._pages[template, False], self._pages[template, True]
-        if observation.is_tentative and (sure < _LEAST_WITNESSES or sure < tentative):
+        if observation.is_tentative and not self._is_product_page(template, observation):
             return None
         rows = [self._without_constants(template, row) for row in observation.rows]
         if may_be_mispriced(observation):
@@ -68,6 +71,11 @@ class Lessons:
         if taught == observation:
             return evidence
         return Evidence(taught, evidence.url_id, evidence.url, evidence.fetched_at, evidence.is_carried)
+
+    def _is_product_page(self, template: Template, observation: Observation) -> bool:
+        """Listings may share a template with products, but show no amount where those have their price."""
+        has_price = any(self._prices[template, each.slot] >= _LEAST_WITNESSES for each in observation.candidates)
+        return has_price and self._pages[template, False] >= self._pages[template, True]
 
     def _note(self, template: Template, what: int | str, value: str | None, row: Product) -> None:
         self._names[template, what].add(row.name or "")

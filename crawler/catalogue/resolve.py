@@ -77,20 +77,30 @@ def resolve(evidence: Iterable[Evidence], context: Context) -> list[Row]:
 
 def price_pairs(evidence: Iterable[Evidence]) -> Iterator[tuple[str, str, str]]:
     """Yields a page's address, a feed's price and the page's, for each variant that both are sure of."""
+    for page, row, fed in _shown_and_fed(evidence):
+        if row.price and not row.doubt and (rivals := [each for each in fed if each.price]):
+            rival = next((each for each in rivals if amount(each) == amount(row)), rivals[0])
+            yield page.url, _money(rival, row), _money(row, rival)
+
+
+def contradicts_feed(evidence: list[Evidence]) -> bool:
+    """Does a page show another price or stock than the feed gives?"""
+    return any(fed != shown for _, fed, shown in price_pairs(evidence)) or any(
+        row.availability and (stock := {each.availability for each in fed} - {None}) and row.availability not in stock
+        for _, row, fed in _shown_and_fed(evidence)
+    )
+
+
+def _shown_and_fed(evidence: Iterable[Evidence]) -> Iterator[tuple[Evidence, Product, list[Product]]]:
+    """Yields each page's rows with the feed's for the same variant, or for all where the page names none."""
     fresh = [each for each in evidence if not each.is_carried and (each.is_feed or not each.observation.is_tentative)]
     for members in identity.products(sorted(fresh, key=lambda each: _rank(each, Context()))):
         variants = _variants(members)
-        fed = [row for claims in variants for each, row in claims if each.is_feed and row.price]
-        own = {
-            id(row): [row for each, row in claims if each.is_feed and row.price]
-            for claims in variants
-            for _, row in claims
-        }
+        fed = [[row for each, row in claims if each.is_feed] for claims in variants]
+        own = {id(row): some for claims, some in zip(variants, fed, strict=True) for _, row in claims}
+        every = [row for some in fed for row in some]
         for page in [each for each in members if not (each.is_feed or each.observation.is_secondary)]:
-            for row in [row for row in page.observation.rows if row.price and not row.doubt]:
-                if rivals := own.get(id(row), fed):
-                    rival = next((each for each in rivals if amount(each) == amount(row)), rivals[0])
-                    yield page.url, _money(rival, row), _money(row, rival)
+            yield from ((page, row, own.get(id(row), every)) for row in page.observation.rows)
 
 
 def _money(row: Product, other: Product) -> str:

@@ -5,21 +5,25 @@ Each function works within the caller's transaction.
 """
 
 import json
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from crawler import urls
 from crawler.catalogue import markets
-from crawler.catalogue.resolve import price_pairs
+from crawler.catalogue.identity import Evidence
+from crawler.catalogue.resolve import contradicts_feed, price_pairs
 from crawler.engine import products
 from crawler.log import notice
 from crawler.model.products import Feed, FeedAnswer, FeedProgress, Observation
 from crawler.model.tasks import GONE_STATUSES, Content, Problem, Result
 from crawler.packing import fingerprint, pack_ids
+from crawler.products import platforms
 from crawler.store import contents, observations, runs
 from crawler.store.entry import Entry
-from crawler.store.observations import Observed
-from crawler.store.queries import completeness
+from crawler.store.observations import Groups, Observed
+from crawler.store.queries import beyond_feed
 from crawler.store.unit_of_work import UnitOfWork
 
 if TYPE_CHECKING:
@@ -29,6 +33,7 @@ _FIRST_SAMPLES, _MOST_SAMPLES = 3, 8  # from the first answer with products; one
 _PENDING = "queued", "leased", "waiting"
 _RULED_OUT = frozenset({"robots", "exclude", "include", "ignore", "hook", "depth", "scope", "length"})
 _UNWANTED = Problem("feed", "--no-feeds is set")
+_AWAITED = Problem("feed", "the shop's feed is read first")
 _COVERED = Problem("feed", "the shop's feed gives the products; --no-feeds reads the pages")
 
 
@@ -41,13 +46,15 @@ def feed_of(work: UnitOfWork, entry: Entry) -> Feed | None:
 
 
 def objection(work: UnitOfWork, entry: Entry) -> Problem | None:
-    """Under --catalogue, pages and sitemaps wait while a feed may make them needless."""
+    """Under --catalogue, pages wait while a feed may make them needless, and sitemaps until it has ended."""
     settings, progress = work.run.settings, work.run.feeds.get(entry.host)
     if entry.role == "feed":
         return _UNWANTED if settings.no_feeds else None
-    is_covered = progress and progress["state"] != "failed" and settings.catalogue and not settings.no_feeds
-    is_exempt = entry.is_start or entry.required or entry.role not in ("page", "sitemap")
-    return _COVERED if is_covered and not is_exempt else None
+    if not progress or not settings.catalogue or settings.no_feeds or entry.is_start or entry.required:
+        return None
+    if entry.role == "sitemap":
+        return _AWAITED if progress["state"] == "reading" else None
+    return _COVERED if entry.role == "page" and progress["state"] != "failed" else None
 
 
 def begin(work: UnitOfWork, admission: "Admission", read: list[tuple[Entry, Result]]) -> None:
@@ -62,6 +69,8 @@ def begin(work: UnitOfWork, admission: "Admission", read: list[tuple[Entry, Resu
                 confirmed=0, given=0, total=None, has_rows=False,
             )  # fmt: skip
             _ask(work, admission, progress, result.feed)
+            if result.content:  # --stale-after must not keep the page that shows the feed
+                work.frontier.set_content(entry, replace(result.content, reader=None))
 
 
 def record(work: UnitOfWork, admission: "Admission", read: list[tuple[Entry, Result]]) -> None:
@@ -83,7 +92,9 @@ def record(work: UnitOfWork, admission: "Admission", read: list[tuple[Entry, Res
         work.frontier.set_content(
             entry, replace(result.content, observations=pack_ids(each.id for each in rows) or None)
         )
-        products.add(work, rows + _earlier_pages(work, rows))
+        earlier = _earlier_groups(work, rows)
+        products.add(work, rows + _carried(earlier))
+        admission.require(_known_to_differ(earlier, rows))
         _ask_for_pages(work, admission, progress, [each.evidence.observation for each in kept], answer.gives_rows)
         _ask(work, admission, progress, answer)
 
@@ -93,7 +104,7 @@ def add_stored(work: UnitOfWork, answers: list[tuple[Entry, Content]]) -> None:
     for entry, content in answers:
         if entry.host in work.run.feeds and work.run.feeds[entry.host]["has_rows"]:
             rows = products.stored_on(work, [(entry, content)])
-            products.add(work, rows + _earlier_pages(work, rows))
+            products.add(work, rows + _carried(_earlier_groups(work, rows)))
 
 
 def advance(work: UnitOfWork, admission: "Admission") -> bool:
@@ -101,15 +112,38 @@ def advance(work: UnitOfWork, admission: "Admission") -> bool:
     reading = {site: progress for site, progress in work.run.feeds.items() if progress["state"] == "reading"}
     awaited = [each for progress in reading.values() for each in (progress["request"], *progress["samples"]) if each]
     entries = work.frontier.load(awaited)
-    has_concluded = False
+    has_queued = False
     for site, progress in reading.items():
         request, samples = entries.get(progress["request"] or 0), [entries[each] for each in progress["samples"]]
         if request and request.state not in _PENDING:
             progress["request"], progress["problem"] = None, request.reason or "it redirects"
-        if not any(each.state in _PENDING for each in filter(None, [request, *samples])):
-            _conclude(work, admission, site, progress, samples)
-            has_concluded = True
-    return has_concluded
+            if (feed := feed_of(work, request)) and (answer := platforms.go_on_without(feed)):
+                _ask(work, admission, progress, answer)
+            has_queued = True
+        elif not request and not any(each.state in _PENDING for each in samples):
+            if not _follow_samples(work, admission, progress, samples):
+                _conclude(work, admission, site, progress, samples)
+            has_queued = True
+    return has_queued or _ask_beyond(work, admission)
+
+
+def _follow_samples(work: UnitOfWork, admission: "Admission", progress: FeedProgress, samples: list[Entry]) -> bool:
+    """Adds the pages to which samples have redirected. Returns whether there were any."""
+    targets = {each.redirect_to for each in samples if each.redirect_to} - set(progress["samples"])
+    moved = admission.require([each.url for each in work.frontier.load(targets).values()])
+    progress["samples"] += [each.url_id for each in moved]
+    return bool(moved)
+
+
+def _ask_beyond(work: UnitOfWork, admission: "Admission") -> bool:
+    """Once all else is done, queues the pages that may show what a believed feed lacks. Returns whether any did."""
+    run = work.run
+    if run.unfinished or not run.settings.catalogue or not run.feeds:
+        return False
+    for addresses in beyond_feed.unexplained_pages(work.database, run):
+        admission.require(addresses)
+    work.frontier.flush()
+    return bool(run.unfinished)
 
 
 def _ask(work: UnitOfWork, admission: "Admission", progress: FeedProgress, answer: FeedAnswer) -> None:
@@ -124,15 +158,31 @@ def _is_foreign(work: UnitOfWork, observed: Observed) -> bool:
     return markets.distance(observed.evidence.market, None, work.run.markets) == markets.FOREIGN
 
 
-def _earlier_pages(work: UnitOfWork, given: list[Observed]) -> list[Observed]:
-    """What these products' pages last said, for the columns that a feed lacks."""
+def _earlier_groups(work: UnitOfWork, given: list[Observed]) -> Groups:
+    """Under --catalogue, what the run before observed of these products."""
     run = work.run
     before = runs.ended_before(work.database, run.id) if run.settings.catalogue else None
     if not before or before.settings.reading != run.settings.reading:
-        return []
-    addresses = [each.evidence.page for each in given if not each.evidence.observation.is_tentative]
-    earlier = [each for members in observations.at(work.database, before.id, addresses).values() for each in members]
-    pages = sorted((each for each in earlier if each.evidence.observation.kind == "page"), key=_age)
+        return {}
+    return observations.at(work.database, before.id, {each.evidence.page for each in given})
+
+
+def _known_to_differ(earlier: Groups, given: list[Observed]) -> Iterator[str]:
+    """Yields the pages that contradicted the feed last time. If none was read then, today's stands in for it."""
+    now: defaultdict[str, list[Evidence]] = defaultdict(list)
+    for observed in given:
+        now[observed.evidence.place].append(observed.evidence)
+    for members in earlier.values():
+        then = [each.evidence for each in members]
+        fed = [each for place in sorted({each.place for each in then}) for each in now.get(place, ())]
+        if contradicts_feed(then if any(each.is_feed for each in then) else then + fed):
+            yield from (each.page for each in fed)
+
+
+def _carried(earlier: Groups) -> list[Observed]:
+    """What pages last said, for the columns that a feed lacks."""
+    observed = (each for members in earlier.values() for each in members)
+    pages = sorted((each for each in observed if each.evidence.observation.kind == "page"), key=_age)
     latest = {each.evidence.url_id: each for each in pages}
     return [Observed(each.id, each.evidence.carried()) for each in latest.values()]
 
@@ -174,11 +224,13 @@ def _conclude(
     progress["state"] = "failed" if progress["problem"] else "believed"
     if progress["problem"]:
         notice("Reading the pages of %s, as its %s feed failed: %s.", site, progress["platform"], progress["problem"])
+    if progress["problem"] or work.run.settings.catalogue:
         admission.judge_skipped("feed")
+    if progress["problem"]:
         return
     # Only its page can say that a product is gone.
     before = runs.ended_before(work.database, work.run.id)
-    for addresses in completeness.pages_to_ask(work.database, work.run.id, before.id if before else None):
+    for addresses in beyond_feed.pages_to_ask(work.database, work.run.id, before.id if before else None):
         admission.require([url for url in addresses if urls.site(url) == site], role="page")
 
 
@@ -195,6 +247,7 @@ def _test(work: UnitOfWork, progress: FeedProgress, samples: list[Entry]) -> str
             each.evidence for each in members if each.evidence.is_feed or each.evidence.url_id in wanted
         )
     ]
-    wrong = sorted((url, fed, shown) for url, fed, shown in pairs if fed != shown)
-    progress["confirmed"] = len({url for url, _, _ in pairs}) if not wrong else 0
+    old = {each.url for each in samples if each.kept}  # the price may have moved since
+    wrong = sorted((url, fed, shown) for url, fed, shown in pairs if fed != shown and url not in old)
+    progress["confirmed"] = len({url for url, fed, shown in pairs if fed == shown}) if not wrong else 0
     return "it says {1} where {0} shows {2}".format(*wrong[0]) if wrong else None

@@ -24,6 +24,7 @@ _FEWEST_IN_A_COLLAPSE = 10
 _BATCH = 1000
 _PLACE = "url_id, seen_on, product_id, position, standing, fetched_at"
 _PLACE_TYPES = "url_id BIGINT, seen_on BIGINT, product_id BIGINT, position INTEGER, standing INTEGER, fetched_at BIGINT"
+_PAIRS = "identity BIGINT PRIMARY KEY, lineage BIGINT UNIQUE"
 _PAGE = "SELECT 1 FROM pages WHERE pages.run = ? AND pages.url_id = {}"
 _IS_GONE = f"state = 'failed' AND (status IN {GONE_STATUSES} OR cause = 'soft-404')"
 _MARKS = "sku, ltrim(gtin, '0'), lower(name), coalesce(variant, ''), shop_product_id, shop_variant_id, price"
@@ -105,6 +106,7 @@ def trace(database: Database, run: Run, before: Run) -> None:
     _follow_redirects(database, run)
     _weigh_evidence(database, run)
     _match(database, _RULES_FOR_MISSING)
+    _allow_for_missing_variants(database, run, before)
     _hold_back_stand_ins(database, run, before)
     _carry_missing(database, before)
     if count(database, "traced WHERE lineage IS NULL"):
@@ -223,7 +225,7 @@ def _match(database: Database, rules: tuple[_Rule, ...]) -> None:
     """Passes lineages from `sought` to the present products that have none. An earlier rule beats a later one."""
     if not count(database, "sought") or not count(database, "traced WHERE lineage IS NULL"):
         return
-    empty_table(database, "pairs", "identity BIGINT PRIMARY KEY, lineage BIGINT UNIQUE")
+    empty_table(database, "pairs", _PAIRS)
     empty_table(
         database,
         "marks",
@@ -245,11 +247,37 @@ def _match(database: Database, rules: tuple[_Rule, ...]) -> None:
             WHERE {" IS NOT NULL AND ".join(key)} IS NOT NULL GROUP BY {", ".join(key)}
             HAVING count(*) = 2 AND count(newcomer) = 1 AND count(lineage) = 1 AND {proviso} ON CONFLICT DO NOTHING"""
         )
+    _pass_on_lineages(database)
+
+
+def _pass_on_lineages(database: Database) -> None:
     database.query(
         """UPDATE traced SET lineage = (SELECT pairs.lineage FROM pairs WHERE pairs.identity = traced.identity)
         WHERE lineage IS NULL"""
     )
     database.query("DELETE FROM sought WHERE lineage IN (SELECT pairs.lineage FROM pairs)")
+
+
+def _allow_for_missing_variants(database: Database, run: Run, before: Run) -> None:
+    """A page that does not give all its variants removes none, and its row for them all continues the cheapest."""
+    partial = f"SELECT url_id FROM catalogue WHERE run IN (?) AND carried = {SEEN} AND missing_variants > 0"
+    if not count(database, f"sought WHERE url_id IN ({partial})", [run.id, before.id]):
+        return
+
+    def cheapest(table: str, key: str, proviso: str) -> str:
+        return f"""(SELECT {key}, url_id, variant, row_number() OVER (
+            PARTITION BY url_id ORDER BY price IS NULL, CAST(price AS DECIMAL), variant, {key}) AS place
+            FROM {table} JOIN products ON id = product_id WHERE {proviso} AND url_id IN ({partial}))"""
+
+    empty_table(database, "pairs", _PAIRS)
+    database.query(
+        f"""INSERT INTO pairs SELECT identity, lineage FROM {cheapest("traced", "identity", "lineage IS NULL")} AS later
+        JOIN {cheapest("sought", "lineage", "TRUE")} AS earlier ON earlier.url_id = later.url_id
+        WHERE earlier.place = 1 AND later.place = 1 AND (earlier.variant IS NULL OR later.variant IS NULL)""",
+        *([run.id, before.id], [run.id, before.id]),
+    )
+    _pass_on_lineages(database)
+    database.query(f"UPDATE sought SET gone = 0 WHERE url_id IN ({partial})", [run.id])
 
 
 def _carry_missing(database: Database, before: Run) -> None:

@@ -5,10 +5,12 @@ A platform is one pure module here, found by itself, with two functions:
     recognise(document, headers) -> FeedAnswer | None    from a start page: the feed and its first request
     read(feed, answer) -> (observations, FeedAnswer)     from each answer: its products and the next request
 
-`read` may raise any of MISSHAPEN for an answer that is not the feed's. The crawl then reads the pages instead.
+`read` may raise any of MISSHAPEN for an answer that is not the feed's. The crawl then reads the pages instead,
+unless the module also has `go_on_without(feed) -> FeedAnswer | None`, for a request that it can do without.
 """
 
 import json
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
@@ -22,6 +24,7 @@ from crawler.products.facts import facts
 from crawler.text import clean
 
 MISSHAPEN = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError
+_JSON_START = re.compile(r'\[\s*\{\s*"|\{\s*"|\[\s*\]\s*(?:<!--|$)')
 _WITHOUT_FEED = {
     "PrestaShop": "var prestashop =", "Magento": "text/x-magento-init", "Magento 1": "/skin/frontend/",
     "OpenCart": "catalog/view/", "Zen Cart": "index.php?main_page=", "Squarespace": "Static.SQUARESPACE_CONTEXT",
@@ -53,10 +56,16 @@ def read(
 ) -> tuple[list[Observation], FeedAnswer]:
     """Returns an answer's products, and how the feed goes on."""
     text = body.decode("utf-8-sig", "replace")
-    # PHP prints its warnings before the JSON.
-    data = json.loads(text if text.lstrip()[:1] in "[{" else text[text.rindex("\n[") :], parse_float=str)
+    start = _JSON_START.search(text)  # PHP prints its warnings before it, and caches sign their work after it
+    data, _ = json.JSONDecoder(parse_float=str).raw_decode(text, start.start() if start else 0)
     found: tuple[list[Observation], FeedAnswer] = _platforms()[feed.platform].read(feed, Answer(data, headers, cookies))
     return found
+
+
+def go_on_without(feed: Feed) -> FeedAnswer | None:
+    """Returns how a feed goes on after its request has failed, if it can."""
+    platform = _platforms()[feed.platform]
+    return platform.go_on_without(feed) if hasattr(platform, "go_on_without") else None
 
 
 def row(variant_id: object = None, product_id: object = None, **raw: object) -> Product:

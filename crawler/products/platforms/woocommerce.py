@@ -44,7 +44,7 @@ def read(feed: Feed, answer: Answer) -> tuple[list[Observation], FeedAnswer]:
     if not isinstance(answer.data, list):
         raise TypeError("no list")
     if feed.notes["step"] == "categories":
-        return [], _page(feed, 1, step="products", paths=_paths(answer.data), first=None, variable=False)
+        return [], _first_page(feed, _paths(answer.data))
     items, notes = answer.data, feed.notes
     if items and _mark(items) == notes["first"]:
         return [], FeedAnswer(feed, None, shortfall="it gives the same products on every page")
@@ -61,6 +61,15 @@ def read(feed: Feed, answer: Answer) -> tuple[list[Observation], FeedAnswer]:
     else:
         following = FeedAnswer(feed, None)
     return observations, replace(following, total=int(total) if total else None)
+
+
+def go_on_without(feed: Feed) -> FeedAnswer | None:
+    """Products name their categories themselves, if not the parents of these."""
+    return _first_page(feed, {}) if feed.notes["step"] == "categories" else None
+
+
+def _first_page(feed: Feed, paths: dict[str, list[str]]) -> FeedAnswer:
+    return _page(feed, 1, step="products", paths=paths, first=None, variable=False)
 
 
 def _page(feed: Feed, number: int, **notes: Any) -> FeedAnswer:

@@ -10,7 +10,7 @@ from crawler.model.status import Finding
 from crawler.policy.sitemap_names import is_of_products
 from crawler.store.database import Database, Row
 from crawler.store.entry import CLICK
-from crawler.store.lineage import REMOVED, SEEN
+from crawler.store.lineage import SEEN
 from crawler.store.queries import listings
 from crawler.store.queries.listings import url_of
 from crawler.store.runs import Run
@@ -25,22 +25,6 @@ _BY_CHOICE = (
 )  # fmt: skip
 _IS_LOST = "state = 'failed' AND coalesce(status, 0) NOT IN (404, 410) AND cause <> 'soft-404'"
 _MOST_OF_A_KIND = 5
-_BATCH = 1000
-
-
-def pages_to_ask(database: Database, run: int, earlier: int | None) -> Iterator[list[str]]:
-    """Yields the addresses where a feed has left a variant unpriced, or gives fewer rows than the earlier run."""
-    empty_table(database, "to_ask", "url_id BIGINT PRIMARY KEY")
-    database.query(
-        f"""INSERT INTO to_ask SELECT url_id FROM catalogue WHERE run IN (?) AND carried <> {REMOVED} GROUP BY url_id
-        HAVING sum(CASE WHEN run = ? THEN 1 ELSE -1 END) < 0 OR sum(CASE WHEN run = ? THEN missing_variants END) > 0""",
-        *([run, earlier or run], run, run),
-    )
-    after = -1
-    sql = f"SELECT url_id, {url_of('url_id')} FROM to_ask WHERE url_id > ? ORDER BY url_id LIMIT {_BATCH}"
-    while rows := database.query(sql, after):
-        after = rows[-1][0]
-        yield [url for _, url in rows]
 
 
 def findings(database: Database, run: Run) -> list[Finding]:
