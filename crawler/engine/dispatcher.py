@@ -123,7 +123,7 @@ class Dispatcher:
         url = entry.address
         if entry.role == "page" and not entry.is_start and not self._admission.scope.holds(url):
             entry.skip(OUTSIDE)
-        elif problem := self._gate.why_unreadable(url) or _written_off(host):
+        elif problem := self._gate.why_unreadable(url) or _written_off(host, entry):
             entry.fail(problem)
         elif robots_file := self._gate.file_to_fetch(url, self._work.now):
             return Task(entry.url_id, robots_file, "robots")
@@ -174,8 +174,9 @@ class Dispatcher:
         return {name: value for name, value in validators.items() if value} or None
 
 
-def _written_off(host: Host) -> Problem | None:
+def _written_off(host: Host, entry: Entry) -> Problem | None:
     if host.health.written_off is None:
         return None
     cause, reason = host.health.written_off
-    return Problem(cast(Cause, cause), f"{reason} (from the host, so this URL was left alone)")
+    remark = "" if entry.status else " (from the host, so this URL was left alone)"
+    return Problem(cast(Cause, cause), reason + remark)
