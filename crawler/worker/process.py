@@ -100,8 +100,7 @@ def main(settings: Settings, batches: "Queue[list[Task]]", results: Connection) 
     _keep_freed_memory()
     _take_longer_turns()
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    if hasattr(signal, "setitimer"):
-        _end_if_frozen()
+    _end_if_frozen()
     try:
         worker = Worker(settings, results)
     except CrawlError as error:
@@ -127,14 +126,15 @@ def _end_if_frozen() -> None:
     A regular expression holds the GIL, so the watchdog cannot act on it. The timer counts processor time, which stands
     still while the machine sleeps.
     """
-    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
 
-    def wind_up() -> None:
-        while True:
-            signal.setitimer(signal.ITIMER_PROF, MAX_READING_TIME + _HEARTBEAT)
-            time.sleep(_HEARTBEAT)
+        def wind_up() -> None:
+            while True:
+                signal.setitimer(signal.ITIMER_PROF, MAX_READING_TIME + _HEARTBEAT)
+                time.sleep(_HEARTBEAT)
 
-    threading.Thread(target=wind_up, daemon=True).start()
+        threading.Thread(target=wind_up, daemon=True).start()
 
 
 def _keep_freed_memory() -> None:
