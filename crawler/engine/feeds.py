@@ -8,6 +8,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from crawler import urls
@@ -230,7 +231,8 @@ def _conclude(
         return
     # Only its page can say that a product is gone.
     before = runs.ended_before(work.database, work.run.id)
-    for addresses in beyond_feed.pages_to_ask(work.database, work.run.id, before.id if before else None):
+    missing = beyond_feed.pages_to_ask(work.database, work.run.id, before.id if before else None)
+    for addresses in chain(missing, beyond_feed.repriced_pages(work.database, work.run, before) if before else ()):
         admission.require([url for url in addresses if urls.site(url) == site], role="page")
 
 

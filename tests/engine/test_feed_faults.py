@@ -2,11 +2,13 @@
 
 import hashlib
 import re
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 import crawler
+from crawler.store.schema import open_database
 from tests.engine.test_feeds import next_week, prices
 from tests.support.feeds import Shopify, WooCommerce
 from tests.support.simulator import SHOP
@@ -217,3 +219,28 @@ def test_the_feed_is_found_from_any_start_page(web, shop, path):
     shop.routes["/go"] = redirect("/")
     web.start(SHOP + path, catalogue=True)
     assert prices(web) == shop.truth() and len(web.log) < FEW
+
+
+def test_a_price_that_an_older_release_misread_is_no_change_when_the_feed_gives_it(web):
+    shop = WooCommerce(SHOP)
+    variants = shop.variants
+    shop.variants = lambda n: variants(n)[:1]
+    shop.prices[7][0] = "66.00"
+    page, product = shop.page, shop.product
+    shop.product = lambda n: product(n) | {"parent": 0, "variations": [], "attributes": []}
+    shop.page = lambda n: page(n).replace('"66.00"', '"55.00"')  # marked up without VAT
+    web.serve(shop.routes)
+    web.start(no_feeds=True)
+    with closing(open_database(str(web.state))) as database:  # as a release that trusted the markup left it
+        database.query("UPDATE runs SET reading_code = NULL")
+        database.query("UPDATE pages SET reader = NULL")
+        database.query(
+            "UPDATE catalogue SET product_id = 1 WHERE product_id IN (SELECT id FROM products WHERE sku = 'T7-0')"
+        )
+        database.query(
+            "INSERT INTO products (id, name, sku, price, currency, availability)"
+            " VALUES (1, 'Tea 7', 'T7-0', '55.00', 'EUR', 'InStock')"
+        )
+    shop.prices[9][0] = "3.00"
+    next_week(web, catalogue=True, no_feeds=False)
+    assert (prices(web), changes(web)) == (shop.truth(), [("price", "T9-0")]) and len(web.log) < FEW

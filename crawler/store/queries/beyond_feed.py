@@ -8,7 +8,7 @@ from crawler.policy.scope import Patterns
 from crawler.store.database import Database
 from crawler.store.lineage import REMOVED
 from crawler.store.queries.listings import url_of
-from crawler.store.runs import Run
+from crawler.store.runs import Run, are_read_alike
 from crawler.store.scratch import empty_table
 
 _BATCH = 1000
@@ -21,6 +21,24 @@ def pages_to_ask(database: Database, run: int, earlier: int | None) -> Iterator[
         f"""INSERT INTO to_ask SELECT url_id FROM catalogue WHERE run IN (?) AND carried <> {REMOVED} GROUP BY url_id
         HAVING sum(CASE WHEN run = ? THEN 1 ELSE -1 END) < 0 OR sum(CASE WHEN run = ? THEN missing_variants END) > 0""",
         *([run, earlier or run], run, run),
+    )
+    yield from _addresses(database, "to_ask WHERE TRUE")
+
+
+def repriced_pages(database: Database, run: Run, before: Run) -> Iterator[list[str]]:
+    """Yields the addresses where a feed lacks a price that another release read on the page.
+
+    Only the page can tell whether the shop has changed the price, or that release misread it.
+    """
+    if are_read_alike(before, run):
+        return
+    empty_table(database, "to_ask", "url_id BIGINT PRIMARY KEY")
+    database.query(
+        f"""INSERT INTO to_ask SELECT DISTINCT url_id FROM (
+            SELECT url_id FROM catalogue JOIN products ON id = product_id
+            WHERE price IS NOT NULL AND (run = ? OR (run = ? AND from_feed = 0 AND carried <> {REMOVED}))
+            GROUP BY url_id, price HAVING max(run) = ?) AS former""",
+        *(run.id, before.id, before.id),
     )
     yield from _addresses(database, "to_ask WHERE TRUE")
 
