@@ -7,6 +7,8 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
 
 from crawler import urls
 from crawler.catalogue import markets
@@ -20,6 +22,25 @@ _PLACEHOLDER = re.compile(
 _WORD = re.compile(r"\w+")
 _KEYS_OF_A_KIND = 3  # a product's lowest codes and prices are enough to find its copies
 _MOST_COMPARISONS = 60
+
+
+class Keys(NamedTuple):
+    """What ties an observation to others that may be of its product."""
+
+    addresses: list[int]
+    values: list[int]  # a shop may give thousands one of these
+    # A review page has a name of its own, and only the shop's id leads from it to its product. Two products' own pages
+    # are not tied by that alone, so each kind of page offers the id under one key and seeks it under the other.
+    offered: list[int]
+    sought: list[int]
+
+    @property
+    def stored(self) -> list[int]:
+        return self.addresses + self.values + self.offered
+
+    @property
+    def looked_up(self) -> list[int]:
+        return self.addresses + self.values + self.sought
 
 
 class Evidence:
@@ -55,8 +76,8 @@ class Evidence:
     def shares_a_code(self, other: "Evidence") -> bool:
         return bool(self.skus & other.skus or self.gtins & other.gtins)
 
-    def group_keys(self) -> tuple[list[int], list[int]]:
-        """Returns the keys of its addresses, and those of its values. A shop may give thousands one of the latter."""
+    @cached_property
+    def group_keys(self) -> Keys:
         names = sorted(self.names)[:_KEYS_OF_A_KIND]
         places = {self.place, *(place for _, place in self.alternates)} if self.observation.kind != "hook" else set()
         # With the name, since a shop may give many products one canonical link, and a hook many rows one page.
@@ -71,8 +92,9 @@ class Evidence:
             for name in names
             if name
         ]
-        marks += [f"{self.site} id {value}" for value in sorted(self.ids)[:1]]  # a review page has its own name
-        return list(map(fingerprint, sorted(places | named))), list(map(fingerprint, marks))
+        own, secondary = ([f"{self.site} {kind} {value}" for value in sorted(self.ids)[:1]] for kind in ("id", "of id"))
+        by_id = (secondary, own + secondary) if self.observation.is_secondary else (own, secondary)
+        return Keys(*(list(map(fingerprint, each)) for each in (sorted(places | named), marks, *by_id)))
 
 
 def place_key(url: str) -> int:
@@ -85,13 +107,12 @@ def products(evidence: Iterable[Evidence]) -> list[list[Evidence]]:
     found: list[list[Evidence]] = []
     by_key: dict[int, list[tuple[Evidence, list[Evidence]]]] = {}
     for each in evidence:
-        keys = [key for kind in each.group_keys() for key in kind]
-        akin = (pair for key in keys for pair in by_key.get(key, ())[:_MOST_COMPARISONS])
+        akin = (pair for key in each.group_keys.looked_up for pair in by_key.get(key, ())[:_MOST_COMPARISONS])
         product = next((members for one, members in akin if _is_same(one, each) and _admits(members, each)), None)
         if product is None:
             found.append(product := [])
         product.append(each)
-        for key in keys:
+        for key in each.group_keys.stored:
             by_key.setdefault(key, []).append((each, product))
     return found
 

@@ -24,8 +24,6 @@ from crawler.times import duration
 _GRACE = 2.0  # for what is in flight at a stop
 _LOOK_FOR_OTHERS_WORK = 0.1
 _REPORT_EVERY = 0.2
-_LONGEST_GATHERING = 0.006
-_GATHERING_PER_TASK = 0.0005
 
 
 class Coordinator:
@@ -92,7 +90,7 @@ class Coordinator:
         longest = _LOOK_FOR_OTHERS_WORK if self._database.is_shared else machines.HEARTBEAT
         while not turn.is_over and not self._stop.requests and time.monotonic() < self._out_of_time:
             due = self._turned_at + (longest if turn.wait is None else min(turn.wait, longest))
-            arrived = self._receive(pool, min(LOOK_UP, due - time.monotonic()))
+            arrived = pool.receive(max(0.0, min(LOOK_UP, due - time.monotonic())))
             if arrived or time.monotonic() >= due or pool.room() > room:
                 self._turned_at = time.monotonic()
                 turn = scheduler.turn(arrived, 0 if self._stop.requests else pool.room(), pool.room_for_suspects())
@@ -102,16 +100,6 @@ class Coordinator:
                     notice("Waiting %s before the next request, as the site asked.", duration(turn.wait or 0))
                 has_asked = has_asked or room > 0
             self._report_now_and_then()
-
-    def _receive(self, pool: Pool, timeout: float) -> Arrived:
-        arrived = pool.receive(max(0.0, timeout))
-        # A turn costs the same for one result as for ten. While the workers have plenty to do, let a few gather.
-        gathering = min(_LONGEST_GATHERING, _GATHERING_PER_TASK * pool.in_flight)
-        rest = self._turned_at + gathering - time.monotonic()
-        if arrived and rest > 0 and pool.in_flight > 2 * pool.size:
-            time.sleep(rest)
-            arrived += pool.receive(0)
-        return arrived
 
     def _last_arrivals(self, pool: Pool) -> Iterator[Arrived]:
         end = time.monotonic() + _GRACE

@@ -1,11 +1,14 @@
 """A page, decoded and parsed once for all its readers."""
 
+import re
 from functools import cached_property
 
 from w3lib.encoding import html_to_unicode
 
 from crawler import urls
 from crawler.extract.parsing import parse
+
+_PLAIN_PATH = re.compile(r"(?!/cdn-cgi/)(?=.{,1000}$)(?:/[\w~-][\w.~-]*+)++/?", re.ASCII)
 
 
 class Document:
@@ -16,6 +19,7 @@ class Document:
         self.encoding, self.text = html_to_unicode(content_type, body, url=url)
         self.tree = parse(self.text)
         self.with_href = self.tree.css("[href]")
+        self._home = urls.origin(url) + "/"
         self.base = self.url  # what relative links start from
         href = next((node.attributes.get("href") for node in self.with_href if node.tag == "base"), None)
         if href and (base := self.absolute(href)) and len(base) <= urls.MAX_LENGTH:
@@ -38,8 +42,15 @@ class Document:
         node = self.tree.css_first("title")
         return node.text() if node and node.parent and node.parent.tag != "svg" else ""
 
+    def plain_path(self, href: str) -> str | None:
+        """Returns the path of a link to the page's own origin, if it is so plain that it needs no URL parser."""
+        path = href[len(self._home) - 1 :] if href.startswith(self._home) else href
+        return path if _PLAIN_PATH.fullmatch(path) else None
+
     def absolute(self, href: str) -> str | None:
         """Returns where a link on this page leads, or None unless that is a well-formed web address."""
+        if self.base.startswith(self._home) and (path := self.plain_path(href)):
+            return self._home + path[1:]
         try:
             return urls.join(self.base, href)
         except ValueError:

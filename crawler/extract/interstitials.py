@@ -119,7 +119,7 @@ def _asks_only_for_a_password(form: LexborNode) -> bool:
 
 
 def _headings(document: Document) -> list[str]:
-    return [text for node in document.tree.css("h1")[:5] if (text := _plain(node.text(separator=" ")[:300]))]
+    return [text for node in document.tree.tags("h1")[:5] if (text := _plain(node.text(separator=" ")[:300]))]
 
 
 def _says_not_found(heading: str) -> bool:

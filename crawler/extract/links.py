@@ -28,8 +28,6 @@ _BY_TAG = {"script": KIND_CODES["script"], "iframe": _PAGE, "frame": _PAGE, "inp
 )
 _BY_REL = {"stylesheet": KIND_CODES["style"], "modulepreload": KIND_CODES["script"], "next": _PAGE, "prev": _PAGE}
 _BY_REL |= dict.fromkeys(["icon", "apple-touch-icon"], _IMAGE)
-# A path that needs no URL parser.
-_PLAIN_PATH = re.compile(r"(?!/cdn-cgi/)(?=.{,1000}$)(?:/[\w~-][\w.~-]*+)++/?", re.ASCII)
 _CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|[^,]*+)")  # in a srcset: the address, then its width if it has one
 _LINK_IN_HEADER = re.compile(r"""<([^<>]*+)>((?:[^"<]++|"[^"]*+")*+)""")
 _LINK_PARAMETER = re.compile(r""";\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*+)"|([^\s;,]*+))""")
@@ -85,8 +83,7 @@ class PageLinks:
 
     def target(self, href: str) -> Target | None:
         target: Target | None
-        path = href[len(self._home) - 1 :] if href.startswith(self._home) else href
-        if self._root == self._home and _PLAIN_PATH.fullmatch(path):
+        if self._root == self._home and (path := self._document.plain_path(href)):
             url = self._home + path[1:]
             target = urls.url_id(url), KIND_CODES[kind_by_name(path)], url
         elif href.startswith(("/", "http://", "https://")) and href.isascii():

@@ -70,7 +70,8 @@ def parse(text: str) -> LexborHTMLParser:
 
 def _might_be_costly(text: str) -> bool:
     tags = text.count("<")
-    if tags > MAX_NESTING or _has_huge_tag(text):
+    opened = tags - text.count("</") if tags > MAX_NESTING else tags
+    if opened > MAX_NESTING or opened * tags > _MAX_STEPS or _has_huge_tag(text):
         return True
     return tags * sum(map(_size, set(_FORMATTING_TAG.findall(text)))) > _MAX_COPIED
 

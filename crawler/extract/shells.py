@@ -93,12 +93,12 @@ def _is_vacant(node: LexborNode, most: int = _PLACEHOLDER) -> bool:
 
 def _text(root: LexborNode, enough: int) -> str:
     """The words outside menus and footers, until there are enough."""
-    text, ahead = "", [root.iter(include_text=True)]
+    text, ahead = "", [root.iter(include_text=True, skip_empty=True)]
     while ahead and len(text) < enough:
         if (node := next(ahead[-1], None)) is None:
             ahead.pop()
         elif node.tag == "-text":
             text += "".join(f"{word} " for word in (node.text_content or "").split())
         elif node.tag not in _FRAME and _HIDING.isdisjoint(node.attributes if node.is_element_node else ()):
-            ahead.append(node.iter(include_text=True))
+            ahead.append(node.iter(include_text=True, skip_empty=True))
     return text

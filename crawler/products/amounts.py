@@ -13,11 +13,14 @@ from crawler.products import currencies
 
 # In running text a line break stands for the edge of an element, so "32\n90" is a price with raised cents.
 _NUMBER = re.compile(
-    r"(?<![\d,])(?<!(?<![^\W\d])\.)(?:\d{1,3}(?:(?:[ '’]|\n[.,']\n)\d{3}(?!\d)){1,4}|\d{1,12})(?:[.,]\d{1,20}){0,4}"
+    r"[\d.,]"  # only a pattern that begins with a set of characters is searched for quickly
+    r"(?:(?<=\d)(?<![\d,].)(?<!(?<![^\W\d])\..)"
+    r"(?:\d{0,2}(?:(?:[ '’]|\n[.,']\n)\d{3}(?!\d)){1,4}|\d{0,11})(?:[.,]\d{1,20}){0,4}"
     r"(?:\n?[.,](?:\n?\d\d(?![\d.,%])| \d\d(?= ?\S{0,3}(?:\n|$)))"
     r"|\n[.,]\n\d(?![\d.,%])|:\n?\d\d(?=[ \n]?(?:kr|SEK)\b))?"
-    r"|(?<![\w.,])[.,]\d\d(?!\d)"
+    r"|(?<!\d)(?<![\w.,].)\d\d(?!\d))"
 )
+_SIMPLE = re.compile(r"[1-9][0-9]{0,11}(?:[.,][0-9][0-9])?")
 _CENTS = re.compile(r"[\n ]?(\d\d)(?![\d%]|[.,]\d)")
 _RANGE = re.compile(r"[ \n]?(?:[-–—~]|to|bis|à)[ \n]?\d[\d.,]{0,14}(?: \d{3}[\d.,]{0,8})?")
 _PENCE = re.compile(r"(?<![^\s(])\d\d?(?:\.\d\d?)?(?:p\b|[ \n]?¢)")
@@ -28,6 +31,7 @@ _NEGATIVE = re.compile(r"\s*[-−]\D{0,4}[\d.,]+[^%\d]*")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _UNPRINTED = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")  # marks of direction
 _MYRIADS = {"億": 10**8, "亿": 10**8, "억": 10**8, "万": 10**4, "萬": 10**4, "만": 10**4, "千": 1000, "천": 1000}
+_MYRIAD_MARK = re.compile(f"[{''.join(_MYRIADS)}]")
 _MYRIAD = re.compile(rf"(\d[\d,]{{0,6}}(?:\.\d{{1,4}})?)([{''.join(_MYRIADS)}]{{1,2}}) ?")
 # 1万2345円 and 1만 2,345원. Without a sign it may be a name or a count.
 _IN_MYRIADS = re.compile(
@@ -108,7 +112,8 @@ def normal(text: str) -> str:
     """Returns the text with plain spaces and digits, and without the characters that print nothing."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.replace("´", "'").replace("٫", ".").replace("٬", ","))
-        text = _IN_MYRIADS.sub(_in_digits, _UNPRINTED.sub("", text))
+        text = _UNPRINTED.sub("", text)
+        text = _IN_MYRIADS.sub(_in_digits, text) if _MYRIAD_MARK.search(text) else text
     return " ".join(text.split()) if "\n" not in text else "\n".join(filter(None, map(normal, text.split("\n"))))
 
 
@@ -202,6 +207,8 @@ def _cents(text: str, written: str, end: int, breaks: Breaks) -> re.Match[str] |
 
 
 def _amount(written: str, currency: str | None) -> str | None:
+    if _SIMPLE.fullmatch(written):
+        return written.replace(",", ".")
     groups = re.split(r"\D+", written.strip())
     marks = [mark.strip() or mark for mark in re.findall(r"\D+", written.strip())]
     if not groups[-1]:

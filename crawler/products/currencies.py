@@ -55,7 +55,9 @@ _CODES_OF_SIGN = {sign.lower(): codes.split() for sign, codes in _AMBIGUOUS.item
 # Beside a number these are more often words.
 _WORDS = {"ALL", "TOP", "CUP", "PEN", "GEL", "MAD", "MOP", "SOS", "BOB", "AMD", "BAM", "SSP", "SHP", "SDG", "SCR"}
 _DECLARED = re.compile(r"""urrency(?:_?[cC]ode|Iso)?\\?["']?\s?[:=]\s?(?:\{"active":)?\\?["']([A-Z]{3})\b""")
-_IN_A_MENU = re.compile(r"""(?:(?:href|name|value|code)=["']|currency=)([A-Z]{3})["'&]""")
+_IN_A_MENU = re.compile(  # it begins with a literal, which is searched for quickly
+    r"""=(?=["']?[A-Z]{3})(?:(?:(?<=href=|name=|code=)|(?<=value=))["']|(?<=currency=))([A-Z]{3})["'&]"""
+)
 
 
 def _sign_pattern() -> str:

@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from itertools import accumulate, islice
+from itertools import accumulate, compress, islice
 
 from selectolax.lexbor import LexborNode
 
@@ -32,6 +32,8 @@ _REMARK = re.compile(r"(?<= )(?:with|has|no) \w+ ")
 _FIRST_NAME = re.compile(r"[^\s\d]{1,60}")
 _PRODUCT_NAME = ":is([class*=roduct][class*=name i], [class*=roduct][class*=title i], [id*=roduct][id*=name i])"
 
+_normal = lru_cache(maxsize=4096)(amounts.normal)
+
 
 @dataclass(slots=True, eq=False)
 class Place:
@@ -45,7 +47,10 @@ class Place:
     above: tuple["Place", ...]  # from the root down
     kinds: frozenset[str]  # the lists of words/element_names.toml that its label has a word of
     step: str  # its tag and first name, which are the same on every page of a template
-    end: int | None = None  # the first piece after it, once that has been asked for
+    # These are filled in when they are first asked for.
+    span: range | None = None
+    route: str | None = None
+    shared: int | None = None  # how many elements of its path hold the heading too
 
     @property
     def path(self) -> tuple["Place", ...]:
@@ -62,34 +67,37 @@ class Place:
 class Layout:
     """A page's text in reading order, with its heading and the element around each piece."""
 
-    def __init__(self, document: Document, known_name: str | None, nodes: Iterable[LexborNode] | None = None) -> None:
-        """`nodes` are the part of the page to read, in its order; by default the whole body."""
+    def __init__(self, document: Document, known_name: str | None) -> None:
         self.document = document
         self._known_name = known_name
         self._places: dict[int, Place] = {}
         self._tiles: dict[Place, bool] = {}
-        self._own_paths: dict[Place, tuple[Place, ...]] = {}
         self._owners: list[LexborNode] = []
         self._firsts: dict[int, int] = {}  # for each node, how many pieces precede it
         self.pieces: list[str] = []
         if body := document.tree.body:
-            self._read(nodes or body.traverse(include_text=True, skip_empty=True))
+            self._read(body)
         self.text = "\n".join(self.pieces)
         self.starts = [0, *accumulate(len(piece) + 1 for piece in self.pieces)]
 
-    def _read(self, nodes: Iterable[LexborNode]) -> None:
-        size, pieces, firsts = 0, self.pieces, self._firsts
-        for node in nodes:
+    def _read(self, body: LexborNode) -> None:
+        size, pieces, owners, firsts = 0, self.pieces, self._owners, self._firsts
+        for node in body.traverse(include_text=True, skip_empty=True):
             firsts[node.mem_id] = len(pieces)
             if node.is_text_node and (parent := node.parent) and parent.tag not in _NO_TEXT:
                 piece = " ".join((node.text_content or "").split())[:_LONGEST_PIECE]
                 if not piece and "currencyGroup" in (parent.attributes.get("class") or ""):
                     piece = "'"  # VTEX gives the space between thousands an element of its own
-                if piece := piece if piece.isascii() else amounts.normal(piece):
+                if piece := piece if piece.isascii() else _normal(piece):
                     pieces.append(piece)
-                    self._owners.append(parent)
+                    owners.append(parent)
                     if (size := size + len(piece)) > _MOST_TEXT:
                         break
+
+    def indexes(self, test: Callable[[str], object], within: range | None = None) -> Iterator[int]:
+        """Yields the indexes of the pieces that pass the test."""
+        within = range(len(self.pieces)) if within is None else within
+        return compress(within, map(test, self.pieces[within.start : within.stop]))
 
     def index_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
@@ -111,35 +119,42 @@ class Layout:
 
     def route(self, place: Place) -> str:
         """Returns the way down to an element, in names that do not change from one product to the next."""
-        return " ".join(each.step for each in place.path[3:])
+        if place.route is None:
+            place.route = " ".join([each.step for each in place.path[3:]])
+        return place.route
 
     def has_read(self, node: LexborNode) -> bool:
         return node.mem_id in self._firsts
 
     def first_piece(self, node: LexborNode) -> int:
         """Returns the index of the first piece in the element or, if it has no text, after it."""
-        return self._firsts.get(node.mem_id, 0 if node.tag in ("html", "-document") else len(self.pieces))
+        if (first := self._firsts.get(node.mem_id)) is not None:
+            return first
+        return 0 if node.tag in ("html", "-document") else len(self.pieces)
 
     def span(self, place: Place) -> range:
         """Returns the indexes of an element's pieces."""
-        if place.end is None:
+        if place.span is None:
             following = place.node.next
             while following and following.mem_id not in self._firsts and following.is_text_node:
                 following = following.next
             if following:
-                place.end = self.first_piece(following)
+                end = self.first_piece(following)
             else:
-                place.end = self.span(place.above[-1]).stop if place.above else len(self.pieces)
-        return range(min(self.first_piece(place.node), place.end), place.end)
+                end = self.span(place.above[-1]).stop if place.above else len(self.pieces)
+            place.span = range(min(self.first_piece(place.node), end), end)
+        return place.span
 
     def size(self, place: Place) -> int:
         """Returns how much text an element has."""
-        span = self.span(place)
+        span = place.span or self.span(place)
         return self.starts[span.stop] - self.starts[span.start]
 
     def around(self, one: Place, other: Place) -> Place:
         """Returns the smallest element that holds both."""
-        return next(place for place in reversed(one.path) if place.holds(other))
+        while not one.holds(other):
+            one = one.above[-1]
+        return one
 
     def shared_depth(self, one: int, other: int) -> int:
         """Returns how many elements hold both pieces."""
@@ -184,10 +199,9 @@ class Layout:
 
     def own_path(self, place: Place) -> tuple[Place, ...]:
         """Returns the elements around it that do not hold the heading too."""
-        if place not in self._own_paths:
-            shared = len(self.around(place, self.heading[0]).above) + 1 if self.heading else 3
-            self._own_paths[place] = place.path[shared:]
-        return self._own_paths[place]
+        if place.shared is None:
+            place.shared = len(self.around(self.heading[0], place).above) + 1 if self.heading else 3
+        return place.path[place.shared :]
 
     def distance(self, index: int) -> int:
         """In characters of text from the heading; negative before it."""
@@ -236,8 +250,7 @@ class Layout:
         """The blocks that open with a title such as "You may also like"."""
         found: set[Place] = set()
         near = self.near_heading(3000, 12000)
-        titles = (index for index in near if index and _recommending().match(self.pieces[index]))
-        for index in islice(titles, 20):
+        for index in islice(filter(None, self.indexes(_recommends, near)), 20):
             depth = self.shared_depth(index - 1, index)
             found.update(self.place(index).path[depth : depth + 1])
         return found
@@ -285,7 +298,12 @@ class Layout:
 
 def kinds_of(names: str) -> frozenset[str]:
     """Returns the lists of words/element_names.toml that have a word of these classes and ids."""
-    label = _REMARK.sub("", _label(names))  # "with-list-price" marks the price beside a list price
+    return _kinds(_label(names))
+
+
+@lru_cache(maxsize=4096)  # ids with a product's number in them have one label
+def _kinds(label: str) -> frozenset[str]:
+    label = _REMARK.sub("", label)  # "with-list-price" marks the price beside a list price
     return frozenset(kind for kind, pattern in _kind_patterns().items() if pattern.search(label))
 
 
@@ -296,6 +314,11 @@ def _label(names: str) -> str:
 @cache
 def _kind_patterns() -> dict[str, re.Pattern[str]]:
     return {kind: re.compile(f" {words.any_of('element_names', kind)} ") for kind in words.lists("element_names")}
+
+
+@lru_cache(maxsize=4096)
+def _recommends(piece: str) -> bool:
+    return bool(_recommending().match(piece))
 
 
 @cache
@@ -320,7 +343,7 @@ def _traits(tag: str, names: str, classes: str, style: str) -> tuple[str, frozen
     first = _FIRST_NAME.match(names.lstrip())
     is_hidden = _HIDING.search(style) or (_HIDING_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes))
     is_struck = tag in STRUCK or "line-through" in style + classes or "strike" in classes.lower()
-    return label, kinds_of(names), f"{tag}.{first[0] if first else ''}", tag in UNSEEN or bool(is_hidden), is_struck
+    return label, _kinds(label), f"{tag}.{first[0] if first else ''}", tag in UNSEEN or bool(is_hidden), is_struck
 
 
 def _is_popup(place: Place) -> bool:

@@ -1,6 +1,5 @@
 """Reads an element's text as a reader sees it."""
 
-from collections.abc import Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -34,26 +33,6 @@ def price_text(node: LexborNode) -> str:
     ]
     standing = "\n".join(text for text, struck in pieces if text and not struck)
     return standing if any(map(str.isdigit, standing)) else "\n".join(text for text, _ in pieces if text)
-
-
-def reading_from(start: LexborNode, characters: int) -> Iterator[LexborNode]:
-    """Yields the element's ancestors, and then the page's nodes from it on until they have shown so much text.
-
-    A footer is left out, with what follows it in its parent.
-    """
-    path = [start]
-    while (parent := path[-1].parent) and parent.tag != "html":
-        path.append(parent)
-    yield from reversed(path[1:])
-    for step in path[:-1]:
-        top = step if step is start else step.next
-        while top and top.tag != "footer":
-            for node in top.traverse(include_text=True, skip_empty=True) if top.is_element_node else [top]:
-                yield node
-                is_shown = node.is_text_node and (parent := node.parent) and parent.tag not in UNSEEN
-                if is_shown and (characters := characters - len((node.text_content or "").strip())) < 0:
-                    return
-            top = top.next
 
 
 def is_struck(node: LexborNode) -> bool:

@@ -9,53 +9,51 @@ from crawler.products.draft import Doubt, Draft, Drafts
 from crawler.products.facts import PRICES, Facts
 from crawler.products.layout import Layout
 from crawler.products.nodes import STRUCK
+from crawler.products.price.page_price import Prices, plain_prices
 from crawler.products.visible import VisiblePage
 
 _CENT = Decimal("0.01")
 _LIKELIER = 0.6  # the confidence at which a visible price is right more often than markup that the page does not show
-_BELOW_HEADING = 600  # characters in which a plain page shows its price
 _BLOCK = 40  # characters between the amounts that make up one statement of a price
 _PERCENT = re.compile(r"(?<![\d.,])(\d\d?) ?%")
-_ALONE = 150  # characters around that price without another amount
 
 
-def is_plain(layout: Layout, marked: Facts) -> bool:
-    """Do the markup and the page plainly agree on the price?"""
-    return _plain_price(layout, marked["price"]) is not None
+def check_price(drafts: Drafts, page: VisiblePage) -> Prices:
+    """Corrects the price or notes a doubt, and adds what only the page shows. Returns the amounts that it went by."""
+    first = drafts.first
+    plain = plain_prices(page.layout, first["price"]) if "price" in first else None
+    if plain and drafts[0].sources["price"] == "page" and len({each.value for each in plain.amounts}) > 1:
+        plain = None  # nothing but the page vouches for the choice among them
+    if not plain:
+        _mend_thousands(drafts, page)
+    prices = plain or page.prices
+    if prices.best and "price" in first and _compare(drafts, prices, page):
+        _note_tax(drafts, page.layout, prices.best.money)
+    return prices
 
 
-def check_price(drafts: Drafts, page: VisiblePage) -> bool:
-    """Corrects the price or notes a doubt, and adds what only the page shows. Returns whether amounts were scored."""
-    first = drafts[0]
-    if "price" in first.values and (plain := _plain_price(page.layout, first.values["price"])):
-        _agree(first, {"price": plain.amount, "sign": plain.sign})
-        _note_tax(drafts, page.layout, plain)
-        return False
-    _mend_thousands(drafts, page)
-    best, shown = page.prices.best, page.prices.facts()
-    if not best or "price" not in first.values:
-        return True
+def _compare(drafts: Drafts, prices: Prices, page: VisiblePage) -> bool:
+    """Returns whether the price that the page shows is the product's."""
+    first, shown, best = drafts[0], prices.facts(), prices.best
     if first.sources["price"] == "page":
-        _check_visible(first, page, shown["price"])
+        if not prices.is_plain:
+            _check_visible(first, page, shown["price"])
     elif first.values.get("currency") in currencies.THREE_DECIMALS and _has_same_digits(first.values, shown):
-        _note_tax(drafts, page.layout, best.money)
         return True
     elif twin := next((draft for draft in drafts if _is_shown_as(draft.values.get("price"), shown["price"])), None):
         _agree(twin, shown)
         if len(drafts) == 2 and "regular_price" in shown:
             drafts[:] = [draft for draft in drafts if draft is twin or not _is_former_offer(draft, shown)]
-        if "is_shown" not in first.values and best.role == "price":
+        if "is_shown" not in first.values and best and best.role == "price":
             drafts.sort(key=lambda draft: draft is not twin)
     else:
         former = shown.get("regular_price")
         drafts.sort(key=lambda draft: not (former and _is_shown_as(draft.values.get("price"), former)))
         first = drafts[0]
         dispute = f"{first.sources['price']} says {first.values['price']}, and the page shows {shown['price']}"
-        is_taken = _settle(drafts, shown, page)
+        is_taken = _settle(drafts, prices, page.layout)
         first.dispute = dispute if is_taken or first.doubts else None
-        if not is_taken:
-            return True
-    _note_tax(drafts, page.layout, best.money)
+        return is_taken
     return True
 
 
@@ -112,22 +110,6 @@ def _check_visible(draft: Draft, page: VisiblePage, price: str) -> None:
     draft.doubt(Doubt.UNCLEAR_PRICE)
 
 
-def _plain_price(layout: Layout, marked: str) -> Money | None:
-    """Returns the first amount below the heading if it is the marked-up price and stands alone."""
-    if not layout.heading:
-        return None
-    top = layout.starts[layout.heading[1]]
-    price = next(amounts.find_money(layout.text, None, top, top + _BELOW_HEADING), None)
-    if not price or not amounts.is_same(price.amount, marked) or layout.is_elsewhere(layout.index_at(price.digits_at)):
-        return None
-    for money in amounts.find_money(layout.text, None, max(0, top - _ALONE), price.end + _ALONE):
-        index = layout.index_at(money.digits_at)
-        is_a_rival = layout.place(index).is_struck or not amounts.is_same(money.amount, marked)
-        if is_a_rival and not layout.is_in_tile(index):
-            return None
-    return price
-
-
 def _is_shown_as(marked: str | None, shown: str) -> bool:
     """Shops round in either direction, and some show no cents."""
     if marked is None:
@@ -164,15 +146,15 @@ def _take_sign(draft: Draft, sign: str | None) -> None:
         draft.overrule({"sign": sign}, "page")
 
 
-def _settle(drafts: Drafts, shown: Facts, page: VisiblePage) -> bool:
+def _settle(drafts: Drafts, prices: Prices, layout: Layout) -> bool:
     """Chooses between two prices that differ. Returns whether the page's was taken."""
-    first, prices = drafts[0], page.prices
+    first, shown = drafts[0], prices.facts()
     marked = first.values["price"]
     echoes = [each for each in prices.amounts if not each.is_in_tile and amounts.is_same(each.money.amount, marked)]
-    roles: set[str] = {each.role for each in echoes if not page.layout.is_hidden(each.place)}
+    roles: set[str] = {each.role for each in echoes if not layout.is_hidden(each.place)}
     is_explained = _is_explained(first.values, shown) and prices.confidence >= _LIKELIER
     # Confidence ranks a page's amounts, so it says little of a lone one without a heading or a button to belong to.
-    is_anchored = bool(page.layout.heading) or page_details.can_be_bought(page.layout)
+    is_anchored = bool(layout.heading) or page_details.can_be_bought(layout)
     is_sure = prices.is_sure and is_anchored
     if "price" in roles and not is_explained:
         if is_sure and max(map(prices.probability, echoes)) < 1 - _LIKELIER:
@@ -191,7 +173,7 @@ def _settle(drafts: Drafts, shown: Facts, page: VisiblePage) -> bool:
         for draft in drafts[1:]:  # markup that is wrong about one variant may be wrong about all
             draft.doubt(Doubt.PRICE_DISAGREES)
         first.drop("regular_price", "unit_price", "unit", "tax", "top_price")
-        local = currencies.of_country(currencies.possible_codes(shown.get("sign", "")), page.layout.document)
+        local = currencies.of_country(currencies.possible_codes(shown.get("sign", "")), layout.document)
         if local and local != first.values.get("currency") and not is_explained:
             first.overrule({"currency": local}, "page")  # the markup's amount was one in its own currency
     first.overrule({name: value for name, value in shown.items() if name != "sign"}, "page")

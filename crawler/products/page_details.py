@@ -138,16 +138,21 @@ def _label_pattern() -> re.Pattern[str]:
     return re.compile(rf"^(?:{labels})(?P<gap>{gap})(?=(?P<value>[^\n]{{1,80}}))", re.IGNORECASE | re.MULTILINE)
 
 
-@lru_cache(maxsize=1)
-def _labels_in(text: str) -> list[re.Match[str]]:
-    return list(islice(_label_pattern().finditer(text), _MOST_LABELS))
+@lru_cache(maxsize=4096)  # most of a page's pieces stand on the shop's other pages too
+def _opens_with_label(piece: str) -> bool:
+    return bool(_label_pattern().match(f"{piece}\nx"))
 
 
 def _labelled(layout: Layout, *fields: str) -> Iterator[tuple[str, str, re.Match[str]]]:
-    for match in _labels_in(layout.text):
-        field = next((field for field in fields if match[field]), None)
+    for index in islice(layout.indexes(_opens_with_label), _MOST_LABELS):
+        match = _label_pattern().match(layout.text, layout.starts[index])
+        field = match and next((field for field in fields if match[field]), None)
         # After a label without a value comes whatever is next on the page.
-        if field and _NO_VALUES.isdisjoint(each.tag for each in layout.place(layout.index_at(match.end())).path[-2:]):
+        if (
+            match
+            and field
+            and _NO_VALUES.isdisjoint(each.tag for each in layout.place(layout.index_at(match.end())).path[-2:])
+        ):
             yield field, match["value"].strip("\u200e\u200f :"), match
 
 
@@ -166,10 +171,9 @@ def _is_by_the_heading(layout: Layout, label: re.Match[str], times: int = 1) -> 
 
 def _stock_words(layout: Layout) -> tuple[str, bool] | None:
     """Returns the stock, and whether the words are surely about it."""
-    for index in sorted(layout.near_heading(150, 2500), key=lambda index: abs(layout.distance(index))):
+    telling = layout.indexes(_may_tell_stock, layout.near_heading(150, 2500))
+    for index in sorted(telling, key=lambda index: abs(layout.distance(index))):
         piece = layout.pieces[index]
-        if len(piece) >= 90:
-            continue
         if index and layout.pieces[index - 1] == "0" and layout.are_inline(index - 1, index):
             piece = f"0 {piece}"
         answer = _answer_to_label(layout, index)
@@ -185,9 +189,18 @@ def _stock_words(layout: Layout) -> tuple[str, bool] | None:
     return None
 
 
+@lru_cache(maxsize=4096)
+def _may_tell_stock(piece: str) -> bool:
+    return len(piece) < 90 and bool(stock.from_words(piece) or _stock_label(piece))
+
+
+def _stock_label(piece: str) -> re.Match[str] | None:
+    return phrase("stock", "label", r" ?(?:: ?|$)").match(piece)
+
+
 def _answer_to_label(layout: Layout, index: int) -> str | None:
     """Reads "Availability: 2-3 days", also as a row of a table."""
-    label = phrase("stock", "label", r" ?(?:: ?|$)").match(layout.pieces[index])
+    label = _stock_label(layout.pieces[index])
     if not label:
         return None
     if rest := layout.pieces[index][label.end() :]:
@@ -224,9 +237,13 @@ def _is_disabled(button: Place) -> bool:
 
 
 def _buy_buttons(layout: Layout) -> list[int]:
-    short = [index for index in layout.near_heading(100, 4000) if len(layout.pieces[index]) < 40]
-    places = {index: layout.place(index) for index in short if BUY.search(layout.pieces[index])}
+    places = {index: layout.place(index) for index in layout.indexes(_says_buy, layout.near_heading(100, 4000))}
     return [index for index, place in places.items() if not layout.is_hidden(place) and not layout.is_aside(place)]
+
+
+@lru_cache(maxsize=4096)
+def _says_buy(piece: str) -> bool:
+    return len(piece) < 40 and bool(BUY.search(piece))
 
 
 def _is_a_choice(place: Place) -> bool:
@@ -268,8 +285,7 @@ def _marked_brand(layout: Layout) -> Facts:
 
 
 def _marked_code(layout: Layout) -> Facts:
-    for index in layout.near_heading(300, 2000):
-        piece = layout.pieces[index]
-        if _CODE.fullmatch(piece) and _CODE_LABEL.search(layout.place(index).label) and not layout.is_elsewhere(index):
-            return facts({"sku": piece})
+    for index in layout.indexes(_CODE.fullmatch, layout.near_heading(300, 2000)):
+        if _CODE_LABEL.search(layout.place(index).label) and not layout.is_elsewhere(index):
+            return facts({"sku": layout.pieces[index]})
     return {}

@@ -1,7 +1,7 @@
 """Tells a product page from a listing or an article when no markup says so outright."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import unquote
 
 from crawler.extract.document import Document
@@ -95,8 +95,8 @@ def visible_features(scene: Scene, details: Facts) -> Features:
         "tiles": scaled(len(tiles)),
         "tiles at once": bool(tiles) and tiles[0] < 600,
         "recommendations": any(layout.is_recommended(each.place) for each in scene.amounts),
-        "sorting": scaled(len({line for line in short if _part("sorting").match(line)})),
-        "describing": scaled(len({line for line in short if _part("describing").match(line)})),
+        "sorting": scaled(len({line for line in short if _opens_with("sorting", line)})),
+        "describing": scaled(len({line for line in short if _opens_with("describing", line)})),
         "prose": sum(len(line) for line in lines if len(line) > 150) / 4000,
     }
     return found | _heading_features(layout, details.get("name", "")) | _control_features(scene)
@@ -154,6 +154,11 @@ def _listed(scene: Scene) -> list[int]:
 
 def _kinds_around_heading(layout: Layout) -> set[str]:
     return {kind for place in layout.heading[0].path for kind in place.kinds} if layout.heading else set()
+
+
+@lru_cache(maxsize=4096)
+def _opens_with(part: str, line: str) -> bool:
+    return bool(_part(part).match(line))
 
 
 @cache

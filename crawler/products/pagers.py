@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -41,6 +41,7 @@ class Pager:
         self.hrefs.append(href.strip())
 
 
+@lru_cache(maxsize=4096)
 def may_be_control(text: str) -> bool:
     """Could a pager or a "load more" control show this text?"""
     return len(text) < 60 and bool(_control_text().match(text) or _load_more().match(text))

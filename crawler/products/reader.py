@@ -20,9 +20,8 @@ from crawler.products import (
     subject,
 )
 from crawler.products.draft import Doubt, Draft, Drafts
-from crawler.products.facts import MOST_VARIANTS, Facts, PlatformData, Variants, inherited, likeness
+from crawler.products.facts import MOST_VARIANTS, Facts, PlatformData, Variants, inherited
 from crawler.products.listings import read_listing
-from crawler.products.nodes import reading_from, shown_text
 from crawler.products.sources import (
     choices,
     json_ld,
@@ -38,7 +37,6 @@ from crawler.products.sources.items import Item, types
 from crawler.products.visible import VisiblePage
 
 _ESSENTIAL = frozenset({"name", "price", "currency", "availability"})
-_BELOW_HEADING = 4000  # characters
 _IDENTIFIERS = frozenset({"sku", "gtin"})
 
 
@@ -113,7 +111,7 @@ class _Reader:
         chosen, extra = fields.select(self._document, selectors) if selectors else ({}, {})
         # 1. Markup: JSON-LD, then microdata, then RDFa.
         self._read_markup()
-        page = self._visible_page()
+        page = VisiblePage(self._document, self._scripts, self._tags | self.drafts.first)
         # 2. A listing or an article ends here.
         if not self._is_product_page(page, chosen):
             self.drafts.clear()
@@ -138,10 +136,10 @@ class _Reader:
 
     def _read_markup(self) -> None:
         document = self._document
-        self._add_items("json-ld", json_ld.read(self._scripts, "__next_" in document.text))
-        if "itemprop" in document.text:
+        self._add_items("json-ld", json_ld.read(self._scripts))
+        if document.tree.css_first("[itemprop]"):
             self._add_items("microdata", microdata.read(document, microdata.MICRODATA))
-        if not _is_complete(self.drafts.first) and "typeof=" in document.text:
+        if not _is_complete(self.drafts.first) and document.tree.css_first("[typeof]"):
             self._add_items("rdfa", microdata.read(document, microdata.RDFA))
 
     def _add_items(self, source: str, items: list[Item]) -> None:
@@ -151,17 +149,6 @@ class _Reader:
 
     def _shown_first(self, variants: Variants) -> Variants:
         return subject.shown_first(variants, self._document, self._tags.get("price"))
-
-    def _visible_page(self) -> VisiblePage:
-        """Menus are most of the cost, so the part below the heading is tried first where the markup is complete."""
-        document, known = self._document, self._tags | self.drafts.first
-        if _is_complete(known) and subject.is_in_title(self.drafts.first, document):
-            headings = document.tree.tags("h1")
-            if len(headings) == 1 and likeness(shown_text(headings[0]), known["name"]) > 0.8:
-                part = VisiblePage(document, self._scripts, known, reading_from(headings[0], _BELOW_HEADING))
-                if page_check.is_plain(part.layout, known):
-                    return part
-        return VisiblePage(document, self._scripts, known)
 
     def _is_product_page(self, page: VisiblePage, chosen: Facts) -> bool:
         document, marked = self._document, self.drafts.first
@@ -263,10 +250,11 @@ class _Reader:
             drafts.add([page_details.description(layout)], "page")
 
     def _check_against_page(self, page: VisiblePage) -> None:
-        is_scored = page_check.check_price(self.drafts, page)
+        is_visible_only = self.drafts[0].sources.get("price") == "page"
+        prices = page_check.check_price(self.drafts, page)
         # The shop's lessons need candidates also from some pages on which the price is plain.
-        if is_scored or self.drafts[0].sources.get("price") == "page" or fingerprint(self._document.url) % 4 == 0:
-            self._remarks.candidates = page.prices.candidates()
+        if is_visible_only or not prices.is_plain or fingerprint(self._document.url) % 4 == 0:
+            self._remarks.candidates = (page.prices if is_visible_only else prices).candidates()
         page_check.check_stock(self.drafts, page)
 
     def _read_category(self, page: VisiblePage) -> None:

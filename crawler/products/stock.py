@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from crawler.products.wording import phrase
+from crawler.products.wording import lower_phrase, phrase
 
 _NAMES = [
     "InStock", "OutOfStock", "SoldOut", "Discontinued", "PreOrder", "PreSale", "BackOrder", "LimitedAvailability",
@@ -34,12 +34,12 @@ def from_code(value: str) -> str | None:
     return _BY_CODE.get(code) or from_words(value)
 
 
-@lru_cache(maxsize=4096)  # most of a page's short texts stand on the shop's other pages too
+@lru_cache(maxsize=256)
 def from_words(text: str) -> str | None:
     """Reads a short text such as "Only 3 left"."""
     text = text.lower().rstrip(".! ")
     for state, name in _LISTS.items():
-        if found := phrase("stock", name).search(text):
+        if found := lower_phrase("stock", name).search(text):
             before = text[: found.start()]
             if state == "OutOfStock" and phrase("stock", "almost", " $").search(before):
                 return None

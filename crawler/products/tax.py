@@ -1,6 +1,7 @@
 """Tells whether a price includes tax, where the page says so."""
 
 import re
+from bisect import bisect
 from decimal import Decimal
 
 from crawler.products import amounts
@@ -10,13 +11,14 @@ from crawler.products.wording import phrase
 
 # The rates of VAT and GST that countries charge, in percent.
 _RATES = [Decimal(str(rate)) for rate in (*range(4, 28), 2.1, 2.6, 5.5, 7.7, 8.1, 13.5, 25.5)]
+_FACTORS = sorted(1 + rate / 100 for rate in _RATES)
 _AFTER, _BEFORE = 100, 25  # how many characters from a price its note may stand
 
 
 def factor_between(net: str, gross: str) -> Decimal | None:
     """Returns 1.2 for 55.00 and 66.00, and None if no rate of tax leads from one to the other."""
-    factors = (1 + rate / 100 for rate in _RATES)
-    best = min(factors, key=lambda factor: abs(Decimal(net) * factor - Decimal(gross)))
+    above = bisect(_FACTORS, Decimal(gross) / Decimal(net))
+    best = min(_FACTORS[max(0, above - 1) : above + 1], key=lambda factor: abs(Decimal(net) * factor - Decimal(gross)))
     return best if abs(Decimal(net) * best - Decimal(gross)) < Decimal("0.012") else None
 
 

@@ -1,7 +1,6 @@
 """The fallbacks: all that a page tells without markup. Nothing is read until it is asked for."""
 
 import re
-from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
@@ -29,19 +28,16 @@ _LEADS_TO_VALUE = re.compile(r"""(?:["'\\\s:=[]|%3D|&quot;|value|content)+""")
 class VisiblePage:
     """A page as a visitor sees it: its kind, its prices and its details."""
 
-    def __init__(
-        self, document: Document, scripts: list[LexborNode], known: Facts, nodes: Iterable[LexborNode] | None = None
-    ) -> None:
-        """`known` is what the markup says, and `nodes` are the part of the page to read, if not all of it."""
+    def __init__(self, document: Document, scripts: list[LexborNode], known: Facts) -> None:
+        """`known` is what the markup says."""
         self._document = document
         self._scripts = scripts
         self._known = known
-        self._nodes = nodes
         self._probability: float | None = None
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self._document, self._known.get("name"), self._nodes)
+        return Layout(self._document, self._known.get("name"))
 
     @cached_property
     def embedded(self) -> Variants:

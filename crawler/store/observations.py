@@ -33,20 +33,19 @@ Groups = dict[int, list[Observed]]
 
 def add(database: Database, run: int, new: list[Observed]) -> Groups:
     """Stores the evidence. Returns each group that has changed, whole; one that went into another is empty."""
-    keyed = [(each, *each.evidence.group_keys()) for each in new]
+    keys = [each.evidence.group_keys for each in new]
     sql = "SELECT key, group_id FROM group_keys WHERE run = ? AND key IN (?)"
-    stored: dict[int, int] = dict(database.query(sql, run, [key for _, strong, weak in keyed for key in strong + weak]))
-    union = _Union(
-        stored, load(database, run, set(stored.values()), most=MOST_LOOK_ALIKES, whole=_strong(keyed, stored))
-    )
-    for each, strong, weak in keyed:
-        union.add(each, strong, weak)
+    stored: dict[int, int] = dict(database.query(sql, run, [key for each in keys for key in each.looked_up]))
+    by_address = {stored[key] for each in keys for key in each.addresses if key in stored}
+    union = _Union(stored, load(database, run, set(stored.values()), most=MOST_LOOK_ALIKES, whole=by_address))
+    for each in new:
+        union.add(each)
     if dissolved := [group for group, members in union.groups.items() if not members]:
         database.query("DELETE FROM observed WHERE run = ? AND group_id IN (?)", run, dissolved)
     rows = [_row(run, group, each) for group, members in union.moved.items() for each in members]
     database.insert("observed", _COLUMNS, rows, replace_on=_COLUMNS[:4])
-    keys = [(run, key, group) for key, group in union.changed_keys()]
-    database.insert("group_keys", ["run", "key", "group_id"], keys, replace_on=["run", "key"])
+    changed = [(run, key, group) for key, group in union.changed_keys()]
+    database.insert("group_keys", ["run", "key", "group_id"], changed, replace_on=["run", "key"])
     return union.groups
 
 
@@ -120,10 +119,6 @@ def drop_before(database: Database, run: int) -> None:
         database.query(f"DELETE FROM {table} WHERE run < ?", run)
 
 
-def _strong(keyed: list[tuple[Observed, list[int], list[int]]], stored: dict[int, int]) -> set[int]:
-    return {stored[key] for _, strong, _ in keyed for key in strong if key in stored}
-
-
 def _row(run: int, group: int, observed: Observed) -> Row:
     evidence, observation = observed.evidence, observed.evidence.observation
     is_unsure = observation.kind == "page" and (observation.is_tentative or may_be_mispriced(observation))
@@ -140,19 +135,19 @@ class _Union:
         self._stored = stored
         self._group_of = dict(stored)
 
-    def add(self, newcomer: Observed, strong: list[int], weak: list[int]) -> None:
-        linked = {self._group_of[key] for key in strong if key in self._group_of}
-        alike = {self._group_of[key] for key in weak if key in self._group_of} & self.groups.keys()
+    def add(self, newcomer: Observed) -> None:
+        evidence, own = newcomer.evidence, newcomer.evidence.group_keys
+        linked = {self._group_of[key] for key in own.addresses if key in self._group_of}
+        alike = {self._group_of[key] for key in own.values + own.sought if key in self._group_of} & self.groups.keys()
         linked |= {group for group in alike if len(self.groups[group]) < MOST_LOOK_ALIKES}
-        evidence = newcomer.evidence
         group = max(linked, key=lambda each: len(self.groups[each]), default=newcomer.id ^ evidence.url_id)
         members = self.groups.setdefault(group, [])
         same = [each for each in members if (each.id, each.evidence.url_id) == (newcomer.id, evidence.url_id)]
         members[:] = [each for each in members if each not in same]
-        arrivals, keys = same if same and evidence.is_carried else [newcomer], strong + weak
+        arrivals, keys = same if same and evidence.is_carried else [newcomer], own.stored
         for other in linked - {group}:
             arrivals += self.groups[other]
-            keys += [key for each in self.groups[other] for kind in each.evidence.group_keys() for key in kind]
+            keys += [key for each in self.groups[other] for key in each.evidence.group_keys.stored]
             keys += [key for key, owner in self._group_of.items() if owner == other]
             self.groups[other], self.moved[other] = [], []
         members += arrivals

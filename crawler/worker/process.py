@@ -22,7 +22,7 @@ from crawler.model.tasks import Result, Task
 from crawler.stop import STOP_SIGNALS
 from crawler.worker.visit import MAX_READING_TIME, Visitor
 
-_LONGEST_HOLD = 0.003  # of a result, so that several share a message
+_LONGEST_HOLD = 0.1  # of a result, while more pages wait to be read than are held
 _HEARTBEAT = 0.5
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
@@ -70,12 +70,13 @@ class Worker:
             self._idle.put(None)
 
     def _read(self) -> None:
+        """A turn costs the coordinator much the same for one result as for ten, so a busy worker lets them gather."""
         while True:
             page = self._unread.get()
             if not self._unsent:
                 send_by = time.monotonic() + _LONGEST_HOLD
             self._unsent.append(self._visitor.read(*page))
-            if self._unread.empty() or time.monotonic() >= send_by:
+            if self._unread.qsize() <= len(self._unsent) or time.monotonic() >= send_by:
                 results, self._unsent = self._unsent, []
                 self._send(results)
 

@@ -1,8 +1,11 @@
 import pytest
 
 from crawler.extract.document import Document
-from crawler.products import reader, stock, tax, visible
+from crawler.products import reader, stock, visible
 from crawler.products.draft import Doubt
+from crawler.products.layout import Layout
+from crawler.products.price.features import Scene
+from crawler.products.price.page_price import plain_prices
 from tests.support.products import CART, URL, kettle, offer, read, script, shown, tiles, values
 
 IN_STOCK, SOLD = "https://schema.org/InStock", "https://schema.org/OutOfStock"
@@ -138,13 +141,34 @@ def test_a_stray_amount_does_not_overrule_the_markup():
     assert values(script(kettle()) + "<b>€1.00</b>", "price") == ["40.00"]
 
 
-def test_a_plain_page_is_read_only_below_its_heading(monkeypatch):
-    layouts = []
-    monkeypatch.setattr(tax, "of_price", lambda layout, price: layouts.append(layout))
-    menu = f"<nav>{'<a href=/c>Some section</a>' * 1000}</nav>"
-    html = page("€40.00", rest="<p>Brand: Acme</p>").replace("<main>", f"{menu}<main>") + menu
-    assert values(html, "price", "brand") == [("40.00", "Acme")]
-    assert layouts[0].pieces[0] == "Kettle" and len(layouts[0].pieces) < 500
+@pytest.mark.parametrize(
+    "price, row",
+    [
+        ("€40.00", ("40.00", None, None)),
+        ("€48.00 incl. VAT (€40.00 ex. VAT)", ("48.00", None, "included")),
+        ("<del>€55.00</del> <ins>€40.00</ins> You save €15.00", ("40.00", "55.00", None)),
+        ("<del>€60.00</del> <ins>€48.00</ins> incl. VAT (€40.00 ex. VAT)", ("48.00", "60.00", "included")),
+    ],
+)
+def test_a_page_that_plainly_agrees_with_its_markup_has_no_amount_scored(monkeypatch, price, row):
+    monkeypatch.setattr(Scene, "price_features", None)
+    assert values(page(price, rest=tiles()), "price", "regular_price", "tax") == [row]
+
+
+@pytest.mark.parametrize("price", ["€40.00 €35.00", "<del>€40.00</del> €35.00", "€49.20", "€47.10 (€40.00 ex. VAT)"])
+def test_a_page_with_a_rival_to_the_marked_up_price_is_not_plain(price):
+    assert plain_prices(Layout(Document(URL, page(price).encode(), "charset=utf-8"), None), "40.00") is None
+
+
+def test_a_currency_code_beside_the_same_amount_says_what_its_sign_means():
+    html = shown('<p class="price">$17.99</p><select><option>Black - $17.99 CAD</option></select>')
+    assert values(html, "price", "currency") == [("17.99", "CAD")]
+
+
+def test_microdata_is_read_in_the_case_that_react_writes():
+    offer = '<p itemProp="offers" itemScope><meta itemProp="price" content="40.00"></p>'
+    html = f'<div itemScope itemType="https://schema.org/Product"><h1 itemProp="name">Kettle</h1>{offer}</div>'
+    assert values(html, "name", "price") == [("Kettle", "40.00")]
 
 
 def test_a_stated_discount_settles_an_unclear_price(monkeypatch):

@@ -1,6 +1,7 @@
 """Finds the amounts on a page that may be its price, and reads what their surroundings call them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -19,6 +20,8 @@ Role = Literal["price", "former", "unit", "net", "other"]
 # The cues that make an amount something else than the price, whichever side of it they stand on.
 OTHER_CUES = frozenset({"saving", "fee", "threshold", "instalment", "condition", "lowest", "signed", "extra", "top"})
 
+_BELOW_HEADING = 600  # characters in which a plain page shows its price
+_APART = 150  # characters without an amount, which end a block of them
 _MOST_AMOUNTS = 60
 _MOST_FOUND = 400
 _TAX_RATES = (5, 7, 8, 10, 15, 17, 18, 19, 20, 21, 22, 23, 24, 25, 27)
@@ -65,19 +68,38 @@ def find(layout: Layout) -> list[Amount]:
     found = list(islice(amounts.find_money(layout.text, None, start, end, _PageBreaks(layout)), _MOST_FOUND))
     found += _unsigned(layout, found)
     found.sort(key=lambda money: abs(layout.distance(layout.index_at(money.digits_at))))
-    nearest = []
-    for money in sorted(found[:_MOST_AMOUNTS], key=lambda money: money.start):
-        index = layout.index_at(money.digits_at)
-        nearest.append(Amount(money, index, layout.place(index), Decimal(money.amount), layout.tile(index)))
-    free = 0
-    for at, amount in enumerate(nearest):
-        free = _describe(layout, amount, nearest[max(0, at - 1) : at], nearest[at + 1 : at + 2], free)
-    for one, other in pairwise(nearest):
-        if "gross" in other.cues - one.cues and is_taxed(other.value, one.value):
-            one.cues.add("net")
-    for amount in nearest:
-        amount.role = _role(amount)
+    nearest = [_amount(layout, money) for money in sorted(found[:_MOST_AMOUNTS], key=lambda money: money.start)]
+    _describe_all(layout, nearest, own(layout, nearest))
     return nearest
+
+
+def first_block(layout: Layout) -> list[Amount]:
+    """Returns the first amount below the heading with those close to it, less any in a tile."""
+    if not layout.heading:
+        return []
+    top = layout.starts[layout.heading[1]]
+    block: list[Amount] = []
+    reach, end = top + _BELOW_HEADING, layout.starts[layout.near_heading(0, 2 * _BELOW_HEADING).stop]
+    for money in amounts.find_money(layout.text, None, max(0, top - _APART), end, _PageBreaks(layout)):
+        if money.start > reach or (money.start >= top and layout.is_in_tile(layout.index_at(money.digits_at))):
+            break
+        if not (amount := _amount(layout, money)).is_in_tile:
+            block.append(amount)
+            reach = money.end + _APART if money.start >= top else reach
+    _describe_all(layout, block, block)
+    return block
+
+
+def own(layout: Layout, found: list[Amount]) -> list[Amount]:
+    """Leaves out the amounts in one of several alike tiles, which are other products'. A lone tile may be the box to
+    buy in."""
+    tiles = count_tiles(layout, found)
+    return [each for each in found if not each.tile or tiles[layout.route(each.place)] < 3]
+
+
+def count_tiles(layout: Layout, found: list[Amount]) -> Counter[str]:
+    """Returns how many tiles show an amount at each route."""
+    return Counter(route for route, _ in {(layout.route(each.place), each.tile) for each in found if each.tile})
 
 
 def is_taxed(gross: Decimal, net: Decimal) -> bool:
@@ -133,6 +155,25 @@ def _is_called_a_price(layout: Layout, bare: re.Match[str], index: int) -> bool:
     place = layout.place(index)
     # A struck number needs a price's name around it, since sizes that are gone are struck too.
     return any("price" in each.kinds for each in place.path[-2 if place.is_struck or has_decimals else -1 :])
+
+
+def _amount(layout: Layout, money: Money) -> Amount:
+    index = layout.index_at(money.digits_at)
+    return Amount(money, index, layout.place(index), Decimal(money.amount), layout.tile(index))
+
+
+def _describe_all(layout: Layout, found: list[Amount], wanted: list[Amount]) -> None:
+    free = 0
+    for at, amount in enumerate(found):
+        if amount in wanted:
+            free = _describe(layout, amount, found[max(0, at - 1) : at], found[at + 1 : at + 2], free)
+        else:
+            free = amount.money.end
+    for one, other in pairwise(found):
+        if "gross" in other.cues - one.cues and is_taxed(other.value, one.value):
+            one.cues.add("net")
+    for amount in wanted:
+        amount.role = _role(amount)
 
 
 def _describe(layout: Layout, amount: Amount, earlier: list[Amount], later: list[Amount], free: int) -> int:

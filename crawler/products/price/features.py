@@ -10,7 +10,7 @@ from itertools import combinations
 from crawler.products.fitted import Features, scaled
 from crawler.products.layout import Layout, Place, has_twin, kinds_of
 from crawler.products.page_details import BUY
-from crawler.products.price.candidates import OTHER_CUES, Amount, is_taxed
+from crawler.products.price.candidates import OTHER_CUES, Amount, count_tiles, is_taxed, own
 
 BESIDE = 120  # characters between a price and its former or unit price
 _CONTROLS = ":is(button, input[type=submit], input[type=image], input[type=button], [class*=btn], a[class*=utton], \
@@ -54,11 +54,8 @@ class Scene:
         self.layout = layout
         self.amounts = amounts
         self.routes = {each: layout.route(each.place) for each in amounts}
-        self._repeats = Counter(self.routes.values())
-        self._tiles = {(self.routes[each], each.tile) for each in amounts if each.tile}
-        self._tile_counts = Counter(route for route, _ in self._tiles)
-        # An amount in one of several alike tiles is another product's. A lone tile may be the box to buy in.
-        self.own = [each for each in amounts if not each.tile or self._tile_counts[self.routes[each]] < 3]
+        self._tile_counts = count_tiles(layout, amounts)
+        self.own = own(layout, amounts)
         self._near = [each for each in self.own if not layout.is_aside(each.place)]
         self._plain = [each for each in self._near if self._is_plain(each)]
         self._signs = Counter(each.money.sign for each in amounts)

@@ -7,12 +7,14 @@ from functools import cached_property
 
 from crawler.model.products import Candidate
 from crawler.packing import fingerprint
-from crawler.products import currencies, fitted
+from crawler.products import currencies, fitted, tax
 from crawler.products.facts import Facts
+from crawler.products.layout import Layout
 from crawler.products.price import candidates
 from crawler.products.price.candidates import Amount
 from crawler.products.price.features import Scene
 
+_CERTAIN = 20.0  # as a score
 _REASONS = {
     "saving": "a saving",
     "fee": "a fee, such as for delivery",
@@ -33,13 +35,16 @@ _REASONS = {
 class Prices:
     """The amounts that a page shows, and how likely each is to be its price."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, plain: Amount | None = None) -> None:
+        """`plain` is the price where that is beyond doubt, so that no amount need be scored."""
         self._layout = scene.layout
         self._models = fitted.shipped()
         self.scene = scene
+        self.is_plain = plain is not None
         self.amounts = scene.amounts  # in reading order
-        self._features = [scene.price_features(each) for each in scene.own]
+        self._features = [] if plain else [scene.price_features(each) for each in scene.own]
         scores = list(map(self._models.price.score, self._features))
+        scores = scores or [_CERTAIN if each is plain else -_CERTAIN for each in scene.own]
         self._ranked = ranked([each.value for each in self.scene.own], scores)
         self.best: Amount | None = None
         if self._ranked and self._ranked[0][1] >= self._models.price.thresholds["answer"]:
@@ -105,9 +110,10 @@ class Prices:
         if not best:
             return {}
         found = {"price": best.money.amount}
-        signs = (each.money.sign for each in (best, *self.amounts) if each.value == best.value and each.money.sign)
-        if sign := next(signs, None):
-            found["sign"] = sign
+        signs = [each.money.sign for each in (best, *self.scene.own) if each.value == best.value and each.money.sign]
+        if signs:  # "$17.99" may stand again as "$17.99 USD"
+            exact = (each for each in signs if currencies.plain_code(each) in currencies.possible_codes(signs[0]))
+            found["sign"] = next(exact, signs[0])
         if self.former:
             found["regular_price"] = self.former.money.amount
         for other in (best, *self.scene.beside(best)):
@@ -119,6 +125,25 @@ class Prices:
         routes = self.scene.routes
         alike = [each for each in self.amounts if routes[each] == routes[amount]]
         return fingerprint(f"{routes[amount]} {alike.index(amount)}")
+
+
+def plain_prices(layout: Layout, marked: str) -> Prices | None:
+    """Returns the prices of a page that plainly agrees with its markup.
+
+    There the words and elements around the first amounts below the heading leave one value for the price. The markup
+    names that, or the amount beside it that is called the price without tax.
+    """
+    block = candidates.first_block(layout)
+    offered = [each for each in block if each.role == "price"] or block
+    price = next((each for each in offered if layout.distance(each.index) >= 0), None)
+    if not price or layout.is_elsewhere(price.index) or price.role == "former":
+        return None
+    if any(each.value != price.value for each in offered):
+        return None
+    is_net = any(each.role == "net" and each.value == Decimal(marked) for each in block)
+    if price.value == Decimal(marked) or (is_net and tax.factor_between(marked, price.money.amount)):
+        return Prices(Scene(layout, block), price)
+    return None
 
 
 def ranked(values: list[Decimal], scores: list[float]) -> list[tuple[int, float]]:

@@ -23,7 +23,7 @@ _MOST_REPAIRS = 30
 _MOST_DOCUMENTS = 200
 
 
-def read(scripts: list[LexborNode], uses_next_js: bool = False) -> list[Item]:
+def read(scripts: list[LexborNode]) -> list[Item]:
     """Returns the items at the top, with references replaced by what they name."""
     every: list[Item] = []
 
@@ -32,7 +32,7 @@ def read(scripts: list[LexborNode], uses_next_js: bool = False) -> list[Item]:
         return every[-1]
 
     texts = [script.text() for script in scripts if "ld+json" in (script.attributes.get("type") or "").lower()]
-    if uses_next_js and not any("Product" in text for text in texts):
+    if not any("Product" in text for text in texts):
         texts += _queued_by_next_js(scripts)
     tops: list[Item] = []
     for text in texts:

@@ -23,7 +23,7 @@ Labels = dict[str, dict[str, str]]  # by the attribute's name and the option's v
 def read(layout: Layout, marked: Facts) -> PlatformData | None:
     """Returns the variations of the page's own product. Of more than thirty, WooCommerce gives none."""
     number = page_role.wordpress_id(layout.document)
-    form = _own_form(layout, number) if _DATA in layout.document.text else None
+    form = _own_form(layout, number)
     if not form:
         return PlatformData([_stock_by_class(layout, number)], unreliable=_UNRELIABLE) if number else None
     try:

@@ -7,6 +7,7 @@ An entry is a regular expression and a text in which it must be found.
 """
 
 import tomllib
+from collections.abc import Container
 from functools import cache
 from importlib.resources import files
 
@@ -19,7 +20,7 @@ def lists(topic: str) -> Lists:
     return tomllib.loads(files(__name__).joinpath(f"{topic}.toml").read_text(encoding="utf-8"))
 
 
-def any_of(topic: str, name: str) -> str:
-    """Returns a pattern that matches any entry of the list, in any language."""
-    entries = (pattern for language in lists(topic)[name].values() for pattern, _ in language)
-    return f"(?:{'|'.join(dict.fromkeys(entries))})"
+def any_of(topic: str, name: str, languages: Container[str] | None = None) -> str:
+    """Returns a pattern that matches any entry of the list, in these languages or in all."""
+    chosen = (each for language, each in lists(topic)[name].items() if languages is None or language in languages)
+    return f"(?:{'|'.join(dict.fromkeys(pattern for entries in chosen for pattern, _ in entries))})"
