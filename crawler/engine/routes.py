@@ -8,7 +8,7 @@ from crawler.store.entry import CLICK
 NEEDS_NO_ROUTE = -1  # better than any: the target gets no row, like an image
 
 _NO_SOURCE = (1 << 63) - 1
-_INDEX_BITS = 22  # 32 MB, of which a small crawl touches little
+_INDEX_BITS = 19  # 4 MB
 _SOURCE_BITS = 12
 _LOW = (1 << _INDEX_BITS) - 1
 

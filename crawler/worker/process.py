@@ -99,7 +99,6 @@ def main(settings: Settings, batches: "Queue[list[Task]]", results: Connection) 
     if settings.render != "never" and hasattr(os, "setpgid"):
         os.setpgid(0, 0)  # Playwright's driver would die of a signal meant for the crawl
     _keep_freed_memory()
-    _take_longer_turns()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _end_if_frozen()
     try:
@@ -146,10 +145,3 @@ def _keep_freed_memory() -> None:
             mallopt(_M_TRIM_THRESHOLD, 8 * 2**20)
             mallopt(_M_MMAP_THRESHOLD, 4 * 2**20)
             mallopt(_M_ARENA_MAX, 1)  # or each thread keeps a tree's worth of its own
-
-
-def _take_longer_turns() -> None:
-    """Linux would switch to every thread that wakes, only for it to wait for the GIL. The priority stays the same."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

@@ -5,7 +5,8 @@ import random
 import pytest
 
 import crawler
-from crawler.catalogue.resolve import OTHER_MARKET
+from crawler.catalogue.resolve import OTHER_MARKET, resolve
+from crawler.engine import products
 from crawler.store import observations
 from tests.support.simulator import SHOP
 from tests.support.site import Reply, json_ld, links, product, text
@@ -46,6 +47,23 @@ def test_more_look_alikes_than_a_group_holds_are_all_rows(web, monkeypatch):
     monkeypatch.setattr(observations, "MOST_LOOK_ALIKES", 4)
     web.crawl(site({f"/poster-{n}": product("Poster", sku=f"P-{n}") for n in range(15)}))
     assert sorted(table(web, "sku")) == sorted((f"P-{n}",) for n in range(15))
+
+
+def test_products_that_share_only_an_id_are_resolved_apart(web, monkeypatch):
+    sizes = []
+    monkeypatch.setattr(products, "resolve", lambda group, context: sizes.append(len(group)) or resolve(group, context))
+    form = '<input name="product_id" value="7">'
+    web.crawl(site({f"/mug-{n}": product(f"Mug {n}") + form for n in range(15)}))
+    assert len(table(web, "name")) == 15 and max(sizes) == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_review_page_joins_its_product_by_their_id_whichever_comes_first(web, seed):
+    form = '<input name="product_id" value="7">'
+    pages = {"/reviews/all": product("What buyers say", sku=None, brand="Leaf") + form, "/tea": product("Tea") + form}
+    web.latency = random.Random(seed).random
+    web.crawl(site(pages))
+    assert table(web, "url", "name", "brand") == [(f"{SHOP}/tea", "Tea", "Leaf")]
 
 
 @pytest.mark.parametrize("target", [product("Other"), "<h1>All teas</h1>", Reply("", 404)])

@@ -15,7 +15,7 @@ def test_a_route_at_least_as_good_as_the_remembered_one_is_news(mark, one, other
     assert memory.news([mark], min(one, other)) == [0]
 
 
-@given(ids, st.integers(22, 62))
+@given(ids, st.integers(19, 62))
 def test_a_link_that_shares_a_slot_with_a_known_one_is_news(mark, bit):
     memory = RouteMemory()
     memory.remember(mark, NEEDS_NO_ROUTE)
