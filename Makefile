@@ -49,7 +49,7 @@ coverage: .venv/installed
 # The crawlers that we compare with get an environment of their own.
 .venv-peers/installed:
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python -m pip install --quiet scrapy "crawlee[parsel]"
+	.venv-peers/bin/python -m pip install --quiet scrapy "scrapling[fetchers]" uvloop "crawlee[parsel]"
 	touch $@
 
 bench: .venv/installed .venv-peers/installed

@@ -19,6 +19,10 @@ class Cost(NamedTuple):
     megabytes: float  # the peak PSS of all its processes
 
 
+def report(name: str, text: str) -> None:
+    print(f"{name:42} {text}", flush=True)
+
+
 def family(pid: int) -> list[int]:
     children = []
     for listing in Path(f"/proc/{pid}/task").glob("*/children"):
@@ -68,9 +72,10 @@ def running(argv: Sequence[object], folder: Path = ROOT) -> Iterator["subprocess
 
 
 @contextmanager
-def shop(products: int, latency: float = 0, hosts: int = 1) -> Iterator[str]:
-    with running([sys.executable, "-m", "benchmarks.shop", products, latency, hosts]) as process:
-        yield f"http://127.0.0.1:{process.stdout.readline().strip()}/"
+def shop(products: int, latency: float = 0, hosts: int = 1, pages: Path | None = None) -> Iterator[str]:
+    folder = [pages.absolute()] if pages else []
+    with running([sys.executable, "-m", "benchmarks.shop", products, latency, hosts, *folder]) as process:
+        yield f"http://127.0.0.1:{process.stdout.readline().strip() or sys.exit(1)}/"
 
 
 def request_times(url: str) -> dict[str, list[float]]:

@@ -1,6 +1,7 @@
-"""A generated shop on loopback, of any size: python -m benchmarks.shop PRODUCTS LATENCY HOSTS.
+"""A generated shop on loopback, of any size: python -m benchmarks.shop PRODUCTS LATENCY HOSTS [FOLDER].
 
 Pages have about 50 kB and 150 links, as on a real shop. It prints its port. /__times lists when each host was asked.
+With a folder, the product pages are the real ones in it.
 """
 
 import asyncio
@@ -8,6 +9,11 @@ import json
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from benchmarks.saved_pages import SavedPages
 
 SHELVES = 60
 PER_LISTING = 48
@@ -47,27 +53,35 @@ def tiles(numbers: range | list[int]) -> str:
     )
 
 
+def product(n: int) -> tuple[str, str, str]:
+    """Returns its name, price and SKU."""
+    return f"Blåbær {n}, økologisk", f"{(990 + n * 37 % 20000) / 100:.2f}", f"{n:07d}"
+
+
+def related(n: int, products: int) -> list[int]:
+    return [(n * 31 + k * 977) % products for k in range(1, 13)]
+
+
 def product_page(n: int, products: int) -> bytes:
-    name, price, shelf = f"Blåbær {n}, økologisk", f"{(990 + n * 37 % 20000) / 100:.2f}", n % SHELVES
+    (name, price, sku), shelf = product(n), n % SHELVES
     levels = [DEPARTMENTS[shelf % 6], f"Hylle {shelf}"]
     crumbs = [{"@type": "ListItem", "position": place, "name": level} for place, level in enumerate(levels, 1)]
     offer = {"@type": "Offer", "price": price, "priceCurrency": "NOK", "availability": "https://schema.org/InStock"}
     graph = [
-        {"@type": "Product", "name": name, "sku": f"{n:07d}", "offers": offer},
+        {"@type": "Product", "name": name, "sku": sku, "offers": offer},
         {"@type": "BreadcrumbList", "itemListElement": crumbs},
     ]
     data = json.dumps({"@context": "https://schema.org", "@graph": graph}, ensure_ascii=False)
-    related = tiles([(n * 31 + k * 977) % products for k in range(1, 13)])
-    body = f'<p class="price">kr {price.replace(".", ",")}</p>{related}'
+    body = f'<p class="price">kr {price.replace(".", ",")}</p>{tiles(related(n, products))}'
     return layout(name, body, f'<script type="application/ld+json">{data}</script>')
 
 
-def page(target: str, products: int) -> bytes | None:
+def page(target: str, products: int, saved: SavedPages | None = None) -> bytes | None:
     path, _, query = target.partition("?")
     section, _, name = path.strip("/").partition("/")
-    if section == "products":
-        return product_page(int(name.removesuffix("-vare")), products)
-    if section == "categories":
+    if section == "products" and (number := name.removesuffix("-vare")).isdecimal():
+        return saved.page(int(number)) if saved else product_page(int(number), products)
+    if section == "categories" and name.isdecimal():
         number, stock = int(query.removeprefix("page=") or 1), range(int(name), products, SHELVES)
         pager = f'<a rel="next" href="?page={number + 1}">Neste</a>' if number * PER_LISTING < len(stock) else ""
         return layout(f"Hylle {name}", tiles(stock[(number - 1) * PER_LISTING : number * PER_LISTING]) + pager)
@@ -77,8 +91,8 @@ def page(target: str, products: int) -> bytes | None:
 
 
 class Connection(asyncio.Protocol):
-    def __init__(self, products: int, latency: float, times: dict[str, list[float]]) -> None:
-        self.products, self.latency, self.times, self.buffer = products, latency, times, b""
+    def __init__(self, answer: Callable[[str], bytes | None], latency: float, times: dict[str, list[float]]) -> None:
+        self.answer, self.latency, self.times, self.buffer = answer, latency, times, b""
 
     def connection_made(self, transport: asyncio.Transport) -> None:
         self.transport, self.host = transport, transport.get_extra_info("sockname")[0]
@@ -92,7 +106,7 @@ class Connection(asyncio.Protocol):
                 body = json.dumps(self.times).encode()
                 self.times.clear()
             else:
-                body = page(target, self.products)
+                body = self.answer(target)
                 self.times[self.host].append(time.monotonic())
             kind = "text/plain" if target.endswith(".txt") else "text/html; charset=utf-8"
             head = f"HTTP/1.1 {200 if body else 404} -\r\nContent-Type: {kind}\r\nContent-Length: {len(body or b'')}"
@@ -107,13 +121,13 @@ class Connection(asyncio.Protocol):
             self.transport.write(reply)
 
 
-async def serve(products: int, latency: float, hosts: int) -> None:
+async def serve(answer: Callable[[str], bytes | None], latency: float, hosts: int) -> None:
     times: dict[str, list[float]] = defaultdict(list)
     port, servers = 0, []
     for number in range(hosts):
         servers.append(
             await asyncio.get_running_loop().create_server(
-                lambda: Connection(products, latency, times), host_address(number), port, backlog=1024
+                lambda: Connection(answer, latency, times), host_address(number), port, backlog=1024
             )
         )
         port = servers[0].sockets[0].getsockname()[1]
@@ -122,4 +136,5 @@ async def serve(products: int, latency: float, hosts: int) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(serve(int(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3])))
+    pages = partial(page, products=int(sys.argv[1]), saved=SavedPages(Path(sys.argv[4])) if sys.argv[4:] else None)
+    asyncio.run(serve(pages, float(sys.argv[2]), int(sys.argv[3])))

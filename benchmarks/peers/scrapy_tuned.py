@@ -1,15 +1,13 @@
 """Scrapy doing our job, resumably and tuned: scrapy_tuned.py URL CONCURRENCY. Writes products.jsonl."""
 
-import json
 import sys
 from collections.abc import Iterator
-from urllib.parse import urljoin
 
 import scrapy
+from job import new_links, products
 from scrapy.crawler import CrawlerProcess
 
 URL, CONCURRENCY = sys.argv[1], int(sys.argv[2])
-SEEN: set[str] = set()  # spares building a Request for every menu link: several times faster than LinkExtractor
 
 
 class Shop(scrapy.Spider):
@@ -17,21 +15,10 @@ class Shop(scrapy.Spider):
     start_urls = (URL,)
 
     def parse(self, response: scrapy.http.Response) -> Iterator[object]:
-        for block in response.xpath('//script[@type="application/ld+json"]/text()').getall():
-            for node in json.loads(block)["@graph"]:
-                if node["@type"] == "Product":
-                    yield {
-                        "url": response.url,
-                        "name": node["name"],
-                        "sku": node["sku"],
-                        "price": node["offers"]["price"],
-                    }
-        for href in response.selector.root.xpath("//a/@href", smart_strings=False):
-            key = href if href.startswith("/") else urljoin(response.url, href)
-            if key not in SEEN:
-                SEEN.add(key)
-                if (link := urljoin(response.url, href)).startswith(URL):
-                    yield scrapy.Request(link)
+        blocks = response.xpath('//script[@type="application/ld+json"]/text()').getall()
+        yield from products(response.url, blocks)
+        hrefs = response.selector.root.xpath("//a/@href", smart_strings=False)
+        yield from map(scrapy.Request, new_links(URL, response.url, hrefs))
 
 
 process = CrawlerProcess(

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 from urllib.parse import unquote
 
 from crawler.model.tasks import Problem
@@ -46,8 +47,7 @@ _VERB = rf"""{_CHANGE}[-_]?(?:(?:to|from)[-_]?)?{_BASKET}|{_BASKET}[-_]?{_CHANGE
     |(?:customer-|user[-_]?|my)?(?:{_LEAVE})
     |(?:set|switch|change|select)[-_]?(?:currency|language|locale|country|store)"""
 # Whole segments and parameters only: /products/add-to-cart-poster is a product.
-_ACTION = re.compile(
-    rf"""/(?:{_VERB}                                                 # /add-to-cart, /logout
+_ACTION = rf"""/(?:{_VERB}                                                 # /add-to-cart, /logout
         |(?:product_)?{_BASKET}/(?:index/)?{_CHANGE}                 # /wishlist/index/add
         |(?:currency|store|language)/(?:switch|set|change)|currency/[a-z]{{3}}
         |notify[-_]?me|productalert/add
@@ -57,15 +57,18 @@ _ACTION = re.compile(
         (?:{_VERB}|{_CHANGE}(?:_product)?|{_NOTIFY}|buy_now|tobasket)(?:&|$)
     |[?&]route=(?:[\w-]+[./|-])*(?:{_VERB}|{_CHANGE})(?:&|$)         # ?route=checkout/cart/add
     |[?&](?:main_page|controller|page|view|mode|dispatch|cl)=(?:\w+[./])*(?:{_VERB})(?:&|$)
-    |/{_BASKET}(?:\.\w+)?/?\?(?:.*&)?{_CHANGE}(?:[=&]|$)             # /cart?add=1""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    |/{_BASKET}(?:\.\w+)?/?\?(?:.*&)?{_CHANGE}(?:[=&]|$)             # /cart?add=1"""
 _SAYS_LOG_OUT = re.compile(_LEAVE, re.IGNORECASE)
 
 
 def acts(url: str) -> bool:
     target = url[url.index("/", 8) :]
-    return bool(_ACTION.search(_plain(unquote(target)) if "%" in target else target))
+    return bool(_action().search(_plain(unquote(target)) if "%" in target else target))
+
+
+@cache
+def _action() -> re.Pattern[str]:
+    return re.compile(_ACTION, re.IGNORECASE | re.VERBOSE)  # slow enough to delay a worker's start
 
 
 def says_log_out(link_text: str) -> bool:

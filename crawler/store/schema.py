@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from crawler.errors import StateError, UsageError
+from crawler.log import notice
 from crawler.store import migrations
 from crawler.store.database import Database
 from crawler.store.migrations import FORMAT
@@ -91,6 +92,7 @@ def _occupy_for_upgrade(database: Database) -> bool:
 
 def _migrate(database: Database) -> None:
     for number in range(_format(database) + 1, FORMAT + 1):
+        notice("Upgrading the state in %s to format %d.", database.name, number)
         with database.transaction():
             migrations.apply(database, number)
 
