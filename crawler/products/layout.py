@@ -12,7 +12,9 @@ from selectolax.lexbor import LexborNode
 from crawler.extract.document import Document
 from crawler.products import amounts, words
 from crawler.products.facts import is_within, likeness
-from crawler.products.nodes import INLINE, STRUCK, UNSEEN, shown_text
+from crawler.products.nodes import INLINE, UNSEEN, shown_text, strikes
+
+QUANTITY = "input:is([name*=qty i], [name*=quant i], [class*=qty], [class*=quant]), select[name*=quant i]"
 
 _MOST_TEXT = 150_000
 _LONGEST_PIECE = 400
@@ -27,6 +29,7 @@ _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)"
 _FRAME = {"nav", "footer", "dialog"}
 _ITEM = re.compile(" (?:tile|card|item) ")
 _PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif|pdf)\b")
+_ONLY_AN_AMOUNT = re.compile(r"\W{0,2}\d[\d .,]{0,12}[.,]\d\d\W{0,2}")
 _TITLE_BREAK = re.compile(r"\s[-–—|:•·»/]+\s|\||: ")
 _REMARK = re.compile(r"(?<= )(?:with|has|no) \w+ ")
 _FIRST_NAME = re.compile(r"[^\s\d]{1,60}")
@@ -182,9 +185,22 @@ class Layout:
             best = max(self._rated(self._named_in_title(titles), titles), key=lambda each: each[0], default=best)
         if not best or best[0] < 0:
             # Without a title to go by, an element must be alone of its kind: a listing has many.
-            alone = [nodes for nodes in (tree.css(_PRODUCT_NAME), tree.tags("h2")) if len(nodes) == 1]
+            kinds = tree.css(_PRODUCT_NAME), tree.tags("h2"), self._opening_of_order_form()
+            alone = [nodes for nodes in kinds if len(nodes) == 1]
             best = next((each for nodes in alone for each in self._rated(nodes, titles)), best)
         return (best[1], best[2]) if best and best[0] > -1 else None
+
+    def _opening_of_order_form(self) -> list[LexborNode]:
+        """Old shops have no headings: one form holds the whole product, and opens with its name in bold."""
+        tree = self.document.tree
+        if len(fields := tree.css(QUANTITY)) != 1:
+            return []
+        # By its place, since the parser leaves a form empty that opens inside a table.
+        starts = [self.first_piece(form) for form in tree.tags("form")]
+        first = max((each for each in starts if each < self.first_piece(fields[0])), default=None)
+        if first is None or " " not in self.pieces[first] or self.pieces[first].endswith((":", "?")):
+            return []
+        return [self._owners[first]] if self.place(first).tag in ("b", "strong", "h3", "h4") else []
 
     def _named_in_title(self, titles: list[str]) -> list[LexborNode]:
         """Returns the elements of any kind whose text is what the title begins with, less links and breadcrumbs."""
@@ -257,9 +273,9 @@ class Layout:
 
     def _is_tile(self, place: Place) -> bool:
         if place.tag == "a":
-            return self.leads_away(place.node)
+            return self._leads_to_a_product(place.node)
         node = place.node
-        links = [link for link in node.css("a[href]")[:8] if self.leads_away(link)]
+        links = [link for link in node.css("a[href]")[:8] if self._leads_to_a_product(link)]
         if not links:
             return False
         is_item = place.tag in ("li", "tr", "article") or _ITEM.search(place.label) or has_twin(node)
@@ -271,6 +287,12 @@ class Layout:
             link.css_first("img, h2, h3, h4") or ((parent := link.parent) and parent.tag in ("h2", "h3", "h4", "h5"))
             for link in links
         )
+
+    def _leads_to_a_product(self, link: LexborNode) -> bool:
+        """A link that opens with a price and has no picture is a button to buy with."""
+        opening = "".join(self.pieces[(first := self.first_piece(link)) : first + 1])
+        is_a_price = _ONLY_AN_AMOUNT.fullmatch(opening) and opening in link.text() and not link.css_first("img")
+        return not is_a_price and self.leads_away(link)
 
     def leads_away(self, link: LexborNode) -> bool:
         """Does the link go to another page?"""
@@ -331,7 +353,8 @@ def _place(node: LexborNode, parent: Place | None) -> Place:
     tag, names = node.tag or "", " ".join(filter(None, map(attributes.get, _NAMING)))[:500]
     classes, style = (attributes.get("class") or "")[:500], (attributes.get("style") or "")[:500]
     label, kinds, step, is_hidden, is_struck = _traits(tag, names, classes, style)
-    is_hidden, is_struck = is_hidden or "hidden" in attributes, is_struck or bool(parent and parent.is_struck)
+    is_hidden = is_hidden or "hidden" in attributes
+    is_struck = is_struck or bool(parent and parent.is_struck and tag != "ins")
     return Place(node, tag, label, is_hidden, is_struck, parent.path if parent else (), kinds, step)
 
 
@@ -342,7 +365,7 @@ def _traits(tag: str, names: str, classes: str, style: str) -> tuple[str, frozen
     # Later classes tell a product's state and category, and digits its id.
     first = _FIRST_NAME.match(names.lstrip())
     is_hidden = _HIDING.search(style) or (_HIDING_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes))
-    is_struck = tag in STRUCK or "line-through" in style + classes or "strike" in classes.lower()
+    is_struck = strikes(tag, classes, style)
     return label, _kinds(label), f"{tag}.{first[0] if first else ''}", tag in UNSEEN or bool(is_hidden), is_struck
 
 

@@ -38,7 +38,15 @@ def price_text(node: LexborNode) -> str:
 def is_struck(node: LexborNode) -> bool:
     current: LexborNode | None = node
     for _ in range(4):
-        if current and (current.tag in STRUCK or "line-through" in (current.attributes.get("style") or "")):
+        if not current or current.tag == "ins":
+            break
+        attributes = current.attributes if current.is_element_node else {}
+        if strikes(current.tag or "", attributes.get("class") or "", attributes.get("style") or ""):
             return True
-        current = current and current.parent
+        current = current.parent
     return False
+
+
+def strikes(tag: str, classes: str, style: str) -> bool:
+    """Does such an element strike its text out? An <ins> in it stands: a wrapper may be named for the pair."""
+    return tag in STRUCK or "line-through" in style + classes or "strike" in classes.lower()

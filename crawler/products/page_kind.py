@@ -8,7 +8,7 @@ from crawler.extract.document import Document
 from crawler.products import page_details, words
 from crawler.products.facts import Facts, likeness
 from crawler.products.fitted import Features, scaled
-from crawler.products.layout import Layout
+from crawler.products.layout import QUANTITY, Layout
 from crawler.products.price.features import Scene
 from crawler.products.sources import open_graph
 
@@ -19,7 +19,6 @@ _ARTICLES = {"article", "newsarticle", "blogposting", "techarticle", "discussion
 _LISTINGS = {"collectionpage", "searchresultspage", "offercatalog"}
 _MARKS_OF_TRADE = (*"$€£¥₹₽₩₺₪₫฿₴円원元", "rice", 'roduct"', "<form", "<button", "kr ", " kr")
 _DECIMALS = re.compile(r"[.,](?:\d\d\b|-)")
-_QUANTITY = "input:is([name*=qty i], [name*=quant i], [class*=qty], [class*=quant]), select[name*=quant i]"
 # What the likeliest price passes on to the judgement of its page.
 _OF_THE_PRICE = (
     "name price", "cue start", "first plain", "no plain rival", "alike", "lone tile", "two tiles alike", "button close",
@@ -125,7 +124,7 @@ def _control_features(scene: Scene) -> Features:
     layout = scene.layout
     shown = [each for each in scene.buttons if not layout.is_aside(each)]
     own = [each for each in shown if not _is_in_tile(layout, layout.span(each))]
-    fields = [layout.first_piece(node) for node in layout.document.tree.css(_QUANTITY)[:20]]
+    fields = [layout.first_piece(node) for node in layout.document.tree.css(QUANTITY)[:20]]
     near, tiles = layout.near_heading(300, 3000), _listed(scene)
     ahead = [layout.distance(layout.span(each).start) for each in own]
     return {

@@ -3,8 +3,9 @@ import pytest
 from crawler.extract.document import Document
 from crawler.products import words
 from crawler.products.fitted import Model
+from crawler.products.reader import observe
 from crawler.products.visible import VisiblePage
-from tests.support.products import CART, URL, read, shown, tiles, values
+from tests.support.products import CART, URL, read, scope, shown, tiles, values
 
 PRICE = '<p class="price">€40.00</p>'
 FORMER = words.lists("before_amount")["former"]
@@ -107,3 +108,32 @@ def test_slot_and_template_are_the_same_for_each_product_of_a_shop():
 def test_a_model_adds_its_weights_and_its_trees():
     model = Model(1.0, {"near": 2.0}, [["near", 0.4, -1.0, ["hidden", 0.5, 0.25, -3.0]]], {})
     assert [model.score(each) for each in ({}, {"near": 0.5}, {"near": 0.5, "hidden": 1, "new": 9})] == [0, 2.25, -1]
+
+
+def test_a_price_that_is_a_link_to_the_cart_is_not_a_tile():
+    html = shown('<table><td class="price"><a href="/add.php?id=7"><b>225,00</b><br>€ inkl. USt.</a></table>')
+    assert not visible(html).scene.amounts[0].is_in_tile
+    assert values(html + tiles(), "price") == ["225.00"]
+
+
+def test_a_wrapper_that_is_named_for_the_struck_price_does_not_strike_the_new_one():
+    assert price_and_former('<p class="price strikeout"><del>€50.00</del> <ins>€40.00</ins></p>') == ("40.00", "50.00")
+    html = shown('<p class="price strikeout"><del>€50.00</del> <ins>€40.00</ins></p>')
+    assert [each.role for each in visible(html).scene.amounts] == ["former", "price"]
+
+
+def test_a_price_in_microdata_leaves_out_what_a_class_strikes():
+    price = '<p itemprop="price"><span class="strikethrough">$79.99</span> <span>$39.99</span></p>'
+    html = f'<div {scope("Product")}><b itemprop="name">Dress</b><div itemprop="offers" itemscope>{price}</div></div>'
+    assert observe(Document(URL, html.encode()), {}).marked_price == "39.99"
+
+
+def test_a_clearance_price_may_be_far_below_the_regular_one():
+    pair = '<span class="price-standard">$39.90</span> <span class="price-sales">$1.90</span>'
+    assert price_and_former(f'<div class="product-price">{pair}</div>') == ("1.90", "39.90")
+
+
+@pytest.mark.parametrize("opening, name", [("Suspension Kit 01-04", "Suspension Kit 01-04"), ("Our Price:", None)])
+def test_without_any_heading_the_order_form_opens_with_the_name(opening, name):
+    form = f'<table><form><td><b>{opening}</b><p>For the road.<td><b>$495.00</b><input name="quantity"></form></table>'
+    assert visible(f"<title>Online Store</title><a href=/>Home</a>{form}").details.get("name") == name

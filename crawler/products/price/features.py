@@ -266,7 +266,7 @@ class Scene:
         value = amount.value
         beside = [each for each in self.beside(amount) if each.value != value][:6]
         shown = [each for each in beside if not self.layout.is_hidden(each.place)]
-        pair = [each for each in shown if _gap(each, amount) < 25 and 0.2 < each.value / value < 5]
+        pair = [each for each in shown if _gap(each, amount) < 25 and _may_be_a_pair(each, amount)]
         pair = [each for each in pair if each.role == "price" and not _PER.match(self.layout.text, each.money.end)]
         lower = [each for each in pair if each.value < value and each.place.tag != "option"]
         values = {each.value for each in beside}
@@ -306,6 +306,12 @@ class Scene:
 @lru_cache(maxsize=1024)
 def _buys(text: str) -> bool:
     return bool(BUY.search(text)) or "buy" in kinds_of(text)
+
+
+def _may_be_a_pair(one: Amount, other: Amount) -> bool:
+    """May one be the other's former price? A clearance goes further than a sale, but then the names say so."""
+    lower, higher = sorted((one, other), key=lambda each: each.value)
+    return higher.value < 5 * lower.value or ("current" in lower.names and "regular" in higher.names)
 
 
 def _gap(one: Amount, other: Amount) -> int:
