@@ -25,3 +25,11 @@ class UsageError(CrawlError):
 
 class StateError(CrawlError):
     """The state is in use, damaged, out of reach or cannot be written."""
+
+
+def missing_extra(need: str, extra: str) -> UsageError:
+    """Returns the error for a feature whose package is not installed. The name `crawl` on PyPI is not ours."""
+    return UsageError(
+        f"{need}. Install crawl again with its {extra} extra: pip install '.[{extra}]' in its source folder,"
+        f" or with pipx or uv, 'crawl[{extra}] @ git+REPOSITORY_URL'"
+    )

@@ -19,7 +19,7 @@ from crawler.store.runs import Run
 from crawler.store.unit_of_work import UnitOfWork
 from crawler.text import counted
 
-_APPLIED = "field", "collect", "hooks"
+_APPLIED = "field", "collect", "currency", "hooks"
 _UNUSED = "csv", "cacert"  # so their files need not exist
 
 
@@ -28,7 +28,7 @@ def reextract(
 ) -> Status:
     """Reads the products of a run again from its stored pages, all or nothing, and saves the options with it.
 
-    `progress` gets the number of pages done and of all pages. Of `options`, field, collect and hooks apply.
+    `progress` gets the number of pages done and of all pages. Of `options`, field, collect, currency and hooks apply.
     """
     given = {name: value for name, value in run_options(options).items() if name in _APPLIED}
     with occupied(state) as database, database.transaction():

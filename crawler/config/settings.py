@@ -51,8 +51,7 @@ class Settings:
 
     delay: float | None = PACE.add(
         "--delay S",
-        "Least seconds between two requests to one host, one at a time. 0 lets them overlap."
-        f" Default: {DEFAULT_DELAY:g}.",
+        f"Least seconds from a host's answer to the next request. 0 lets requests overlap. Default: {DEFAULT_DELAY:g}.",
         checks.delay,
     )
     rate: float | None = PACE.add(

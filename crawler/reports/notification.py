@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crawler.errors import CrawlError, UsageError
+from crawler.errors import CrawlError, UsageError, missing_extra
 from crawler.reports.diff import Diff, listed, totals
 from crawler.text import printable
 
@@ -16,7 +16,7 @@ class Notifier:
         try:
             import apprise
         except ImportError:
-            raise UsageError("--notify needs Apprise. Install it with: pip install 'crawl[notify]'") from None
+            raise missing_extra("--notify needs Apprise", "notify") from None
         self._services = []
         for number, address in enumerate(addresses, 1):
             services = apprise.Apprise()

@@ -4,7 +4,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from crawler.errors import StateError, UsageError
+from crawler.errors import StateError, UsageError, missing_extra
 from crawler.log import notice
 from crawler.store import migrations
 from crawler.store.database import Database
@@ -51,7 +51,7 @@ def _connect_to_server(url: str) -> Database:
     try:
         from crawler.store.postgres.database import Postgres
     except ImportError:
-        raise UsageError("PostgreSQL needs psycopg; in crawl's source folder, run: pip install '.[postgres]'") from None
+        raise missing_extra("PostgreSQL needs psycopg", "postgres") from None
     return Postgres(url)
 
 

@@ -36,3 +36,9 @@ def test_new_selectors_apply_to_a_whole_run_with_no_request(serve, state):
     with pytest.raises(KeyboardInterrupt):
         reextract(state=state, collect="nothing", progress=interrupt)
     assert weeks.prices() == {"A": "8.00", "Blåbær": "7.00"}
+
+
+def test_a_currency_can_be_named_afterwards(web):
+    web.crawl({"/": product("A", offers={"@type": "Offer", "price": "8.00"})}, keep_html=True)
+    reextract(state=web.state, currency="CAD")
+    assert [(row["price"], row["currency"]) for row in crawler.rows(state=web.state)] == [("8.00", "CAD")]

@@ -9,19 +9,11 @@ import pytest
 
 import crawler
 from crawler.store.schema import open_database
-from tests.engine.test_feeds import next_week, prices
-from tests.support.feeds import Shopify, WooCommerce
+from tests.support.feeds import Shopify, WooCommerce, next_week, prices
 from tests.support.simulator import SHOP
 from tests.support.site import Reply, json_ld, redirect
 
 FEW = 18  # requests: the shops have 30 product pages
-
-
-@pytest.fixture(params=[Shopify, WooCommerce])
-def shop(request, web):
-    made = request.param(SHOP)
-    made.routes = web.serve(made.routes)
-    return made
 
 
 def changes(web):

@@ -6,29 +6,13 @@ import pytest
 
 import crawler
 from crawler.api.estimate import estimate
-from tests.support.feeds import Shopify, WooCommerce
+from tests.support.feeds import Shopify, WooCommerce, next_week, prices
 from tests.support.simulator import SHOP
 from tests.support.site import Reply, text
 
 
-@pytest.fixture(params=[Shopify, WooCommerce])
-def shop(request, web):
-    made = request.param(SHOP)
-    made.routes = web.serve(made.routes)
-    return made
-
-
-def prices(web):
-    return {row["sku"]: row["price"] for row in crawler.rows(state=web.state)}
-
-
 def changes(web):
     return sorted((row["change"], row["sku"]) for row in crawler.rows("changes", state=web.state) if row["sku"])
-
-
-def next_week(web, **options):
-    web.log.clear()
-    return crawler.recrawl(state=web.state, **options)
 
 
 def test_a_catalogue_and_its_next_week_take_a_few_requests(web, shop):

@@ -1,12 +1,18 @@
 """States that releases made must open, resume and export for ever. Never make one of these files again.
 
-format-1.db.gz is from version 1.0.0: a finished run of `shop(week=1)`, then a run of `shop(week=2)` that was killed
-with two requests in flight. The shop is reached through a proxy on loopback, so that its address has no port.
+format-1.db.gz is from version 1.0.0, and format-2.db.gz from 1.1.0. Each has a finished run of `shop(week=1)`, then a
+run of `shop(week=2)` that was killed with two requests in flight. The shop is reached through a proxy on loopback, so
+that its address has no port. format-2-feed.db.gz is a finished --catalogue run of the simulated WooCommerce shop.
 """
 
 import gzip
 from pathlib import Path
 
+import pytest
+
+import crawler
+from crawler.store.migrations import FORMAT
+from tests.support import feeds
 from tests.support.site import Reply, json_ld, links, product
 
 SHOP = "http://shop.test"
@@ -31,10 +37,26 @@ def shop(week):
     return {f"{SHOP}/": home} | {f"{SHOP}/{name}": priced(name, price) for name, price in prices.items()}
 
 
-def test_format_1_opens_resumes_and_exports(crawl, serve):
-    (crawl.folder / "state").mkdir()
-    stored = gzip.decompress(Path(__file__).with_name("format-1.db.gz").read_bytes())
-    (crawl.folder / "state/crawl.db").write_bytes(stored)
+def unpack(name, folder):
+    folder.mkdir(exist_ok=True)
+    (folder / "crawl.db").write_bytes(gzip.decompress(Path(__file__).with_name(f"{name}.db.gz").read_bytes()))
+
+
+def test_a_feeds_catalogue_of_format_2_opens_and_has_a_next_week(web):
+    unpack("format-2-feed", Path(web.state))
+    teas = feeds.WooCommerce(SHOP)
+    web.serve(teas.routes)
+    assert feeds.prices(web) == teas.truth()
+    teas.prices[3][1] = "77.00"
+    feeds.next_week(web)
+    assert feeds.prices(web) == teas.truth()
+    changes = [(row["change"], row["new"]) for row in crawler.rows("changes", state=web.state) if row["sku"]]
+    assert changes == [("price", "77.00")]
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_each_format_opens_resumes_and_exports(crawl, serve, number):
+    unpack(f"format-{number}", crawl.folder / "state")
     proxy = serve(shop(week=2))
     crawl.env["http_proxy"] = proxy.url
 

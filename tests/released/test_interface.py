@@ -11,7 +11,9 @@ import pytest
 
 import crawler
 from crawler.cli.main import cli
+from crawler.compare import answers
 from crawler.hooks import Hooks
+from crawler.reports import comparison
 from tests.support.site import Reply, links, product
 
 RELEASED = json.loads(Path(__file__).with_name("interface.json").read_text(encoding="utf-8"))
@@ -54,3 +56,8 @@ def test_a_table_begins_with_the_columns_that_it_had(web):
     for table, columns in RELEASED["tables"].items():
         row = next(crawler.rows(table, state=web.state))
         assert list(row)[: len(columns.split())] == columns.split()
+
+
+@pytest.mark.parametrize(("name", "present"), [("comparison", comparison.COLUMNS), ("matches", answers.COLUMNS)])
+def test_a_comparison_begins_with_the_columns_that_it_had(name, present):
+    assert list(present)[: len(RELEASED[name].split())] == RELEASED[name].split()

@@ -5,9 +5,19 @@ from urllib.parse import parse_qsl
 
 from stdnum import ean
 
+import crawler
 from tests.support.site import Reply, json_ld, links, text
 
 SIZES = "100 g", "500 g"
+
+
+def prices(web):
+    return {row["sku"]: row["price"] for row in crawler.rows(state=web.state)}
+
+
+def next_week(web, **options):
+    web.log.clear()
+    return crawler.recrawl(state=web.state, **options)
 
 
 class Shop:

@@ -14,7 +14,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from crawler.config.settings import Settings
-from crawler.errors import UsageError
+from crawler.errors import UsageError, missing_extra
 from crawler.fetch.browser import janitor
 from crawler.text import clean
 
@@ -43,7 +43,7 @@ _INSTALL = "install it with: apt-get install chromium (or: playwright install ch
 def check_installed(settings: Settings) -> None:
     """Raises UsageError with what to install."""
     if not find_spec("playwright"):
-        raise UsageError("--render needs Playwright; in crawl's source folder, run: pip install '.[browser]'")
+        raise missing_extra("--render needs Playwright", "browser")
     path = _executable(settings)
     if path is None:
         with ThreadPoolExecutor(1) as thread:  # the caller's own may be running an event loop

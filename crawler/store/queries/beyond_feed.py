@@ -16,13 +16,9 @@ _BATCH = 1000
 
 def pages_to_ask(database: Database, run: int, earlier: int | None) -> Iterator[list[str]]:
     """Yields the addresses where a feed has left a variant unpriced, or gives fewer rows than the earlier run."""
-    empty_table(database, "to_ask", "url_id BIGINT PRIMARY KEY")
-    database.query(
-        f"""INSERT INTO to_ask SELECT url_id FROM catalogue WHERE run IN (?) AND carried <> {REMOVED} GROUP BY url_id
-        HAVING sum(CASE WHEN run = ? THEN 1 ELSE -1 END) < 0 OR sum(CASE WHEN run = ? THEN missing_variants END) > 0""",
-        *([run, earlier or run], run, run),
-    )
-    yield from _addresses(database, "to_ask WHERE TRUE")
+    sql = f"""SELECT url_id FROM catalogue WHERE run IN (?) AND carried <> {REMOVED} GROUP BY url_id
+        HAVING sum(CASE WHEN run = ? THEN 1 ELSE -1 END) < 0 OR sum(CASE WHEN run = ? THEN missing_variants END) > 0"""
+    yield from _selected(database, sql, [run, earlier or run], run, run)
 
 
 def repriced_pages(database: Database, run: Run, before: Run) -> Iterator[list[str]]:
@@ -32,15 +28,11 @@ def repriced_pages(database: Database, run: Run, before: Run) -> Iterator[list[s
     """
     if are_read_alike(before, run):
         return
-    empty_table(database, "to_ask", "url_id BIGINT PRIMARY KEY")
-    database.query(
-        f"""INSERT INTO to_ask SELECT DISTINCT url_id FROM (
-            SELECT url_id FROM catalogue JOIN products ON id = product_id
-            WHERE price IS NOT NULL AND (run = ? OR (run = ? AND from_feed = 0 AND carried <> {REMOVED}))
-            GROUP BY url_id, price HAVING max(run) = ?) AS former""",
-        *(run.id, before.id, before.id),
-    )
-    yield from _addresses(database, "to_ask WHERE TRUE")
+    sql = f"""SELECT DISTINCT url_id FROM (
+        SELECT url_id FROM catalogue JOIN products ON id = product_id
+        WHERE price IS NOT NULL AND (run = ? OR (run = ? AND from_feed = 0 AND carried <> {REMOVED}))
+        GROUP BY url_id, price HAVING max(run) = ?) AS former"""
+    yield from _selected(database, sql, run.id, before.id, before.id)
 
 
 def unexplained_pages(database: Database, run: Run) -> Iterator[list[str]]:
@@ -49,9 +41,7 @@ def unexplained_pages(database: Database, run: Run) -> Iterator[list[str]]:
     They lie in a folder of products and end as no product's address does, or a page that was asked for leads there.
     """
     empty_table(database, "parts", "part BIGINT PRIMARY KEY")
-    empty_table(database, "to_ask", "url_id BIGINT PRIMARY KEY")
-    database.query("INSERT INTO to_ask SELECT DISTINCT url_id FROM catalogue WHERE run = ?", run.id)
-    for batch in _addresses(database, "to_ask WHERE TRUE"):
+    for batch in _selected(database, "SELECT DISTINCT url_id FROM catalogue WHERE run = ?", run.id):
         database.insert("parts", ["part"], [(part,) for part in {part for url in batch for part in _parts(url)}])
     skipped = f"pages WHERE run = {run.id} AND role = 'page' AND state = 'skipped' AND cause = 'feed'"
     collect = Patterns(run.settings.collect)
@@ -69,6 +59,13 @@ def _parts(url: str) -> tuple[int, int]:
     path = urls.split(url)[2].partition("?")[0].rstrip("/")
     folder, _, end = path.rpartition("/")
     return fingerprint(f"{urls.site(url)} {folder or path}/"), fingerprint(end)
+
+
+def _selected(database: Database, sql: str, *parameters: object) -> Iterator[list[str]]:
+    """Yields the addresses of the ids that the query gives. It runs once, as the caller may write between batches."""
+    empty_table(database, "to_ask", "url_id BIGINT PRIMARY KEY")
+    database.query(f"INSERT INTO to_ask {sql}", *parameters)
+    yield from _addresses(database, "to_ask WHERE TRUE")
 
 
 def _addresses(database: Database, rows: str) -> Iterator[list[str]]:
