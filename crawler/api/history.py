@@ -8,9 +8,9 @@ from crawler.urls import MAX_LENGTH
 
 
 def history(product: str, *, state: State = None) -> list[History]:
-    """Returns the history of a product, or of each variant on its page. `product` is a SKU, GTIN, MPN or URL.
+    """Returns the history of a product, or of each variant on its page.
 
-    Raises UsageError if no run has had it.
+    `product` is a SKU, GTIN, MPN, URL or name. Raises UsageError if no run has had it.
     """
     with reading(state) as database:
         ended = [run for run in runs.every(database) if run.has_ended]

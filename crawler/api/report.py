@@ -2,7 +2,7 @@
 
 import os
 
-from crawler.api.state import State, chosen_run, reading, warn_if_no_map
+from crawler.api.state import State, chosen_run, reading
 from crawler.log import notice
 from crawler.reports.output import STANDARD_OUTPUT, output
 from crawler.reports.report.page import write_report
@@ -12,7 +12,8 @@ def report(file: str | os.PathLike[str], *, state: State = None, run: int | None
     """Writes one self-contained page about a run. Raises UsageError if there is no crawl."""
     with output(os.fspath(file)) as page, reading(state) as database:
         chosen = chosen_run(database, run)
-        warn_if_no_map(chosen)
+        if chosen.settings.catalogue:
+            notice("Run %d looked only for products, so the report lacks the site's other pages and links.", chosen.id)
         write_report(database, chosen, page)
     if file != STANDARD_OUTPUT:
         notice("Wrote %s. Open it in a browser.", file)

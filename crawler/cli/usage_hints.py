@@ -1,5 +1,6 @@
 """Advice for the mistakes that people make on a command line, where the parser alone would only say no."""
 
+import os
 import re
 
 import click
@@ -24,6 +25,8 @@ def for_word(context: click.Context, word: str) -> str:
     """Returns advice for an argument that the command has no use for."""
     if options := options_for(word):
         taken = [each for each in options if any(each in parameter.opts for parameter in context.command.params)]
+        if os.path.isfile(word):  # the advice must not be to write over the user's own list
+            taken = [each for each in taken if each in ("--input", "--mine")] or taken
         return "Did you mean: " + " or ".join(f"{each} {word}" for each in taken) if taken else for_option(options[0])
     if is_address(word):
         return "This command takes no URL: it works on the crawl that crawl start URL has made."

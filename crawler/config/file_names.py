@@ -3,8 +3,8 @@
 import re
 
 _OPTIONS = {  # none of these endings is a top-level domain
-    "csv": ["--csv", "--input"],
-    "xlsx": ["--xlsx", "--input"],
+    "csv": ["--csv", "--input", "--mine"],
+    "xlsx": ["--xlsx", "--input", "--mine"],
     "jsonl": ["--jsonl"],
     "xml": ["--xml"],
     "txt": ["--input"],

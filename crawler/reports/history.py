@@ -61,15 +61,16 @@ def table(database: Database, run: Run) -> Table:
 
 
 def histories(database: Database, runs: list[Run], wanted: str) -> list[History]:
-    """Returns that of each product or variant that has had that SKU, GTIN, MPN or address in one of the runs."""
+    """Returns that of each product or variant that has had that SKU, GTIN, MPN, address or name in one of the runs."""
     by_id = {run.id: run for run in runs}
     lineages = history.lineages_by_identifier(database, list(by_id), wanted, _MOST_PRODUCTS + 1)
     if not lineages:
         with suppress(UsageError):  # it is no address either
             page = urls.url_id(runs[-1].meant_url(wanted))
             lineages = history.lineages_by_page(database, list(by_id), page, _MOST_PRODUCTS + 1)
+    lineages = lineages or history.lineages_by_name(database, list(by_id), wanted, _MOST_PRODUCTS + 1)
     if not lineages:
-        raise UsageError(f"No product in {database.name} has had the SKU, GTIN, MPN or URL {wanted!r}.")
+        raise UsageError(f"No product in {database.name} has had the SKU, GTIN, MPN, URL or whole name {wanted!r}.")
     if len(lineages) > _MOST_PRODUCTS:
         warn("More than %d products match, and the rest are not shown.", _MOST_PRODUCTS)
     grouped: dict[int, list[Appearance]] = {}

@@ -1,6 +1,7 @@
 """Turns a page's bytes into all that is stored of it."""
 
 from collections.abc import Iterable, Mapping
+from json import JSONDecodeError
 
 from crawler import urls
 from crawler.catalogue import encoding
@@ -76,8 +77,9 @@ class PageReader:
             observations, result.feed = platforms.read(task.feed, reply.body or b"", reply.headers, cookies)
             for each in observations:
                 each.address = urls.as_linked(urls.join(task.url, each.address or "") or "", task.url)
-        except platforms.MISSHAPEN:
-            result.problem = Problem("unreadable", "its answer is not a list of products")
+        except platforms.MISSHAPEN as error:
+            detail = "" if isinstance(error, JSONDecodeError) else f" ({clean(repr(error), 100)})"
+            result.problem = Problem("unreadable", f"its answer is not a list of products{detail}")
             return content
         result.feed.given = sum(not each.is_tentative for each in observations)
         result.feed.gives_rows = self.takes_feed_rows

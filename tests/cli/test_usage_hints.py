@@ -32,6 +32,12 @@ def test_a_mistake_is_answered_with_what_to_type(crawl, words, advice):
     assert not (crawl.folder / "state").exists()
 
 
+def test_the_advice_for_a_file_that_exists_is_to_read_it(crawl):
+    (crawl.folder / "mine.xlsx").touch()
+    said = crawl.run("compare", "mine.xlsx", code=2)
+    assert "--mine mine.xlsx" in said and "--xlsx" not in said
+
+
 def test_files_are_told_from_addresses():
     assert all(map(options_for, ["urls.txt", "P.CSV", "../a/p.csv", "/a/shop.toml", r"C:\a\p.xlsx"]))
     assert not any(map(options_for, ["shop.example", "shop.example/sitemap.xml", "https://shop.example/a.txt"]))

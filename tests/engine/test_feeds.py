@@ -47,6 +47,14 @@ def test_a_feed_that_breaks_off_gives_way_to_the_pages(web, shop, answer, page):
     assert prices(web) == shop.truth() and "so the pages were read" in web.summary()
 
 
+def test_an_answer_of_another_form_is_named_with_what_it_lacks(web):
+    shop = Shopify(SHOP)
+    shop.broken = {1: text('{"items": []}', "application/json")}
+    web.serve(shop.routes)
+    web.start(catalogue=True, retries=0)
+    assert "is not a list of products (KeyError('products'))" in web.summary()
+
+
 def test_a_feed_that_the_pages_contradict_leaves_no_price_behind(web, shop):
     shop.feed_factor, shop.gone = 0.8, {9}
     web.start(catalogue=True)

@@ -111,6 +111,7 @@ def test_three_weeks_of_every_kind_of_change(serve, state, caplog):
         return [point.price or point.outcome for point in found.runs], found.lowest.price, found.highest.price
 
     assert story("s7") == (["10.00", "removed", "9.00"], "9.00", "10.00")
+    assert story("emptied")[0][0] == "10.00"  # by its name
     assert story("s9") == (["7.00", "not_checked", "8.00"], "7.00", "8.00")
     assert (
         story(weeks.site.url + "/redirected") == story("/redirected-2") == (["10.00", "5.00", "5.00"], "5.00", "10.00")

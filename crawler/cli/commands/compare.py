@@ -100,7 +100,10 @@ def _shops(result: "Comparison") -> Iterator[str]:
     from crawler.reports.money import signed
 
     if rows := [(*each[:-1], signed(each.median_gap)) for each in standings(result)]:
-        yield from ("", *aligned(["Shop", "Matched", "Below yours", "Cheapest", "Median gap"], rows, right=[4]))
+        yield from (
+            "",
+            *aligned(["Shop", "Matched", "Below yours", "Cheapest or level", "Median gap"], rows, right=[4]),
+        )
 
 
 def _likely(result: "Comparison", answers: str | None) -> Iterator[str]:

@@ -43,7 +43,8 @@ def _lines(found: "Estimate", url: str) -> Iterator[str]:
     yield f"Platform:  {found.platform or 'unknown'}, {'with a feed' if found.feed else 'read page by page'}"
     if found.products and found.requests and found.seconds:
         about = "at least" if found.is_lower_bound else "about"
-        yield f"Products:  {about} {found.products:,}, by its {found.source}"
+        source = "the few listings seen; there may be many more" if found.source == "listing" else f"its {found.source}"
+        yield f"Products:  {about} {found.products:,}, by {source}"
         yield f"Catalogue: {about} {counted(found.requests, 'request')}, or {duration(found.seconds)} ({found.pace})"
     else:
         yield "Products:  unknown, as no feed, sitemap or listing states their number"

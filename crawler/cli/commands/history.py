@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 def history(product: str, state: str | None, as_json: bool) -> None:
     """Show a product's price and availability, run by run.
 
-    A GTIN or an MPN finds it too, and so does an address that it once had. crawl export history writes those of all
-    products.
+    Its barcode (GTIN), MPN or whole name finds it too, and so does an address that it once had. crawl export history
+    writes those of all products.
 
     \b
     Example:

@@ -1,12 +1,25 @@
 """The feeds in which shop platforms publish their catalogues to any visitor.
 
-A platform is one pure module here, found by itself, with two functions:
+A platform is one pure module here, found by itself. It has a `NAME`, which each of its `Feed`s carries, and two
+functions. This one is whole:
 
-    recognise(document, headers) -> FeedAnswer | None    from a start page: the feed and its first request
-    read(feed, answer) -> (observations, FeedAnswer)     from each answer: its products and the next request
+    NAME = "Example"
 
-`read` may raise any of MISSHAPEN for an answer that is not the feed's. The crawl then reads the pages instead,
-unless the module also has `go_on_without(feed) -> FeedAnswer | None`, for a request that it can do without.
+    def recognise(document, headers):  # a start page gives the feed and its first request, or None
+        if "Example Shop" in document.meta.get("generator", ()):
+            feed = Feed(NAME, f"{urls.origin(document.url)}/", {"page": 1})  # the notes are yours, and are stored
+            return FeedAnswer(feed, f"{feed.root}feed?page=1")
+
+    def read(feed, answer):  # each answer gives an observation for each product, and the next request
+        found, page = [], feed.notes["page"] + 1
+        for item in answer.data["products"]:
+            rows = [row(each["id"], item["id"], name=item["title"], price=each["price"]) for each in item["variants"]]
+            found.append(Observation("feed", rows, item["url"]))
+        return found, FeedAnswer(replace(feed, notes={"page": page}), f"{feed.root}feed?page={page}" if found else None)
+
+`read` may raise any of MISSHAPEN for an answer that is not the feed's. The crawl then reads the pages instead and says
+why, unless the module also has `go_on_without(feed) -> FeedAnswer | None`, for a request that it can do without.
+tests/support/feeds.py has shops to test against.
 """
 
 import json
@@ -69,7 +82,10 @@ def go_on_without(feed: Feed) -> FeedAnswer | None:
 
 
 def row(variant_id: object = None, product_id: object = None, **raw: object) -> Product:
-    """Returns a feed's values as a row, less those that make no sense for their column."""
+    """Returns a feed's values as a row, less those that make no sense for their column.
+
+    The keywords are `Product`'s fields. `availability` is a truth value or words, and never a count.
+    """
     values = facts({name: str(value) for name, value in raw.items() if value is not None})
     values.pop("sign", None)
     if float(values.get("regular_price", 0)) <= float(values.get("price", "inf")):

@@ -45,6 +45,10 @@ def lineages_by_identifier(database: Database, runs: list[int], identifier: str,
     return _lineages(database, runs, most, condition, identifier, identifier, gtins)
 
 
+def lineages_by_name(database: Database, runs: list[int], name: str, most: int) -> list[int]:
+    return _lineages(database, runs, most, "product_id IN (SELECT id FROM products WHERE lower(name) = lower(?))", name)
+
+
 def lineages_by_page(database: Database, runs: list[int], url_id: int, most: int) -> list[int]:
     """Of the products that a page has had, be it their best address or not; else of where it redirects."""
     sql = "SELECT products, redirect_to FROM pages WHERE run IN (?) AND url_id = ? ORDER BY run"
