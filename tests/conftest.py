@@ -64,6 +64,11 @@ def database(state):
         yield opened
 
 
+def pytest_collection_modifyitems(items):
+    """Tests that wait for processes go first, so that quick ones fill the gaps and no core idles at the end."""
+    items.sort(key=lambda item: "crawl" not in item.fixturenames and "worker" not in item.path.parts)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     """Under POSTGRES_REQUIRED, a test of PostgreSQL that is skipped, for whatever reason, has failed."""

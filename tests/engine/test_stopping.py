@@ -33,7 +33,7 @@ def test_a_signal_pauses_and_no_page_is_fetched_twice(crawl, serve, number, code
     assert "crawl resume" in process.output() and "Traceback" not in process.output()
     assert crawl.json("status")["state"] == "paused"
     site.latency = 0
-    crawl.run("resume")
+    crawl.resume()
     assert crawl.names() == whole(120)
     assert set(Counter(site.pages()).values()) == {1}
 
@@ -42,14 +42,14 @@ def test_a_signal_pauses_and_no_page_is_fetched_twice(crawl, serve, number, code
 def test_a_page_cut_off_by_a_stop_costs_no_retry(crawl, serve, presses):
     release = threading.Event()
     site = serve({"/": links("/slow"), "/slow": lambda _: release.wait(60) and product("A")})
-    process = crawl.spawn("start", site.url, *FAST, "--retries", 0)
+    process = crawl.spawn("start", site.url, *FAST, "--workers", 1, "--retries", 0)
     wait_for(lambda: "/slow" in site.paths())
     for _ in range(presses):
         process.signal_group(signal.SIGINT)
         time.sleep(0.05)
     assert process.wait(10) == 130
     release.set()
-    crawl.run("resume")
+    crawl.resume()
     assert crawl.names() == ["A"]
 
 
@@ -58,13 +58,13 @@ def test_kills_at_random_points_give_the_rows_of_an_unbroken_run(crawl, serve):
     crawl.start(site.url, "--state", "unbroken", "--concurrency", 1)
     site.log.clear()
     site.latency = 0.02
-    for _ in range(4):
+    for workers in 2, 1, 2, 1:
         goal = len(site.log) + dice.randint(1, 50)
-        process = crawl.spawn("start", site.url, "--resume", *FAST)
+        process = crawl.spawn("start", site.url, "--resume", *FAST, "--workers", workers)
         wait_for(lambda goal=goal: len(site.log) >= goal)
         process.signal_family(signal.SIGKILL)
         process.wait()
-    crawl.run("resume")
+    crawl.resume()
     for table in "products", "pages":
         assert timeless(crawl.table(table)) == timeless(crawl.table(table, "--state", "unbroken"))
     assert crawl.names() == whole(300)
@@ -79,7 +79,7 @@ def test_workers_end_with_a_killed_coordinator_and_leave_no_lock(crawl, serve):
     process.kill()
     wait_for(lambda: not process.family(), 10)
     site.latency = 0
-    crawl.run("resume")
+    crawl.resume()
     assert crawl.names() == whole(200)
 
 

@@ -65,7 +65,7 @@ def test_each_format_opens_resumes_and_exports(crawl, serve, number):
 
     assert crawl.json("status").items() >= {"state": "paused", "run": 2}.items()
     assert prices() == [(name, f"{n}.00", "Tea", "Assam") for n, name in enumerate("ABCD", 1)]
-    crawl.run("resume")
+    crawl.resume()
     assert f"{SHOP}/" not in proxy.paths()
     assert [row[:2] for row in prices()] == [("A", "1.00"), ("B", "2.50"), ("D", "4.00"), ("E", "5.00")]
     changes = {(row["change"], row["name"]) for row in crawl.table("changes") if row["change"] != "content"}

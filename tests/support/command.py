@@ -86,6 +86,9 @@ class Crawl:
         """With no delay and, unless told otherwise, one worker, which starts faster."""
         return self.run("start", url, *FAST, "--workers", 1, *args, **options)
 
+    def resume(self):
+        return self.run("resume", "--workers", 1)
+
     def stdout(self, *args):
         done = subprocess.run(_argv(args), cwd=self.folder, env=self.env, timeout=90, capture_output=True)
         assert done.returncode == 0, done.stderr.decode()
