@@ -154,3 +154,12 @@ def test_a_feed_that_fails_casts_no_doubt_on_its_host(database, status):
             entry, task = Entry(SHOP + "/feed", number, host.name, "feed"), Task(number, SHOP + "/feed", "feed")
             HostHealth(work).failed(host, entry, task, Result(number, status, problem), problem)
     assert (host.health.in_doubt, host.pace.due > 0) == (status == 429, status == 429)
+
+
+def test_only_a_url_that_was_never_asked_for_is_said_to_be_left_alone(web):
+    web.serve({"/": "Hello"})
+    web.serve({"*": Reply("", 500)}, "http://down.test")
+    web.start([SHOP, *(f"http://down.test/{n}" for n in range(40))], delay=1)
+    asked = {f"http://down.test{path}" for path in web.paths("http://down.test")}
+    failed = {url: row["reason"] for url, row in web.pages().items() if "down.test/" in url and url[-1].isdigit()}
+    assert asked and {url for url, reason in failed.items() if "left alone" in reason} == failed.keys() - asked != set()

@@ -91,8 +91,7 @@ def first_block(layout: Layout) -> list[Amount]:
 
 
 def own(layout: Layout, found: list[Amount]) -> list[Amount]:
-    """Leaves out the amounts in one of several alike tiles, which are other products'. A lone tile may be the box to
-    buy in."""
+    """Leaves out the amounts of other products, in several alike tiles. A lone tile may be the box to buy in."""
     tiles = count_tiles(layout, found)
     return [each for each in found if not each.tile or tiles[layout.route(each.place)] < 3]
 
@@ -163,6 +162,7 @@ def _amount(layout: Layout, money: Money) -> Amount:
 
 
 def _describe_all(layout: Layout, found: list[Amount], wanted: list[Amount]) -> None:
+    """Gives the wanted ones their cues and roles. The others only bound the words around them."""
     free = 0
     for at, amount in enumerate(found):
         if amount in wanted:
