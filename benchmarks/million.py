@@ -30,7 +30,7 @@ from crawler.worker.reading import PageReader, attach_observations
 from crawler.worker.user_code import UserCode
 
 ROOM = 256
-LEFT_OVER = 1000  # pages, for `resume`
+LEFT_OVER = 1000  # products, for `resume`
 
 
 class Answers:
@@ -81,7 +81,7 @@ def record(state: Path, url: str, products: int) -> None:
     with closing(open_database(str(state), create=True)) as database, closing(RobotsCache(None, "")) as cache:
         with database.transaction():
             lifecycle.begin(database, options, None)
-        run, pages = runs.latest(database), generated.page_count(products) - LEFT_OVER
+        run, pages = runs.latest(database), products - LEFT_OVER
         scheduler = Scheduler(database, run, RobotsGate(run.settings, cache), machines.this_machine(1))
         answers, arrived, done, began = Answers(run.settings, products), [], 0, time.process_time()
         for goal in pages // 100, pages // 10, pages // 2, pages:
