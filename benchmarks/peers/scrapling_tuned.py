@@ -5,7 +5,8 @@ import sys
 from collections.abc import AsyncIterator
 
 from job import new_links, products
-from scrapling.spiders import Request, Response, Spider
+from scrapling.fetchers import FetcherSession
+from scrapling.spiders import Request, Response, SessionManager, Spider
 
 URL, CONCURRENCY = sys.argv[1], int(sys.argv[2])
 
@@ -16,6 +17,10 @@ class Shop(Spider):
     robots_txt_obey = True
     concurrent_requests = CONCURRENCY
     logging_level = logging.ERROR
+
+    def configure_sessions(self, manager: SessionManager) -> None:
+        """Posing as a browser, which is the default, costs time on each request."""
+        manager.add("default", FetcherSession(impersonate=None, stealthy_headers=False))
 
     async def parse(self, response: Response) -> AsyncIterator[object]:
         tree = response._root  # lxml's own, which spares an object for each link

@@ -20,7 +20,6 @@ from crawler.log import notice
 from crawler.model.products import Feed, FeedAnswer, FeedProgress, Observation
 from crawler.model.tasks import GONE_STATUSES, Content, Problem, Result
 from crawler.packing import fingerprint, pack_ids
-from crawler.products import platforms
 from crawler.store import contents, observations, runs
 from crawler.store.entry import Entry
 from crawler.store.observations import Groups, Observed
@@ -118,6 +117,8 @@ def advance(work: UnitOfWork, admission: "Admission") -> bool:
         request, samples = entries.get(progress["request"] or 0), [entries[each] for each in progress["samples"]]
         if request and request.state not in _PENDING:
             progress["request"], progress["problem"] = None, request.reason or "it redirects"
+            from crawler.products import platforms  # few coordinators need the code that reads pages
+
             if (feed := feed_of(work, request)) and (answer := platforms.go_on_without(feed)):
                 _ask(work, admission, progress, answer)
             has_queued = True

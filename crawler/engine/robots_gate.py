@@ -5,7 +5,6 @@ import re
 from crawler import urls
 from crawler.config.settings import Settings
 from crawler.engine.host_health import WAIT_FOR_OTHER_SITES, HostHealth
-from crawler.extract.interstitials import says_closed
 from crawler.log import notice, warn
 from crawler.model.tasks import Problem, Result
 from crawler.policy import retry, robots
@@ -152,6 +151,8 @@ class RobotsAnswers:
             # A refusal may give way to real rules once a resume brings credentials.
             self._gate.learn(url, text, now, is_lasting=not robots.may_need_login(result))
         elif not self._gate.keep_old_rules(url, now, of_any_run=True):
+            from crawler.extract.interstitials import says_closed  # few coordinators need the HTML parser
+
             if says_closed(text):
                 problem = Problem("interstitial", "a maintenance page or a bot check stands in its place")
                 self._wait_or_give_up(host, entry, result, problem)
