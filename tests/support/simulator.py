@@ -9,10 +9,7 @@ import socket
 import time
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache
 from itertools import count
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
@@ -30,8 +27,7 @@ from crawler.engine.scheduler import Scheduler
 from crawler.fetch.deadline import Watchdog
 from crawler.store import machines
 from crawler.store.robots_cache import RobotsCache
-from crawler.store.schema import open_database
-from crawler.store.sqlite import FILE_NAME, Sqlite
+from crawler.store.sqlite import Sqlite
 from crawler.worker.visit import Visitor
 from tests.support.site import Reply, usual_routes
 
@@ -88,9 +84,6 @@ class Simulator(HTTPAdapter):
     def start(self, url=SHOP, **options):
         """With no delay, unless the options set a pace."""
         pace = {} if options.keys() & {"delay", "rate"} else {"delay": 0}
-        if not self.state.exists():
-            self.state.mkdir(0o700)
-            (self.state / FILE_NAME).write_bytes(_empty_tables())
         return crawler.start(url, state=self.state, **pace, **options)
 
     def resume(self, **options):
@@ -160,14 +153,6 @@ class _Coordinator(Coordinator):
             world.time, arrived = min(moments), []
             while in_flight and in_flight[0][0] <= world.time:
                 arrived.append(heapq.heappop(in_flight)[2:])
-
-
-@cache
-def _empty_tables():
-    """Making them anew would be a tenth of most simulated crawls."""
-    with TemporaryDirectory() as folder:
-        open_database(folder, create=True).close()
-        return Path(folder, FILE_NAME).read_bytes()
 
 
 def _as_received(reply):
