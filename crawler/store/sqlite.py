@@ -21,7 +21,7 @@ OLDEST = (3, 33)  # for UPDATE ... FROM
 _SETUP = (
     "journal_mode = WAL",
     "synchronous = NORMAL",  # a power cut may lose the last commits, which are then fetched again, but damages nothing
-    "cache_size = -8000",
+    "cache_size = -3000",  # kB; the system keeps the file in its own cache
     "wal_autocheckpoint = 8000",
     "journal_size_limit = 67108864",
 )
