@@ -12,6 +12,7 @@ from crawler.products.facts import category_levels, category_path, likeness, lin
 from crawler.products.nodes import shown_text
 from crawler.products.page_role import FRONT_PAGE
 from crawler.products.sources.items import Item, children, each, text, types
+from crawler.products.subject import is_shop_name
 from crawler.products.wording import phrase
 
 # An icon font draws these names as arrows.
@@ -80,12 +81,16 @@ def _on_page(document: Document) -> list[Crumb]:
 
 def _category(crumbs: list[Crumb], names: list[str], document: Document) -> str | None:
     crumbs = [Crumb(name, crumb.href) for crumb in crumbs[:_MOST_LEVELS] if (name := line(crumb.name, 300))]
+    # Each step of a trail is a link, but for the page that the visitor is on.
+    ends_here = len(crumbs) > 1 and bool(crumbs[-2].href) and not crumbs[-1].href
     if len(crumbs) > 1 and not crumbs[0].href and _is_home(crumbs[1], document):
         del crumbs[0]  # a lead-in such as "You are here"
     if crumbs and _is_home(crumbs[0], document):
         del crumbs[0]
-    if crumbs and _is_product(crumbs[-1], names, document):
-        del crumbs[-1]
+    if crumbs and (ends_here or _is_product(crumbs[-1], names, document)):
+        last = crumbs.pop()
+        if crumbs and crumbs[-1] == last:  # once as the page's title, and once as its last step
+            del crumbs[-1]
     while crumbs and _is("all_products", crumbs[0]):
         del crumbs[0]
     return None if crumbs and _is("detour", crumbs[0]) else category_path([crumb.name for crumb in crumbs])
@@ -102,7 +107,8 @@ def _position(element: Item) -> int:
 
 def _crumb(element: Item) -> Crumb:
     name = text(element, "name") or next((text(item, "name") for item in children(element, "item")), None)
-    return Crumb(name or "", text(element, "item", "url", inner=("@id", "url")))
+    href = text(element, "item", "url", inner=("@id", "url"))
+    return Crumb(name or "", None if href == name else href)  # microdata gives the text of an item that is no link
 
 
 def _shown(trail: LexborNode) -> list[Crumb]:
@@ -120,11 +126,7 @@ def _is_home(crumb: Crumb, document: Document) -> bool:
     path = urls.split(url)[2] if url else ""
     language = path.strip("/")
     is_language_root = len(language) == 2 and urls.split(document.url)[2].startswith(f"/{language}/")
-    host = urls.site(document.url).replace("-", "")
-    is_the_shop = crumb.name in document.meta.get("og:site_name", ()) or re.sub(r"[ -]", "", crumb.name.lower()) in (
-        host,
-        host.partition(".")[0],
-    )
+    is_the_shop = is_shop_name(crumb.name, document)
     return bool(is_the_shop or _is("home", crumb) or FRONT_PAGE.fullmatch(path) or is_language_root)
 
 
@@ -136,7 +138,7 @@ def _is_product(crumb: Crumb, names: list[str], document: Document) -> bool:
         return True  # a longer form of its name
     if crumb.href and crumb.href[0] != "#" and (url := document.absolute(crumb.href)):
         is_here = urls.key(url) in (urls.key(document.url), urls.key(document.url.partition("?")[0]))
-        return is_here or any(likeness(crumb.name, name) == 1 for name in names)
+        return is_here or any(likeness(crumb.name, name) > 0.9 for name in names)
     cut = crumb.name.rstrip(".… ")
     is_cut = cut != crumb.name
     return any((is_cut and name.startswith(cut)) or likeness(crumb.name, name) > 0.7 for name in names)

@@ -6,7 +6,7 @@ from enum import Enum
 
 from crawler.extract.document import Document
 from crawler.model.products import UNSURE_PRICE, Product, describe_sources
-from crawler.products import currencies
+from crawler.products import currencies, subject
 from crawler.products.facts import WORKING_FACTS, Facts, Variants, inherited
 
 _BOUND_TO_THE_PRICE = frozenset({"currency", "sign", "regular_price", "unit_price", "unit", "tax"})
@@ -68,9 +68,8 @@ class Draft:
             self.drop("regular_price")
         if "price" not in values:
             self.drop("tax")
-        for shop in document.meta.get("og:site_name", ())[:1] if "name" in values else ():
-            for mark in "|—–-":
-                values["name"] = values["name"].removesuffix(f" {mark} {shop}")
+        if "name" in values:
+            values["name"] = subject.without_shop_name(values["name"], document)
         if "image" in values:
             if image := document.absolute(values["image"]):
                 values["image"] = image

@@ -224,6 +224,9 @@ class _Reader:
         if "price" not in drafts.first:
             for source, items in self._items.items():
                 drafts.add([schema.loose_offer(items)], source)
+        if layout.heading and subject.is_shop_name(drafts.first.get("name", ""), self._document):
+            for draft in drafts:
+                draft.drop("name")
         if "name" not in drafts.first:
             drafts.add([page_details.name(layout)], "page")  # og:title often has the shop's name too
         drafts.add([self._tags], "opengraph")
@@ -259,6 +262,7 @@ class _Reader:
 
     def _read_category(self, page: VisiblePage) -> None:
         names = list({draft.values.get("name", "") for draft in self.drafts})
+        names += page_details.name(page.layout).values()
         source, path = breadcrumbs.best_category(self._items, names, self._document)
         for draft in self.drafts if path else ():
             draft.overrule({"category": path}, source)

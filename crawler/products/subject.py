@@ -1,5 +1,6 @@
 """Tells which of the products in a page's markup the page is about, and which variant it shows."""
 
+import re
 from urllib.parse import parse_qsl
 
 from selectolax.lexbor import LexborNode
@@ -12,12 +13,26 @@ from crawler.products.sources.items import Item
 from crawler.products.stock import GONE
 
 _MOST_PRODUCTS = 3000
+_TITLE_BREAK = re.compile(" [|—–-] ")
 
 
 def titles(document: Document) -> list[str]:
     """Returns what the page calls itself."""
     headings = [shown_text(node) for node in document.tree.tags("h1")[:10]]
     return [title[:500] for title in (*headings, *document.meta.get("og:title", ())[:1], document.title) if title]
+
+
+def is_shop_name(text: str, document: Document) -> bool:
+    """Is this what the shop calls itself, or its address?"""
+    host = urls.site(document.url).replace("-", "")
+    squeezed = re.sub(r"^(?:https?://)?(?:www\.)?|/$|[ -]", "", text.lower())
+    return squeezed in (host, host.partition(".")[0]) or text in document.meta.get("og:site_name", ())
+
+
+def without_shop_name(name: str, document: Document) -> str:
+    """Returns "Kettle" for "Kettle | Acme", a page's title that the shop gives as its product's name."""
+    ends = (mark for mark in _TITLE_BREAK.finditer(name) if is_shop_name(name[mark.end() :], document))
+    return name[: end.start()] if (end := next(ends, None)) else name
 
 
 def is_in_title(product: Facts, document: Document) -> bool:

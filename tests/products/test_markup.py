@@ -1,5 +1,6 @@
 import json
 from html import escape
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from crawler.products import reader
 from tests.support.products import URL, kettle, offer, read, scope, script, shown, tiles, values
 
 IN_STOCK, SOLD = "https://schema.org/InStock", "https://schema.org/OutOfStock"
+HOST = urlsplit(URL).hostname
 
 
 def trail(*steps):
@@ -167,9 +169,35 @@ def test_sources_are_merged_field_by_field_and_named():
     ]
 
 
-def test_the_shops_name_is_no_part_of_the_products():
-    page = '<meta property="og:site_name" content="Acme">' + script(kettle(name="Kettle — Acme"))
-    assert values(page, "name") == ["Kettle"]
+@pytest.mark.parametrize(
+    "given, name",
+    [
+        ("Kettle — Acme", "Kettle"),
+        ("Kettle - 2 l | Acme", "Kettle - 2 l"),
+        (f"Kettle - https://{HOST}/", "Kettle"),
+        ("Kettle - Acme blue", "Kettle - Acme blue"),
+        ("Acme", "Kettle"),
+        (HOST, "Kettle"),
+    ],
+)
+def test_the_shops_name_is_no_part_of_the_products(given, name):
+    page = '<meta property="og:site_name" content="Acme">' + script(kettle(name=given)) + shown("<p>€40</p>")
+    assert values(page, "name") == [name]
+
+
+@pytest.mark.parametrize(
+    "field, text, value",
+    [
+        ("sku", "Item # 417", "417"),
+        ("sku", "AB:417", "AB:417"),
+        ("sku", "K#417", "K#417"),
+        ("brand", "Vendor : B. Braun", "B. Braun"),
+        ("brand", "Re:Form", "Re:Form"),
+    ],
+)
+def test_a_label_inside_microdata_is_no_part_of_the_value(field, text, value):
+    marked = f'<h1 itemprop="name">Kettle</h1><i itemprop="price">40</i><p itemprop="{field}">{text}</p>'
+    assert values(f"<div {scope('Product')}>{marked}</div>", field) == [value]
 
 
 def test_open_graph_alone():
@@ -229,10 +257,19 @@ def test_a_scripts_number_that_may_be_cents_is_no_price():
         ('<p data-hook="breadcrumbs"><a href="/">Home</a> / <a href="/t">Tea</a> / Kettle</p>', "Tea"),
         ('<p class="breadcrumbs">Home » Tea » Pots » Kettle</p>', "Tea > Pots"),
         ('<ul class="breadcrumb"><li><a href="/">Home</a><li><a href="/t">Tea</a><li>Kettle</ul>', "Tea"),
+        (trail(("Home", "/"), ("Tea", "/tea"), ("Item # 417", None)), "Tea"),
+        (trail(("Home", "/"), ("Tea", "/tea"), ("Kettle", URL), ("Kettle", URL)), "Tea"),
+        ('<ul class="breadcrumb"><li><a href="/">Home</a><li><a href="/t">Tea</a><li>Details</ul>', "Tea"),
+        ('<ul class="breadcrumb"><li>Home<li>Tea<li>Pots</ul>', "Tea > Pots"),
     ],
 )
 def test_the_category_leaves_out_the_home_page_and_the_product(crumbs, category):
     assert values(script(kettle()) + crumbs, "category") == [category]
+
+
+def test_a_trail_may_name_the_product_as_the_heading_does():
+    crumbs = trail(("Tea", "/tea"), ("Kettle", "/p?id=1"))
+    assert values(script(kettle(name="Kettle for tea, by Acme")) + shown("<p>€40</p>") + crumbs, "category") == ["Tea"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Reads microdata and RDFa, which nest items in the same way under different attribute names."""
 
+import re
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -21,6 +22,8 @@ RDFA = Syntax(":is([typeof], [property])", "typeof", "typeof", "property")
 
 _ADDRESSES = {"url", "image", "item", "contenturl", "availability", "pricetype"}
 _PRICES = {"price", "lowprice", "highprice"}
+_MAY_HAVE_A_LABEL = {"sku", "mpn", "productid", "brand", "manufacturer"}
+_LABEL = re.compile(r"^[^\W\d][^\d:#]{1,24}(?::\s|\s#:?\s?)(?=\w)")  # "Item # 417", "Vendor : Acme"
 _SYNONYMS = {"hascurrencyvalue": "price", "hascurrency": "pricecurrency", "haspricespecification": "pricespecification"}
 _MOST_NODES = 100_000
 
@@ -88,6 +91,8 @@ def _value(node: LexborNode, name: str) -> str:
         return value
     if name in _PRICES:
         return price_text(node)
+    if name in _MAY_HAVE_A_LABEL:
+        return _LABEL.sub("", shown_text(node)) or _alt_text(node)
     return "" if name in ("url", "image") else shown_text(node) or _alt_text(node)
 
 
