@@ -21,6 +21,7 @@ _TRAILS = (
     ':is([class*="readcrumb" i], [id*="readcrumb" i], [aria-label*="readcrumb" i], [class*="crumbs"],'
     ' [class*="_crumb"], [data-testid*="crumb"], [data-hook="breadcrumbs"], [data-widget*="readcrumb" i])'
 )
+_MARKS = " <>/‹›«»←→|"
 _MOST_LEVELS = 12
 
 
@@ -70,7 +71,7 @@ def _on_page(document: Document) -> list[Crumb]:
         is_wrapper = trail.css_first("form, main") or (trail.css_first("h1") and len(shown_text(trail)) > 400)
         if trail.tag not in ("html", "body") and not is_wrapper:
             steps = _shown(trail)
-            crumbs = [crumb for crumb in steps if re.search(r"\w", crumb.name) and not _is("lead_in", crumb)]
+            crumbs = [crumb for crumb in steps if re.search(r"\w", crumb.name) and not _is_lead_in(crumb, document)]
             is_a_trail = len(steps) > 1 or (
                 len(crumbs) == 1 and crumbs[0].href and re.search("[>›»/]", shown_text(trail))
             )
@@ -83,8 +84,8 @@ def _category(crumbs: list[Crumb], names: list[str], document: Document) -> str 
     crumbs = [Crumb(name, crumb.href) for crumb in crumbs[:_MOST_LEVELS] if (name := line(crumb.name, 300))]
     # Each step of a trail is a link, but for the page that the visitor is on.
     ends_here = len(crumbs) > 1 and bool(crumbs[-2].href) and not crumbs[-1].href
-    if len(crumbs) > 1 and not crumbs[0].href and _is_home(crumbs[1], document):
-        del crumbs[0]  # a lead-in such as "You are here"
+    if len(crumbs) > 1 and _is_home(crumbs[1], document) and (not crumbs[0].href or _path(crumbs[1], document) == "/"):
+        del crumbs[0]  # a lead-in such as "You are here" or "Return to the list"
     if crumbs and _is_home(crumbs[0], document):
         del crumbs[0]
     if crumbs and (ends_here or _is_product(crumbs[-1], names, document)):
@@ -118,12 +119,21 @@ def _shown(trail: LexborNode) -> list[Crumb]:
     steps = [step.css_first("a") or step for step in steps if len(steps) > 1] or trail.css("a")
     if not steps:
         return [Crumb(name.strip(), None) for name in category_levels(shown_text(trail))]
-    return [Crumb(_ARROW.sub("", shown_text(step)).strip(" >/›»|"), step.attributes.get("href")) for step in steps[:50]]
+    return [Crumb(_ARROW.sub("", shown_text(step)).strip(_MARKS), step.attributes.get("href")) for step in steps[:50]]
+
+
+def _path(crumb: Crumb, document: Document) -> str:
+    url = document.absolute(crumb.href) if crumb.href and crumb.href[0] != "#" else None
+    return urls.split(url)[2] if url else ""
+
+
+def _is_lead_in(crumb: Crumb, document: Document) -> bool:
+    """Does it only lead into the trail or back? "Back to school" is a category if its address says the same."""
+    return _is("lead_in", crumb) and not words(crumb.name) <= words(_path(crumb, document).replace("_", " "))
 
 
 def _is_home(crumb: Crumb, document: Document) -> bool:
-    url = document.absolute(crumb.href) if crumb.href and crumb.href[0] != "#" else None
-    path = urls.split(url)[2] if url else ""
+    path = _path(crumb, document)
     language = path.strip("/")
     is_language_root = len(language) == 2 and urls.split(document.url)[2].startswith(f"/{language}/")
     is_the_shop = is_shop_name(crumb.name, document)

@@ -261,6 +261,13 @@ def test_a_scripts_number_that_may_be_cents_is_no_price():
         (trail(("Home", "/"), ("Tea", "/tea"), ("Kettle", URL), ("Kettle", URL)), "Tea"),
         ('<ul class="breadcrumb"><li><a href="/">Home</a><li><a href="/t">Tea</a><li>Details</ul>', "Tea"),
         ('<ul class="breadcrumb"><li>Home<li>Tea<li>Pots</ul>', "Tea > Pots"),
+        (trail(("Return to the list", "/tea"), ("Home", "/"), ("Tea", "/tea")), "Tea"),
+        (trail(("Gifts", "/gifts"), ("Home", "/gifts/home")), "Gifts > Home"),
+        (trail(("Home", "/"), ("Tea", "/?product_cat=tea"), ("Pots", "/?product_cat=pots")), "Tea > Pots"),
+        (trail(("Start", "/"), ("Alle Kategorien", "/k"), ("Tee", "/tee")), "Tee"),
+        ('<p class="crumbs"><a href="#">« Back</a> <a href="/t">Tea</a></p>', "Tea"),
+        ('<p class="crumbs"><a href="/t">Back to results</a> <a href="/t">Tea</a></p>', "Tea"),
+        ('<p class="crumbs"><a href="/">Home</a> <a href="/back-to-school">Back to School</a></p>', "Back to School"),
     ],
 )
 def test_the_category_leaves_out_the_home_page_and_the_product(crumbs, category):
