@@ -84,7 +84,7 @@ def _category(crumbs: list[Crumb], names: list[str], document: Document) -> str 
     crumbs = [Crumb(name, crumb.href) for crumb in crumbs[:_MOST_LEVELS] if (name := line(crumb.name, 300))]
     # Each step of a trail is a link, but for the page that the visitor is on.
     ends_here = len(crumbs) > 1 and bool(crumbs[-2].href) and not crumbs[-1].href
-    if len(crumbs) > 1 and _is_home(crumbs[1], document) and (not crumbs[0].href or _path(crumbs[1], document) == "/"):
+    if len(crumbs) > 1 and (not crumbs[0].href or _path(crumbs[1], document) == "/") and _is_home(crumbs[1], document):
         del crumbs[0]  # a lead-in such as "You are here" or "Return to the list"
     if crumbs and _is_home(crumbs[0], document):
         del crumbs[0]
@@ -122,9 +122,12 @@ def _shown(trail: LexborNode) -> list[Crumb]:
     return [Crumb(_ARROW.sub("", shown_text(step)).strip(_MARKS), step.attributes.get("href")) for step in steps[:50]]
 
 
+def _url(crumb: Crumb, document: Document) -> str | None:
+    return document.absolute(crumb.href) if crumb.href and crumb.href[0] != "#" else None
+
+
 def _path(crumb: Crumb, document: Document) -> str:
-    url = document.absolute(crumb.href) if crumb.href and crumb.href[0] != "#" else None
-    return urls.split(url)[2] if url else ""
+    return urls.split(url)[2] if (url := _url(crumb, document)) else ""
 
 
 def _is_lead_in(crumb: Crumb, document: Document) -> bool:
@@ -146,7 +149,7 @@ def _is_product(crumb: Crumb, names: list[str], document: Document) -> bool:
     ours = words(crumb.name)
     if any(len(theirs := words(name)) > 3 and theirs <= ours for name in names):
         return True  # a longer form of its name
-    if crumb.href and crumb.href[0] != "#" and (url := document.absolute(crumb.href)):
+    if url := _url(crumb, document):
         is_here = urls.key(url) in (urls.key(document.url), urls.key(document.url.partition("?")[0]))
         return is_here or any(likeness(crumb.name, name) > 0.9 for name in names)
     cut = crumb.name.rstrip(".… ")
