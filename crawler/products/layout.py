@@ -3,68 +3,26 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate, compress, islice
 
 from selectolax.lexbor import LexborNode
 
 from crawler.extract.document import Document
-from crawler.products import amounts, words
-from crawler.products.facts import is_within, likeness
-from crawler.products.nodes import INLINE, UNSEEN, shown_text, strikes
-
-QUANTITY = "input:is([name*=qty i], [name*=quant i], [class*=qty], [class*=quant]), select[name*=quant i]"
+from crawler.products import amounts, headings, words
+from crawler.products.nodes import INLINE, UNSEEN, shown_text
+from crawler.products.places import FRAME, Place, has_twin, new_place
 
 _MOST_TEXT = 150_000
 _LONGEST_PIECE = 400
 _DEEPEST = 150
 _TILE_TEXT = 500
 _NO_TEXT = UNSEEN | {"iframe", "noframes", "desc"}
-_NAMING = ("class", "id", "itemprop", "data-testid", "data-test", "data-qa", "data-price-type", "data-automation-id")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_HIDING = re.compile(r"display: ?none|visibility: ?hidden")
-_HIDING_CLASS = re.compile(r"(?:^|\s)(?:[a-z]{1,3}-)?(?:hidden|hide|d-none)(?:\s|$)")
-_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
-_FRAME = {"nav", "footer", "dialog"}
 _ITEM = re.compile(" (?:tile|card|item) ")
 _PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif|pdf)\b")
 _ONLY_AN_AMOUNT = re.compile(r"\W{0,2}\d[\d .,]{0,12}[.,]\d\d\W{0,2}")
-_TITLE_BREAK = re.compile(r"\s[-–—|:•·»/]+\s|\||: ")
-_REMARK = re.compile(r"(?<= )(?:with|has|no) \w+ ")
-_FIRST_NAME = re.compile(r"[^\s\d]{1,60}")
-_PRODUCT_NAME = ":is([class*=roduct][class*=name i], [class*=roduct][class*=title i], [id*=roduct][id*=name i])"
 
 _normal = lru_cache(maxsize=4096)(amounts.normal)
-
-
-@dataclass(slots=True, eq=False)
-class Place:
-    """An element, with what it inherits from those around it."""
-
-    node: LexborNode
-    tag: str
-    label: str  # the words of its class and id, with a space around each
-    is_hidden: bool
-    is_struck: bool
-    above: tuple["Place", ...]  # from the root down
-    kinds: frozenset[str]  # the lists of words/element_names.toml that its label has a word of
-    step: str  # its tag and first name, which are the same on every page of a template
-    # These are filled in when they are first asked for.
-    span: range | None = None
-    route: str | None = None
-    shared: int | None = None  # how many elements of its path hold the heading too
-
-    @property
-    def path(self) -> tuple["Place", ...]:
-        return *self.above, self  # not stored, as a cycle would keep the page's tree alive
-
-    def holds(self, other: "Place") -> bool:
-        depth = len(self.above)
-        return other is self or (len(other.above) > depth and other.above[depth] is self)
-
-    def labels(self, levels: int) -> str:
-        return "".join(place.label for place in self.path[-levels:])
 
 
 class Layout:
@@ -105,6 +63,10 @@ class Layout:
     def index_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
 
+    def owner(self, index: int) -> LexborNode:
+        """Returns the element whose own text the piece is."""
+        return self._owners[index]
+
     def place(self, index: int) -> Place:
         node = self._owners[index]
         return self._places.get(node.mem_id) or self.place_of(node)
@@ -117,7 +79,9 @@ class Layout:
             current = current.parent
         place = self._places[current.mem_id] if current else None
         for each in reversed(unknown):
-            place = self._places[each.mem_id] = place if place and len(place.above) > _DEEPEST else _place(each, place)
+            place = self._places[each.mem_id] = (
+                place if place and len(place.above) > _DEEPEST else new_place(each, place)
+            )
         return self._places[node.mem_id]
 
     def route(self, place: Place) -> str:
@@ -171,47 +135,7 @@ class Layout:
     @cached_property
     def heading(self) -> tuple[Place, int] | None:
         """The element that names the page's subject, and its first piece."""
-        tree, meta = self.document.tree, self.document.meta
-        titles = [title for title in (self._known_name, *meta.get("og:title", ())[:1], self.document.title) if title]
-        best = max(self._rated(tree.tags("h1")[:20], titles), key=lambda each: each[0], default=None)
-        if titles and (not best or best[0] < 1):
-            others = [
-                each
-                for each in self._rated(tree.css(f":is(h2, [itemprop=name], {_PRODUCT_NAME})")[:60], titles)
-                if each[0] > 1.3
-            ]
-            best = max(others, key=lambda each: each[0], default=best)
-        if not best or best[0] < 0.5:
-            best = max(self._rated(self._named_in_title(titles), titles), key=lambda each: each[0], default=best)
-        if not best or best[0] < 0:
-            # Without a title to go by, an element must be alone of its kind: a listing has many.
-            kinds = tree.css(_PRODUCT_NAME), tree.tags("h2"), self._opening_of_order_form()
-            alone = [nodes for nodes in kinds if len(nodes) == 1]
-            best = next((each for nodes in alone for each in self._rated(nodes, titles)), best)
-        return (best[1], best[2]) if best and best[0] > -1 else None
-
-    def _opening_of_order_form(self) -> list[LexborNode]:
-        """Old shops have no headings: one form holds the whole product, and opens with its name in bold."""
-        tree = self.document.tree
-        if len(fields := tree.css(QUANTITY)) != 1:
-            return []
-        # By its place, since the parser leaves a form empty that opens inside a table.
-        starts = [self.first_piece(form) for form in tree.tags("form")]
-        first = max((each for each in starts if each < self.first_piece(fields[0])), default=None)
-        if first is None or " " not in self.pieces[first] or self.pieces[first].endswith((":", "?")):
-            return []
-        return [self._owners[first]] if self.place(first).tag in ("b", "strong", "h3", "h4") else []
-
-    def _named_in_title(self, titles: list[str]) -> list[LexborNode]:
-        """Returns the elements of any kind whose text is what the title begins with, less links and breadcrumbs."""
-        names = {_TITLE_BREAK.split(amounts.normal(title[:_LONGEST_PIECE]))[0].strip().lower() for title in titles}
-        found = (index for index, piece in enumerate(self.pieces) if len(piece) > 8 and piece.lower() in names)
-        places = [self.place(index) for index in islice(found, 10)]
-        return [
-            place.node
-            for place in places
-            if "crumb" not in place.labels(4) and all(each.tag != "a" for each in place.path)
-        ]
+        return headings.find(self, self._known_name)
 
     def own_path(self, place: Place) -> tuple[Place, ...]:
         """Returns the elements around it that do not hold the heading too."""
@@ -228,7 +152,7 @@ class Layout:
 
     def is_aside(self, place: Place) -> bool:
         """In a menu, a cart, a row of recommendations or the like."""
-        is_framing = any(each.tag in _FRAME or "aside" in each.kinds for each in self.own_path(place))
+        is_framing = any(each.tag in FRAME or "aside" in each.kinds for each in self.own_path(place))
         return is_framing or self.is_recommended(place)
 
     def is_recommended(self, place: Place) -> bool:
@@ -302,41 +226,6 @@ class Layout:
             return False
         return url.partition("?")[0] != self.document.url.partition("?")[0] or ".php?" in url
 
-    def _rated(self, nodes: list[LexborNode], titles: list[str]) -> list[tuple[float, Place, int]]:
-        rated = []
-        for node in nodes:
-            place = self.place_of(node)
-            if 0 < self.size(place) < _LONGEST_PIECE and (name := shown_text(node)):
-                score = max((likeness(name, title) + is_within(name, title) for title in titles), default=1.0)
-                is_logo = " logo " in place.labels(2) or " site title " in place.label or node.css_first('a[href="/"]')
-                tags = {each.tag for each in place.path}
-                score -= 0.3 * (score > 0.3 and "header" in tags and tags.isdisjoint(("main", "article")))
-                link = next((each.node for each in place.path[-4:] if each.tag == "a"), None)
-                score -= 0.6 * bool(link and self.leads_away(link))
-                is_unseen = any(each.is_hidden or each.tag in _FRAME or _is_popup(each) for each in place.path)
-                rated.append((score - 3 * bool(is_logo) - 0.5 * is_unseen, place, self.first_piece(node)))
-        return rated
-
-
-def kinds_of(names: str) -> frozenset[str]:
-    """Returns the lists of words/element_names.toml that have a word of these classes and ids."""
-    return _kinds(_label(names))
-
-
-@lru_cache(maxsize=4096)  # ids with a product's number in them have one label
-def _kinds(label: str) -> frozenset[str]:
-    label = _REMARK.sub("", label)  # "with-list-price" marks the price beside a list price
-    return frozenset(kind for kind, pattern in _kind_patterns().items() if pattern.search(label))
-
-
-def _label(names: str) -> str:
-    return f" {' '.join(_WORD.findall(names)).lower()} "
-
-
-@cache
-def _kind_patterns() -> dict[str, re.Pattern[str]]:
-    return {kind: re.compile(f" {words.any_of('element_names', kind)} ") for kind in words.lists("element_names")}
-
 
 @lru_cache(maxsize=4096)
 def _recommends(piece: str) -> bool:
@@ -346,41 +235,3 @@ def _recommends(piece: str) -> bool:
 @cache
 def _recommending() -> re.Pattern[str]:
     return re.compile(words.any_of("page_parts", "recommending"), re.IGNORECASE)
-
-
-def _place(node: LexborNode, parent: Place | None) -> Place:
-    attributes = node.attributes if node.is_element_node else {}
-    tag, names = node.tag or "", " ".join(filter(None, map(attributes.get, _NAMING)))[:500]
-    classes, style = (attributes.get("class") or "")[:500], (attributes.get("style") or "")[:500]
-    label, kinds, step, is_hidden, is_struck = _traits(tag, names, classes, style)
-    is_hidden = is_hidden or "hidden" in attributes
-    is_struck = is_struck or bool(parent and parent.is_struck and tag != "ins")
-    return Place(node, tag, label, is_hidden, is_struck, parent.path if parent else (), kinds, step)
-
-
-@lru_cache(maxsize=4096)
-def _traits(tag: str, names: str, classes: str, style: str) -> tuple[str, frozenset[str], str, bool, bool]:
-    """Returns an element's label, kinds and step, and whether it is hidden and struck. A shop repeats them often."""
-    label = _label(names)
-    # Later classes tell a product's state and category, and digits its id.
-    first = _FIRST_NAME.match(names.lstrip())
-    is_hidden = _HIDING.search(style) or (_HIDING_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes))
-    is_struck = strikes(tag, classes, style)
-    return label, _kinds(label), f"{tag}.{first[0] if first else ''}", tag in UNSEEN or bool(is_hidden), is_struck
-
-
-def _is_popup(place: Place) -> bool:
-    return len(place.above) > 2 and (" modal " in place.label or " popup " in place.label)
-
-
-def has_twin(node: LexborNode) -> bool:
-    """Is it, or a close wrapper of it, one of several alike?"""
-    for _ in range(3):
-        if not (parent := node.parent):
-            break
-        kind = node.tag, (node.attributes.get("class") or "")[:10]
-        siblings = [(each.tag, (each.attributes.get("class") or "")[:10]) for each in islice(parent.iter(), 20)]
-        if len(siblings) > 1:
-            return siblings.count(kind) > 1
-        node = parent
-    return False

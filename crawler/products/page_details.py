@@ -9,8 +9,9 @@ from selectolax.lexbor import LexborNode
 
 from crawler.products import stock
 from crawler.products.facts import Facts, facts, likeness, plain_facts
-from crawler.products.layout import Layout, Place
+from crawler.products.layout import Layout
 from crawler.products.nodes import shown_text
+from crawler.products.places import Place
 from crawler.products.wording import phrase
 from crawler.products.words import any_of
 

@@ -8,7 +8,8 @@ from crawler.extract.document import Document
 from crawler.products import page_details, words
 from crawler.products.facts import Facts, likeness
 from crawler.products.fitted import Features, scaled
-from crawler.products.layout import QUANTITY, Layout
+from crawler.products.headings import QUANTITY
+from crawler.products.layout import Layout
 from crawler.products.price.features import Scene
 from crawler.products.sources import open_graph
 

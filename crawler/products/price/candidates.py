@@ -13,7 +13,8 @@ from selectolax.lexbor import LexborNode
 
 from crawler.products import amounts, currencies, words
 from crawler.products.amounts import Money
-from crawler.products.layout import Layout, Place
+from crawler.products.layout import Layout
+from crawler.products.places import Place
 
 Role = Literal["price", "former", "unit", "net", "other"]
 
