@@ -21,7 +21,7 @@ from crawler.products.sources.scripts import Embedded
 _PRICES = {"price", "regular_price"}
 _SHELL_TEXT = 2000
 _ID_IN_URL = re.compile(r"(?<![A-Za-z0-9])(?:[A-Z0-9]{8,14}|\d{4,14})(?![A-Za-z0-9])|(?<=[a-z])\d{5,14}\b")
-_ID_NAME = re.compile(r"(?:prod(?:uct)?|item|article|goods|offer|deal)[_-]?(?:id|no|code|number)|sku|asin|\bpid", re.I)
+_ID_NAME = re.compile(r"(?:prod(?:uct)?|item|article|goods|offer|deal)[_-]?(?:id|no|code|number)|sku|\bpid", re.I)
 _LEADS_TO_VALUE = re.compile(r"""(?:["'\\\s:=[]|%3D|&quot;|value|content)+""")
 
 
