@@ -7,7 +7,7 @@ from benchmarks.training.corpus import Page
 from crawler.products.fitted import Features
 from crawler.products.page import page_kind
 from crawler.products.page.visible import VisiblePage
-from crawler.products.price.candidates import Amount
+from crawler.products.price.cues import Amount
 from crawler.products.price.features import BESIDE, Scene
 from crawler.products.sources import json_ld
 from crawler.products.sources.items import types

@@ -12,7 +12,7 @@ from benchmarks.training.examples import Example
 from benchmarks.training.fitting import Choice, Plan, fit
 from crawler.products.fitted import Features, Model, Models
 from crawler.products.page import page_kind
-from crawler.products.price.candidates import OTHER_CUES
+from crawler.products.price.cues import OTHER_CUES
 from crawler.products.price.page_price import ranked
 
 FOLDS = 5

@@ -6,13 +6,15 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from crawler.products.page.layout import Layout
-from crawler.products.page.places import Place
+from crawler.products.page.places import Place, kinds_of
 from crawler.products.words import any_of
 
 BUY = re.compile(any_of("buying", "buy"), re.IGNORECASE | re.MULTILINE)
 _BUY_CONTROLS = (
     ":is(input[type=submit], input[type=image], input[type=button], form[action*=cart], [name*=add-to-cart])"
 )
+_CONTROLS = ":is(button, input[type=submit], input[type=image], input[type=button], [class*=btn], a[class*=utton], \
+a[class*=art], [class*=to-cart], [class*=tocart i], [class*=buy])"
 _DISABLED = re.compile(" (?:disabled|sold ?out|unavailable) ")
 
 
@@ -26,6 +28,27 @@ def has_working_button(layout: Layout) -> bool:
 def can_be_bought(layout: Layout) -> bool:
     """Is there a buy button that belongs to the heading?"""
     return bool(_own_buy_buttons(layout) or _buy_controls(layout))
+
+
+def buy_buttons(layout: Layout) -> list[Place]:
+    """Returns the controls around the heading that put something in the cart, in reading order."""
+    near = layout.near_heading(3000, 12000)
+    found: list[Place] = []
+    for node in layout.document.tree.css(_CONTROLS)[:600]:
+        first = layout.first_piece(node)
+        if not (near.start <= first <= near.stop and layout.has_read(node)):
+            continue
+        attributes = node.attributes
+        names = " ".join(attributes.get(name) or "" for name in ("class", "id", "name", "value", "alt"))
+        text = layout.pieces[first] if first < len(layout.pieces) and node.tag != "input" else ""
+        if _buys(names[:200]) or (len(text) < 40 and _buys(text)):
+            place = layout.place_of(node)
+            size = layout.size(place)
+            if size < 80 and (size or _buys(names[:200])) and not (found and found[-1].holds(place)):
+                found.append(place)
+            if len(found) == 40:
+                break
+    return found
 
 
 def _own_buy_buttons(layout: Layout) -> list[int]:
@@ -61,3 +84,8 @@ def worded_buttons(layout: Layout) -> list[int]:
 @lru_cache(maxsize=4096)
 def _says_buy(piece: str) -> bool:
     return len(piece) < 40 and bool(BUY.search(piece))
+
+
+@lru_cache(maxsize=1024)
+def _buys(text: str) -> bool:
+    return bool(BUY.search(text)) or "buy" in kinds_of(text)

@@ -11,7 +11,7 @@ from crawler.products.page.layout import Layout
 from crawler.products.page.nodes import shown_text
 from crawler.products.page.places import Place
 from crawler.products.price import amounts
-from crawler.products.price.candidates import Amount
+from crawler.products.price.cues import Amount
 from crawler.products.words.patterns import phrase
 
 _LONGEST_ROW = 120  # characters

@@ -8,16 +8,15 @@ from functools import cached_property, lru_cache
 from itertools import combinations
 
 from crawler.products.fitted import Features, scaled
-from crawler.products.page.buttons import BUY
+from crawler.products.page.buttons import buy_buttons
 from crawler.products.page.layout import Layout
-from crawler.products.page.places import Place, has_twin, kinds_of
+from crawler.products.page.places import Place, has_twin
 from crawler.products.price.add_ons import is_add_on
-from crawler.products.price.candidates import OTHER_CUES, Amount, count_tiles, is_listed_below_range, is_taxed, own
+from crawler.products.price.candidates import count_tiles, is_listed_below_range, own
+from crawler.products.price.cues import OTHER_CUES, Amount, is_taxed
 from crawler.products.words.patterns import phrase
 
 BESIDE = 120  # characters between a price and its former or unit price
-_CONTROLS = ":is(button, input[type=submit], input[type=image], input[type=button], [class*=btn], a[class*=utton], \
-a[class*=art], [class*=to-cart], [class*=tocart i], [class*=buy])"
 _PERCENT = re.compile(r"(\d\d?(?:[.,]\d\d?)?)\s?%|%\s?(\d\d?)")
 _MODEL = re.compile(r"[A-Z]{1,3}\d+")
 _PER = re.compile(r" ?(?:/ ?|(?:per|pro|par|pr\.?) )[^\W\d]")
@@ -28,27 +27,6 @@ _TAGS = {
     "h4": "title",
 }  # fmt: skip
 _NAMES = frozenset({"price", "current", "former", "regular", "other", "net", "unit", "large", "small"})
-
-
-def buy_buttons(layout: Layout) -> list[Place]:
-    """Returns the controls around the heading that put something in the cart, in reading order."""
-    near = layout.near_heading(3000, 12000)
-    found: list[Place] = []
-    for node in layout.document.tree.css(_CONTROLS)[:600]:
-        first = layout.first_piece(node)
-        if not (near.start <= first <= near.stop and layout.has_read(node)):
-            continue
-        attributes = node.attributes
-        names = " ".join(attributes.get(name) or "" for name in ("class", "id", "name", "value", "alt"))
-        text = layout.pieces[first] if first < len(layout.pieces) and node.tag != "input" else ""
-        if _buys(names[:200]) or (len(text) < 40 and _buys(text)):
-            place = layout.place_of(node)
-            size = layout.size(place)
-            if size < 80 and (size or _buys(names[:200])) and not (found and found[-1].holds(place)):
-                found.append(place)
-            if len(found) == 40:
-                break
-    return found
 
 
 class Scene:
@@ -354,11 +332,6 @@ class Scene:
 @lru_cache(maxsize=4096)
 def _withholds_price(piece: str) -> bool:
     return len(piece) < 60 and bool(phrase("page_parts", "no_price", r"\W*").fullmatch(piece))
-
-
-@lru_cache(maxsize=1024)
-def _buys(text: str) -> bool:
-    return bool(BUY.search(text)) or "buy" in kinds_of(text)
 
 
 def _is_in_range(amount: Amount, price: Amount) -> bool:

@@ -11,7 +11,7 @@ from crawler.products.page.nodes import STRUCK
 from crawler.products.page.visible import VisiblePage
 from crawler.products.price import amounts, currencies
 from crawler.products.price.amounts import Money
-from crawler.products.price.candidates import Amount
+from crawler.products.price.cues import Amount
 from crawler.products.price.page_price import Prices, plain_prices
 from crawler.products.sources import conditions
 

@@ -12,7 +12,7 @@ from crawler.products.page import tax
 from crawler.products.page.layout import Layout
 from crawler.products.price import candidates, currencies
 from crawler.products.price.add_ons import is_add_on
-from crawler.products.price.candidates import Amount
+from crawler.products.price.cues import OTHER_CUES, Amount
 from crawler.products.price.features import Scene
 
 _CERTAIN = 20.0  # as a score
@@ -101,7 +101,7 @@ class Prices:
         if amount.role == "price" and (self.scene.is_of_an_extra(amount) or is_add_on(layout, amount)):
             return _REASONS["extra"]
         if amount.role != "price":
-            cues = sorted(amount.cues & candidates.OTHER_CUES) if amount.role == "other" else []
+            cues = sorted(amount.cues & OTHER_CUES) if amount.role == "other" else []
             return _REASONS[cues[0] if cues else amount.role]
         if layout.is_hidden(amount.place):
             return Notice("passed_over.hidden")
