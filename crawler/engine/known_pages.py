@@ -73,6 +73,7 @@ class _Seeding:
         self._tallies = tallies
         self._product_pages = product_pages
         self._planned = Planned(work.database)
+        self._later_runs = [run.id for run in runs.every(work.database) if before.id < run.id < work.run.id]
         changed_starts = set(before.settings.url) ^ set(work.run.settings.url)
         self._with_other_starts = set(map(before.sites.of, changed_starts))
         self._dropped_starts = {*map(urls.url_id, before.settings.url)} - {*map(urls.url_id, work.run.settings.url)}
@@ -82,7 +83,7 @@ class _Seeding:
         work = self._work
         for site in work.run.sites.names:
             if (site in sites) != is_last:
-                self._make_plan(site, is_last)
+                self._make_plan(site)
         for batch in work.frontier.batches(_STATES, self._before.id):
             self._queue([old for old in batch if (self._site(old) in sites) != is_last])
             work.families.flush()
@@ -90,19 +91,15 @@ class _Seeding:
             work.fingerprints.flush()
             work.fingerprints.forget()
 
-    def _make_plan(self, site: str, is_last: bool) -> None:
+    def _make_plan(self, site: str) -> None:
         run, before, tally = self._work.run, self._before, self._tallies[site]
         if not making.has_route(before, run, site, tally):
             return
-        # Tiles speak only for pages that were up to date when those tiles were read, and have not been read since.
+        # Tiles speak only for pages that were up to date when those tiles were read.
         has_kept_pages = before.settings.stale_after is not None or run.settings.stale_after is not None
-        is_overtaken = not is_last and any(each.policy.only_revisits for each in self._later_runs())
-        by_tiles = run.policy.trusts_tiles and not has_kept_pages and not is_overtaken
+        by_tiles = run.policy.trusts_tiles and not has_kept_pages
         if making.make(self._work.database, before, sorted(tally.hosts), self._planned, by_tiles):
             sparing.note_plan(run, site, before)
-
-    def _later_runs(self) -> list[Run]:
-        return [run for run in runs.every(self._work.database) if run.id > self._before.id]
 
     def _site(self, old: Entry) -> str:
         return self._before.sites.of_host(old.host)
@@ -118,12 +115,26 @@ class _Seeding:
         for url_id in self._linked_former_products(olds):
             steps[url_id] = "visit"
         entries = [(old, self._successor(old, steps.get(old.url_id), old.url_id in awaited)) for old in olds]
+        self._catch_up([entry for _, entry in entries if entry and entry.route.plan in ("audit", "by tile")])
         self._queue_again([(old, entry) for old, entry in entries if entry], awaited)
         if work.run.settings.stale_after is not None and work.policy.reads_sitemaps:
             # Otherwise they follow a host's first page, but here every page may be kept.
             for old in filter(_is_working_sitemap, olds):
                 if admission.scope.holds(old.url):
                     sitemaps.queue(work, admission, old.url, [old.url])
+
+    def _catch_up(self, tiled: list[Entry]) -> None:
+        """Takes in what runs without listings have read since. An old tile cannot speak for a page that has changed."""
+        frontier = self._work.frontier
+        answers = frontier.last_answers([entry.url_id for entry in tiled], self._later_runs)
+        read_since = [entry for entry in tiled if entry.url_id in answers and entry.previous]
+        visits = frontier.visits([*answers.values(), *(entry.previous or 0 for entry in read_since)])
+        for entry in read_since:
+            then, since = visits[entry.previous or 0], visits[answers[entry.url_id]]
+            if since.content.products == then.content.products:
+                entry.previous = answers[entry.url_id]
+            else:
+                entry.route.plan = "visit"
 
     def _linked_former_products(self, olds: list[Entry]) -> set[int]:
         """Returns the pages of removed products that the route still links to: no new link will announce a return."""

@@ -203,6 +203,12 @@ class Frontier:
         rows = self._database.query(sql, row_ids) if row_ids else []
         return {row[0]: Visit(_content(row[3:]), row[1], row[2]) for row in rows}
 
+    def last_answers(self, url_ids: list[int], run_ids: list[int]) -> dict[int, int]:
+        """Returns, for each URL that any of these runs has asked for, its row in the last of them."""
+        sql = """SELECT url_id, max(id) FROM pages
+            WHERE run IN (?) AND url_id IN (?) AND state IN ('ok', 'redirect', 'failed') GROUP BY url_id"""
+        return dict(self._database.query(sql, run_ids, url_ids)) if url_ids and run_ids else {}
+
     def set_content(self, entry: Entry, content: Content) -> None:
         self._contents[entry.url_id] = content
 

@@ -175,8 +175,21 @@ def test_products_only_leaves_the_route_and_the_latest_stock_to_the_next_run(web
     shop.sold_out = {3}
     next_week(web, products_only=True)
     assert all("/jam/" in path for path in web.paths()) and changes(web) == [("availability", "J3-S")]
+    read_at = column(web, "fetched_at")
     next_week(web, quick=True)
-    assert len(web.paths()) == 1 + 40 + 8 + 2 and changes(web) == []
+    assert 3 in jams_read(web) and len(jams_read(web)) == 1 + 4 + 2 and changes(web) == []  # variants, and the audit
+    kept = {sku for sku, time in column(web, "fetched_at").items() if time == read_at[sku]}
+    assert len(kept) == 40 - len(jams_read(web))
+
+
+def test_quick_reads_a_page_whose_change_only_products_only_has_seen(web):
+    shop = begun(web)
+    before = shop.prices[13][0]
+    shop.prices[13][0] = "99.00"
+    next_week(web, products_only=True)
+    shop.prices[13][0] = before
+    next_week(web, quick=True)
+    assert 13 in jams_read(web) and changes(web) == [("price", "J13-S")]
 
 
 @pytest.mark.parametrize("seed", range(4))
