@@ -153,7 +153,8 @@ class _Source:
         self._run: Run | None = None
 
     def table(self, database: Database) -> Table:
-        is_first, run = self._run is None, self._run or chosen_run(database, self._number)
+        is_first, is_of_site = self._run is None, self._name in ("pages", "links", "broken")
+        run = self._run or chosen_run(database, self._number, may_be_a_check=is_of_site)
         if self._name == "changes":
             self._wanted = self._wanted.matched_in(database, run)
             table = changes(database, run, self._wanted)
@@ -163,7 +164,7 @@ class _Source:
             self._run = run
             for told in table.notices:
                 tell(told)
-            if self._name in ("pages", "links", "broken"):
+            if is_of_site:
                 warn_if_no_map(run)
         return table
 

@@ -13,5 +13,5 @@ def history(product: str, *, state: State = None) -> list[History]:
     `product` is a SKU, GTIN, MPN, URL or name. Raises UsageError if no run has had it.
     """
     with reading(state) as database:
-        ended = [run for run in runs.every(database) if run.has_ended]
+        ended = [run for run in runs.of_products(database) if run.has_ended]
         return histories(database, ended or [chosen_run(database, None)], clean(product, MAX_LENGTH))

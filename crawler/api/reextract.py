@@ -64,7 +64,8 @@ def _apply(database: Database, run: Run, given: Options) -> Run:
 
 def _chosen(database: Database, number: int | None) -> Run:
     if number is None:
-        run = next((run for run in reversed(runs.every(database)) if run.got_a_page), None) or runs.latest(database)
+        read = [run for run in runs.of_products(database) if run.got_a_page]
+        run = read[-1] if read else runs.latest(database)
     else:
         run = runs.numbered(database, number)
     if not runs.has_stored_pages(database, run):

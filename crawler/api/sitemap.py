@@ -67,7 +67,7 @@ def write_xml(
     folder = None if base_url is None else _folder("base_url", base_url) + "/"
     origin = None if origin is None else _folder("origin", origin)
     with reading(state) as database:
-        chosen = chosen_run(database, run)
+        chosen = chosen_run(database, run, may_be_a_check=True)
         warn_if_no_map(chosen)
         selection = xml_sitemap.Selection(database, chosen, origin)
         folder = folder or selection.root

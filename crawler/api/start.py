@@ -177,8 +177,6 @@ def _latest_of_kind(every: list[Run], is_check: bool) -> Run | None:
 
 
 def _say_what_is_left_behind(earlier: list[Run], run: Run) -> None:
-    if run.settings.check and not earlier[-1].settings.check:
-        warn("run.check_becomes_run", run=run.id)
     if like := _latest_of_kind(earlier, run.settings.check):
         names = merged(like.options, run.options).keys() - run.options.keys() - ONE_RUN - {"hooks_digest", "url_list"}
         if names:

@@ -44,9 +44,9 @@ def warn_if_no_map(run: Run) -> None:
         warn("site_map.only_products", run=run.id, option=option, then=Action("recrawl", unset=unset))
 
 
-def chosen_run(database: Database, number: int | None) -> Run:
+def chosen_run(database: Database, number: int | None, may_be_a_check: bool = False) -> Run:
     """Returns the run that was asked for, else the latest that has ended, else the one under way."""
-    every = runs.every(database)
+    every = runs.every(database) if may_be_a_check else runs.of_products(database)
     if not every:
         raise no_crawl(database.name)
     ended = [run for run in every if run.has_ended]

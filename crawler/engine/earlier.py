@@ -28,7 +28,7 @@ class EarlierRun:
 
     def __init__(self, work: UnitOfWork) -> None:
         self._database = work.database
-        before = runs.ended_before(work.database, work.run.id)
+        before = runs.ended_before(work.database, work.run)
         self._run = before.id if before and before.settings.reading == work.run.settings.reading else None
 
     def recall(self, fed: list[Evidence]) -> Recalled:

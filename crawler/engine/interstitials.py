@@ -239,7 +239,7 @@ class Interstitials:
 
 def screen_run(work: UnitOfWork) -> None:
     """Fails every page of a site that has shown one new text at all its addresses, even in its own template."""
-    before = runs.ended_before(work.database, work.run.id)
+    before = runs.ended_before(work.database, work.run)
     if not before or work.policy.only_revisits:
         return
     hosts = _hosts_with_one_text(work, before)

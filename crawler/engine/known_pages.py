@@ -28,7 +28,7 @@ _RUNS_BETWEEN_GUESSES = 4
 def queue_known_pages(work: UnitOfWork, admission: Admission, before: Run) -> None:
     """Queues the pages that are worth another visit. Their depths start unknown: this run's links will tell them."""
     database, run = work.database, work.run
-    product_pages = ProductPages(database, runs.ended_before(database, run.id))
+    product_pages = ProductPages(database, runs.ended_before(database, run))
     tallies = site_tallies.by_site(database, before)
     work.families.begin_run(left_out={site for site in run.sites.names if not tallies[site].pages_read})
     work.fingerprints.begin_run()
@@ -52,6 +52,8 @@ def queue_known_pages(work: UnitOfWork, admission: Admission, before: Run) -> No
 
 def _has_told_all(before: Run, run: Run, tally: SiteTally) -> bool:
     """Does it hold what is known of a site? Not if it gave no page, or left out the listings that a plan needs."""
+    if before.policy.checks_links and not run.policy.checks_links:
+        return False  # it had other settings, and read no feed
     needs_listings = run.policy.seeks_only_products and not run.policy.only_revisits
     return tally.pages_read > 0 and not (needs_listings and before.policy.only_revisits)
 

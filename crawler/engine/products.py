@@ -68,7 +68,7 @@ def add_stored(work: UnitOfWork, pages: list[tuple[Entry, Content]]) -> set[int]
     """As `record`, for pages that were read earlier."""
     for entry, _ in pages:
         if entry.is_start and not work.run.markets_of(entry.url):
-            before = runs.ended_before(work.database, work.run.id)
+            before = runs.ended_before(work.database, work.run)
             _add_markets(work, entry.url, before.markets_of(entry.url) if before else [])
     return add(work, stored_on(work, pages) + _of_format_1(work, [page for page in pages if not page[1].observations]))
 
@@ -107,7 +107,8 @@ def close(work: UnitOfWork) -> None:
     """Completes the catalogue of a run that ends."""
     database, run = work.database, work.run
     complete(work)
-    if before := runs.ended_before(database, run.id):
+    before = runs.ended_before(database, run)
+    if before and before in runs.of_products(database):  # a link check must leave a crawl's to its next run
         observations.drop_before(database, before.id)
     for site, lost in lineage.record(database, run).items():
         warn("changes.vanished", site=site, products=lost, then=Action("diff"))
@@ -142,7 +143,7 @@ def keep_unchecked(work: UnitOfWork) -> None:
 def _weigh_feeds_against_pages(work: UnitOfWork) -> None:
     """Drops a feed's products whose pages are gone, and those that needed a page which could not be read."""
     database, run = work.database, work.run
-    before = runs.ended_before(database, run.id)
+    before = runs.ended_before(database, run)
     gone = beyond_feed.gone_pages(database, run.id)
     unpriced = beyond_feed.unpriced_pages(database, run.id, before)
     for addresses in chain(gone, unpriced):

@@ -56,7 +56,7 @@ def publish(database: ProjectDatabase, shop: Shop, state: Database) -> None:
 
 
 def _ended(state: Database) -> list[Run]:
-    return [run for run in runs.every(state) if run.has_ended]
+    return [run for run in runs.of_products(state) if run.has_ended]
 
 
 def _is_continued(shop: Shop, ended: list[Run]) -> bool:

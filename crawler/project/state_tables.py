@@ -45,7 +45,7 @@ def history(folder: Folder, database: ProjectDatabase) -> Iterator[Table]:
 
     def rows(states: _States) -> Iterator[list[Any]]:
         for shop, state in states:
-            my_skus, every = _my_skus(database, shop), runs.every(state)
+            my_skus, every = _my_skus(database, shop), runs.of_products(state)
             yield from _prices_before(database, shop, every[0].started_at)
             for run in every:
                 for lineage, fetched_at, *values in stored.prices(state, run.id) if run.has_ended else ():

@@ -82,7 +82,7 @@ def changes(database: Database, run: Run, wanted: Filter | None = None) -> Table
 
 def of_products(database: Database, run: Run) -> Iterator[tuple[int, str, Change]]:
     """Yields each change to a product since the run before, after its lineage and its kind."""
-    if old := runs.ended_before(database, run.id):
+    if old := runs.ended_before(database, run):
         for each, change in _wanted_changes(Differences(database, old, run), Filter()):
             if each.lineage is not None:
                 yield each.lineage, "restock" if "restock" in _kinds_of(change, each) else kind_of(change), change
@@ -102,7 +102,7 @@ def kind_of(change: Change) -> str:
 
 def earlier_run(database: Database, run: Run, number: int | None) -> Run | None:
     if number is None:
-        return runs.ended_before(database, run.id)
+        return runs.ended_before(database, run)
     old = runs.numbered(database, number)
     if old.id >= run.id:
         raise UsageError("changes.not_earlier", run=run.id)

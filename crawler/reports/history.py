@@ -12,7 +12,7 @@ from crawler.store import presence
 from crawler.store.database import Database
 from crawler.store.queries import history
 from crawler.store.queries.history import Appearance
-from crawler.store.runs import Run, every
+from crawler.store.runs import Run, all_ended_before
 from crawler.times import iso_time
 
 _MOST_PRODUCTS = 200
@@ -52,7 +52,7 @@ class History:
 
 def table(database: Database, run: Run) -> Table:
     """Returns a row for each product and run, for the runs that ended before this one and for itself."""
-    numbers = [each.id for each in every(database) if each.id == run.id or (each.has_ended and each.id < run.id)]
+    numbers = [each.id for each in (*all_ended_before(database, run), run)]
     rows = (
         (number, iso_time(fetched_at), urls.site(values[-1]), *values)
         for number in numbers

@@ -39,7 +39,7 @@ def fill(database: Database, run: Run) -> bool:
 
 
 def _choose_listings(database: Database, run: Run) -> None:
-    before = runs.ended_before(database, run.id)
+    before = runs.ended_before(database, run)
     earlier = before.id if before else 0
     database.query("DELETE FROM listed_in WHERE run = ? OR run < ?", run.id, earlier)
     columns = {"tile": "BIGINT", "listed_on": "BIGINT", "merit": "INTEGER", "path": database.types["sorted_text"]}

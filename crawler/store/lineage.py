@@ -34,7 +34,7 @@ def is_collapse(before: int, after: int) -> bool:
 def record(database: Database, run: Run) -> dict[str, int]:
     """Completes the catalogue of a run that ends. Returns the sites that have collapsed, with how many they lost."""
     forget(database, run)
-    if (before := runs.ended_before(database, run.id)) is None:
+    if (before := runs.ended_before(database, run)) is None:
         return {}
     collapsed = trace(database, run, before)
     database.query(
@@ -51,7 +51,7 @@ def record(database: Database, run: Run) -> dict[str, int]:
 
 def forget(database: Database, run: Run) -> None:
     """Undoes `record`."""
-    if runs.ended_before(database, run.id) is None:
+    if runs.ended_before(database, run) is None:
         return  # it did nothing, and these scans would hold up the resume of a large first run
     database.query(f"DELETE FROM catalogue WHERE run = ? AND carried <> {SEEN}", run.id)
     database.query("UPDATE catalogue SET lineage = NULL WHERE run = ? AND lineage IS NOT NULL", run.id)

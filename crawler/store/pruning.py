@@ -81,7 +81,7 @@ def columns_of(database: Database, table: str) -> list[str]:
 
 def _first_whole_run(database: Database) -> int | None:
     """Returns None if no run is old."""
-    ended = [run.id for run in runs.every(database) if run.has_ended]
+    ended = [run.id for run in runs.of_products(database) if run.has_ended]
     return ended[-_WHOLE_RUNS] if len(ended) > _WHOLE_RUNS else None
 
 

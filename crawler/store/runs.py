@@ -143,10 +143,27 @@ def numbered(database: Database, number: int) -> Run:
     return _run(rows[0])
 
 
-def ended_before(database: Database, number: int) -> Run | None:
-    """The run that run `number` is compared with."""
+def of_products(database: Database) -> list[Run]:
+    """Returns the runs that tell of the products, oldest first. A link check does only in a state of its own."""
+    found = every(database)
+    return [run for run in found if not run.settings.check] or found
+
+
+def all_ended_before(database: Database, run: Run) -> list[Run]:
+    """Returns the runs that ended before this one, oldest first. Link checks and crawls each have their own."""
+    ended = [each for each in every(database) if each.has_ended and each.id < run.id]
+    return [each for each in ended if each.settings.check == run.settings.check]
+
+
+def ended_before(database: Database, run: Run) -> Run | None:
+    """Returns the run that this one is compared with, the last of `all_ended_before`."""
     sql = f"{_SELECT} WHERE id < ? AND state IN ('finished', 'limited') ORDER BY id DESC LIMIT 1"
-    return next(map(_run, database.query(sql, number)), None)
+    earlier: Run | None = run
+    while earlier:
+        earlier = next(map(_run, database.query(sql, earlier.id)), None)
+        if earlier and earlier.settings.check == run.settings.check:
+            break
+    return earlier
 
 
 def create(database: Database, options: Options) -> Run:

@@ -26,7 +26,7 @@ class SiteIndex:
     def __init__(self, database: Database, run: Run, earlier: Run) -> None:
         """It covers the rows of both runs, and those of all products that have ever been removed."""
         self._run = run
-        self._history = [each for each in runs.every(database) if each.has_ended and each.id < run.id]
+        self._history = runs.all_ended_before(database, run)
         self._sites = Sites(run.settings, self._former_hosts() | run.moved_to)
         self._folders = self._shop_folders()
         self._ever = {site for each in self._history for site in self._tracked_in(each)}

@@ -11,6 +11,7 @@ import pytest
 import crawler
 from crawler.api import check as check_api
 from crawler.api.state import occupied
+from tests.support.feeds import Shopify
 from tests.support.simulator import SHOP
 from tests.support.site import Reply, links, product, shop, text
 
@@ -152,12 +153,33 @@ def test_a_check_in_between_costs_a_crawl_nothing(web, caplog, is_stopped):
     web.log.clear()
     web.stop_when = lambda: is_stopped and len(web.log) > 3
     check = check_api.crawl(state=str(web.state), resume=False, restart=False, url=SHOP, delay=1, fragments=True)
-    assert check.state == ("paused" if is_stopped else "finished") and "becomes run 2 of a crawl" in caplog.text
+    assert check.state == ("paused" if is_stopped else "finished")
     web.stop_when = lambda: False
     status = crawler.recrawl(state=web.state)
     assert (status.run, status.products) == (3, 4)
     web.start()
     assert "from run 3: --exclude. " in caplog.text
+
+
+@pytest.mark.parametrize("has_feed", [False, True])
+def test_a_check_in_between_is_no_run_for_products_and_changes(web, caplog, has_feed):
+    def check():
+        check_api.crawl(state=str(web.state), resume=False, restart=False, url=SHOP, delay=0, max_pages=1)
+
+    def recrawl():
+        web.log.clear()
+        crawler.recrawl(state=web.state)
+        return sorted(web.paths())
+
+    web.crawl(Shopify(SHOP).routes if has_feed else shop(5), catalogue=True)
+    names, asked = web.names(), recrawl()
+    check(), check()
+    assert web.names() == names and not crawler.diff(state=web.state)
+    assert {row["run"] for row in crawler.rows("history", state=web.state)} == {1, 2}
+    assert sum(row["outcome"] == "ok" for row in crawler.rows("pages", state=web.state)) == 1
+    assert recrawl() == asked
+    found = crawler.diff(state=web.state)
+    assert (found.old_run, found.new_run, found.warnings, bool(found)) == (2, 5, [], False)
 
 
 def test_a_saved_option_can_be_dropped_and_a_lost_file_says_how(web, tmp_path):

@@ -29,7 +29,7 @@ def trend(database: Database, run: Run) -> list[Step]:
     The level is a chained geometric mean of the moves of the products that two runs in a row have priced (a Jevons
     index), so that products which come or go do not move it.
     """
-    shown = [each for each in runs.every(database) if each.id == run.id or (each.has_ended and each.id < run.id)]
+    shown = [*runs.all_ended_before(database, run), run]
     steps = [Step(shown[-MOST_RUNS:][0], 100)]
     for old, new in pairwise(shown[-MOST_RUNS:]):
         steps.append(_step(Differences(database, old, new), new, steps[-1].level))

@@ -26,7 +26,7 @@ _IDENTIFIED = f"""SELECT url_id, {url_of("url_id")}, shop_product_id, shop_varia
 def pages_to_ask(database: Database, run: Run, shop: str) -> Iterator[list[str]]:
     """Yields the addresses of a shop at which only the page can tell what became of a product, after its feed."""
     found = _selected(database, "SELECT DISTINCT url_id FROM catalogue WHERE run = ? AND missing_variants > 0", run.id)
-    if before := runs.ended_before(database, run.id):
+    if before := runs.ended_before(database, run):
         missing = _missing(database, run, before, shop)
         found = chain(found, missing, once_gone(database, run, before), _repriced(database, run, before))
     for addresses in found:

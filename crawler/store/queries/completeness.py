@@ -87,7 +87,7 @@ class _Survey:
             return
         empty_table(database, "shown", "url_id BIGINT PRIMARY KEY")
         database.query(f"INSERT INTO shown SELECT DISTINCT url_id FROM {_SEEN}", run.id)
-        if before := ended_before(database, run.id):  # the old addresses of products that have moved
+        if before := ended_before(database, run):  # the old addresses of products that have moved
             database.query(
                 f"""INSERT INTO shown SELECT url_id FROM (
                     SELECT url_id FROM catalogue WHERE run = ? AND {IS_KNOWN}

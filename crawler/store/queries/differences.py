@@ -58,7 +58,7 @@ class Differences:
         self._present = f"catalogue WHERE run = {new.id} AND carried = {SEEN}"
         if not new.has_ended:
             self._present = f"traced WHERE carried = {SEEN}"
-            lineage.trace(database, new, runs.ended_before(database, new.id) or old)
+            lineage.trace(database, new, runs.ended_before(database, new) or old)
             later = "NULL, NULL, 0 FROM traced WHERE"
         self.sites = SiteIndex(database, new, old)
         empty_table(database, "differing", _DIFFERING)
