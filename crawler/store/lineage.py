@@ -11,6 +11,7 @@ from crawler.policy.retry import MAX_REDIRECTS
 from crawler.policy.scope import Patterns, is_login
 from crawler.store import catalogue, pairing, runs
 from crawler.store.database import Database
+from crawler.store.entry import CLICK, UNREACHED
 from crawler.store.listed_pages import IS_LISTED_ONCE, note_listed_once
 from crawler.store.presence import DOUBTED, DROPPED, HAS_LEFT, IS_KNOWN, LINEAGE, REMOVED, SEEN, UNCHECKED
 from crawler.store.runs import Run
@@ -24,6 +25,8 @@ _PLACE_TYPES = """url_id BIGINT, seen_on BIGINT, product_id BIGINT, position INT
     fetched_at BIGINT, from_feed INTEGER"""
 _PAGE = "SELECT 1 FROM pages WHERE pages.run = ? AND pages.url_id = {}"
 _IS_GONE = f"state = 'failed' AND (status IN {GONE_STATUSES} OR cause = 'soft-404')"
+
+_IS_SILENT = "products IS NULL AND is_retired = 0"
 
 
 def is_collapse(before: int, after: int) -> bool:
@@ -66,8 +69,10 @@ def trace(database: Database, run: Run, before: Run) -> dict[str, int]:
     _list_present(database, run, before)
     _list_missing(database, before)
     _turn_to_source(database, run)
+    _note_listed(database, run)
     _follow_redirects(database, run)
     _weigh_evidence(database, run, before)
+    _doubt_listed(database, run, before)
     pairing.by_rules(database, pairing.FOR_MISSING)
     pairing.across_missing_variants(database, run.id, before.id)
     _spare_missing_variants(database, run)
@@ -123,9 +128,10 @@ def _list_present(database: Database, run: Run, before: Run) -> None:
 def _empty_sought(database: Database) -> None:
     """Readies `sought`, for the earlier products that have no present row yet.
 
-    One is `gone` if the run has evidence that it is, and `sure` if that evidence needs no second run.
+    One is `gone` if the run has evidence that it is, and `sure` if that evidence needs no second run. Not even a second
+    run is enough while it is `listed`.
     """
-    verdict = "leads_to BIGINT, gone INTEGER, sure INTEGER"
+    verdict = "leads_to BIGINT, gone INTEGER, sure INTEGER, listed INTEGER"
     columns = f"lineage BIGINT PRIMARY KEY, identity BIGINT, carried INTEGER, {verdict}, {_PLACE_TYPES}"
     empty_table(database, "sought", columns)
 
@@ -133,7 +139,7 @@ def _empty_sought(database: Database) -> None:
 def _list_missing(database: Database, before: Run) -> None:
     _empty_sought(database)
     database.query(
-        f"""INSERT INTO sought SELECT {LINEAGE}, identity, carried, url_id, 0, 0, {_PLACE} FROM catalogue
+        f"""INSERT INTO sought SELECT {LINEAGE}, identity, carried, url_id, 0, 0, 0, {_PLACE} FROM catalogue
         WHERE run = ? AND {IS_KNOWN}
         AND NOT EXISTS (SELECT 1 FROM traced WHERE traced.identity = catalogue.identity)""",
         before.id,
@@ -143,7 +149,7 @@ def _list_missing(database: Database, before: Run) -> None:
 def _list_removed(database: Database, run: Run) -> None:
     _empty_sought(database)
     database.query(
-        f"""INSERT INTO sought SELECT lineage, identity, carried, url_id, 1, 1, {_PLACE} FROM catalogue
+        f"""INSERT INTO sought SELECT lineage, identity, carried, url_id, 1, 1, 0, {_PLACE} FROM catalogue
         WHERE run < ? AND {HAS_LEFT} ORDER BY run DESC ON CONFLICT DO NOTHING""",
         run.id,
     )
@@ -159,6 +165,12 @@ def _turn_to_source(database: Database, run: Run) -> None:
         AND EXISTS ({_PAGE.format("seen_on")} {answered} AND role = 'page')""",
         *(run.id, run.id),
     )
+
+
+def _note_listed(database: Database, run: Run) -> None:
+    """Marks the products whose pages a link, a sitemap or the user still names. A run that reads no list marks all."""
+    is_named = "TRUE" if run.policy.only_revisits else f"distance < {UNREACHED}"
+    database.query(f"UPDATE sought SET listed = 1 WHERE EXISTS ({_PAGE.format('leads_to')} AND {is_named})", run.id)
 
 
 def _follow_redirects(database: Database, run: Run) -> None:
@@ -180,8 +192,27 @@ def _weigh_evidence(database: Database, run: Run, before: Run) -> None:
     _spare_unread(database, run)
     database.query(f"UPDATE sought SET gone = 1, sure = 1 WHERE EXISTS ({page} AND {_IS_GONE})", run.id)
     # What only an earlier release took for a product must go in the run whose changes allow for that.
-    is_silent = "products IS NULL AND is_retired = 0" if runs.are_read_alike(before, run) else "FALSE"
+    is_silent = _IS_SILENT if runs.are_read_alike(before, run) else "FALSE"
     database.query(f"UPDATE sought SET sure = 1 WHERE NOT EXISTS ({page} AND {is_silent})", run.id)
+
+
+def _doubt_listed(database: Database, run: Run, before: Run) -> None:
+    """Keeps the mark `listed` only where the page that came in the product's place may be a notice.
+
+    A listing and the start page are none, and nor is another page of the shop to which the product redirects.
+    """
+    if not count(database, "sought WHERE listed = 1"):
+        return
+    start_pages = f"""SELECT host, text_hash FROM pages WHERE run = ? AND distance < {CLICK} AND text_hash IS NOT NULL
+        AND url_id NOT IN (SELECT url_id FROM sought)"""
+    is_only_a_target = """EXISTS (SELECT 1 FROM pages AS hop
+        WHERE hop.run = pages.run AND hop.url_id = pages.found_on AND hop.state = 'redirect')"""
+    may_be_a_notice = f"""state = 'ok' AND {_IS_SILENT} AND listing IS NULL AND (host, text_hash) NOT IN ({start_pages})
+        AND (pages.url_id IN (sought.url_id, sought.seen_on) OR {is_only_a_target})"""
+    page = _PAGE.format("leads_to")
+    database.query(f"UPDATE sought SET listed = 0 WHERE NOT EXISTS ({page} AND {may_be_a_notice})", run.id, run.id)
+    if runs.are_read_alike(before, run):
+        database.query("UPDATE sought SET sure = 0 WHERE listed = 1")
 
 
 def _spare_unread(database: Database, run: Run) -> None:
@@ -238,6 +269,7 @@ def _carry_missing(database: Database, before: Run, sites: SiteIndex) -> dict[st
             WHEN {site} IN (?) THEN {DROPPED}
             WHEN gone = 0 AND {IS_LISTED_ONCE} THEN {DROPPED}
             WHEN gone = 0 THEN {UNCHECKED}
+            WHEN carried = {DOUBTED} AND listed = 1 THEN {DOUBTED}
             WHEN carried = {DOUBTED} THEN {REMOVED}
             WHEN sure = 0 OR {site} IN (?) THEN {DOUBTED}
             ELSE {REMOVED} END, {_PLACE} FROM sought""",

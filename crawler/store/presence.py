@@ -2,7 +2,7 @@
 
 SEEN = 0
 UNCHECKED = 1  # no evidence either way
-DOUBTED = 2  # it seems to be gone, and the next run must confirm that
+DOUBTED = 2  # it seems to be gone, and a later run must confirm that
 REMOVED = 3  # in this run only; it is how a product that returns is known again
 DROPPED = 4  # likewise, for a product whose site or address the user has stopped tracking
 

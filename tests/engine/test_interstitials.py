@@ -3,6 +3,8 @@
 import pytest
 
 import crawler
+from tests.engine.test_catalogue import tiles
+from tests.engine.test_products import sitemap
 from tests.support.simulator import SHOP
 from tests.support.site import Reply, links, product, redirect, text
 
@@ -11,6 +13,7 @@ GOODS = [f"/p/{n}" for n in range(12)]
 OTHER = "http://status.test"
 
 WORDLESS = "<title>Uno momento</title><p>Palaamme pian, kiitos kärsivällisyydestä."
+NOTICE = "<h1>Inventur</h1>" + MENU
 WALLS = {
     "maintenance": "<h1>Down for maintenance</h1>",
     "unknown words": WORDLESS,
@@ -69,7 +72,7 @@ def test_a_small_menu_is_a_template_however_many_products_the_page_linked(web):
     menu = links("/", "/about", "/help")
     web.crawl(shop() | {"/p/0": product("P0") + menu + links(*GOODS, "/new", "/terms")})
     for _ in range(2):
-        next_week(web, {"/p/0": "<h1>Tätä ei enää myydä</h1>" + menu})
+        next_week(web, {"/": MENU + links(*GOODS[1:]), "/p/0": "<h1>Tätä ei enää myydä</h1>" + menu})
     assert changes(web) == ["removed"]
 
 
@@ -115,8 +118,8 @@ def test_a_wall_that_goes_up_during_a_first_run_is_an_outage(web, wall, until):
 
 @pytest.mark.parametrize(
     "page",
-    ["<h1>Inventur</h1>" + MENU, "<h1>Teas</h1>" + MENU + links(*GOODS[7:]), shop()["/"]],
-    ids=["a notice in the template", "a listing", "the home page"],
+    ["<h1>Teas</h1>" + MENU + tiles(GOODS[7:]), shop()["/"]],
+    ids=["a listing", "the home page"],
 )
 @pytest.mark.parametrize(("stays", "told"), [(True, ["removed"] * 6), (False, [])])
 def test_a_page_that_merely_shows_no_product_waits_for_the_next_run(web, page, stays, told):
@@ -127,14 +130,40 @@ def test_a_page_that_merely_shows_no_product_waits_for_the_next_run(web, page, s
     assert changes(web) == told
 
 
+@pytest.mark.parametrize("options", [{}, {"catalogue": True}], ids=["every page", "catalogue"])
+@pytest.mark.parametrize("page", [NOTICE, redirect("/pause")], ids=["in its place", "by a redirect"])
+@pytest.mark.parametrize("by_sitemap", [False, True], ids=["linked", "in the sitemap"])
+def test_a_notice_in_the_template_removes_nothing_that_the_shop_still_lists(web, by_sitemap, page, options):
+    def listing(paths):
+        if by_sitemap:
+            return {"/": MENU, "/sitemap.xml": sitemap(paths)}
+        return {"/": MENU + tiles(paths)}
+
+    web.crawl(shop() | listing(GOODS) | {"/pause": NOTICE}, **options)
+    for _ in range(3):
+        next_week(web, dict.fromkeys(GOODS[:3], page))
+        assert changes(web) == ["not_checked"] * 3
+    next_week(web, listing(GOODS[1:]) | {"/p/1": product("P1") + MENU})
+    assert changes(web) == ["removed", "not_checked"]
+
+
+def test_nor_what_the_user_has_listed(web):
+    web.serve(shop())
+    web.start([SHOP + path for path in GOODS], max_depth=0)
+    for _ in range(2):
+        next_week(web, dict.fromkeys(GOODS[:3], NOTICE))
+    assert changes(web) == ["not_checked"] * 3
+
+
 @pytest.mark.parametrize(
     "page",
     [
         "<h1>This product has been discontinued</h1>",
         redirect("/"),
+        redirect("/new"),
         '<title>Page not found</title><h1>Page not found</h1><p class="price">€50.00</p><button>Add to cart</button>',
     ],
-    ids=["in words", "to the home page", "soft 404"],
+    ids=["in words", "to the home page", "to a page of the menu", "soft 404"],
 )
 def test_the_shops_own_word_is_still_a_removal(web, page):
     web.crawl(shop())
