@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler.products import words
 from crawler.products.page.nodes import UNSEEN, strikes
+from crawler.products.page.styles import Styles, selector_names
 
 FRAME = {"nav", "footer", "dialog"}
 
@@ -50,11 +51,14 @@ class Place:
         return "".join(place.label for place in self.path[-levels:])
 
 
-def new_place(node: LexborNode, parent: Place | None) -> Place:
+def new_place(node: LexborNode, parent: Place | None, styles: Styles | None = None) -> Place:
     attributes = node.attributes if node.is_element_node else {}
     tag, names = node.tag or "", " ".join(filter(None, map(attributes.get, _NAMING)))[:500]
     classes, style = (attributes.get("class") or "")[:500], (attributes.get("style") or "")[:500]
     label, kinds, step, hides, is_struck = _traits(tag, names, classes, style)
+    if styles:
+        is_styled_away, is_styled_struck = styles.effects(node, selector_names(classes, attributes.get("id") or ""))
+        hides, is_struck = hides or is_styled_away, is_struck or is_styled_struck
     hides = hides or "hidden" in attributes
     is_struck = is_struck or bool(parent and parent.is_struck and tag != "ins")
     return Place(node, tag, label, hides, is_struck, parent.path if parent else (), kinds, step)

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 from crawler.extract.document import Document
 from crawler.products.page.nodes import INLINE, UNSEEN
 from crawler.products.page.places import Place, new_place
+from crawler.products.page.styles import Styles
 from crawler.products.price import amounts
 
 _MOST_TEXT = 150_000
@@ -27,6 +28,7 @@ class PageText:
 
     def __init__(self, document: Document) -> None:
         self.document = document
+        self._styles = Styles(document)
         self._places: dict[int, Place] = {}
         self._owners: list[LexborNode] = []
         self._firsts: dict[int, int] = {}  # for each node, how many pieces precede it
@@ -86,7 +88,7 @@ class PageText:
         place = self._places[current.mem_id] if current else None
         for each in reversed(unknown):
             place = self._places[each.mem_id] = (
-                place if place and len(place.above) > _DEEPEST else new_place(each, place)
+                place if place and len(place.above) > _DEEPEST else new_place(each, place, self._styles)
             )
         return self._places[node.mem_id]
 
