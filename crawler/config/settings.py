@@ -253,6 +253,16 @@ class Settings:
         """The settings that decide which products a page gives."""
         return *map(self.value, sorted(_READING)), self.logins
 
+    @property
+    def rules(self) -> tuple[object, ...]:
+        """The part of `reading` that says how a page is read, whoever asks for it."""
+        return tuple(map(self.value, sorted(_READING.difference(_CREDENTIALS))))
+
+    @property
+    def credentials(self) -> set[str]:
+        """The names of the options that are set of those that say who asks."""
+        return {name for name in _CREDENTIALS if self.value(name)} | ({"hosts"} if self.logins else set())
+
     @cached_property
     def reader(self) -> int:
         """A number for the code and settings that decide what a page yields. If it changes, pages are read again."""
@@ -281,6 +291,7 @@ ONE_RUN = _having(Trait.ONE_RUN)
 WIDENING = _having(Trait.WIDENS)
 JUDGING = _having(Trait.JUDGES) | WIDENING | {"hooks_digest"}
 LOGGING = frozenset(option.names[0] for option in MESSAGES.options)
+_CREDENTIALS = "auth", "cookie", "cookie_file", "header"
 _READING = _having(Trait.READS) | {"hooks_digest"}
 
 

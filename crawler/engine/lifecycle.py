@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import replace
 
 from crawler.config.settings import JUDGING, WIDENING, Options, Settings
 from crawler.engine import products, sitemaps, unreached
@@ -80,6 +81,24 @@ def reopen(database: Database, run: Run, options: Options, retry_failed: bool, n
         close(work)
     work.flush()
     return run
+
+
+def must_begin_anew(run: Run, settings: Settings, retry_failed: bool) -> bool:
+    """Would the run mix two kinds of rows if it went on under these settings?
+
+    A login that is renewed does no harm, nor one that is given for the pages which failed without it.
+    """
+    had, has = run.settings.credentials, settings.credentials
+    if has < had:  # the shop's own cookies may remember them too
+        return True
+    is_other_visitor = bool(has and not had) or _choices(settings) != _choices(run.settings)
+    return run.got_a_page and (settings.rules != run.settings.rules or (is_other_visitor and not retry_failed))
+
+
+def _choices(settings: Settings) -> set[tuple[str, str]]:
+    """Returns the user's cookies that are no login, such as currency=EUR. An earlier cookie file may be gone."""
+    given = given_by_user(replace(settings, cookie_file=None))
+    return {(cookie.name, cookie.value) for cookie in given if not cookie.may_be_login}
 
 
 def close(work: UnitOfWork) -> None:
