@@ -74,6 +74,9 @@ SAME = [
     ("Acme Kettle KX-200B stainless", "Acme cordless water boiler KX200B"),
     ("Acme Black Earbuds - EX55BK", "Acme In-Ear Headphones Black - EX55/BLK"),
     ("LEGO Star Wars Millennium Falcon 75192", "LEGO 75192 Millennium Falcon Bausatz"),
+    ("Norda JF516 Ethernet Switch", "Norda 16 Port Rackmount Switch - JF516NA"),
+    ("Norda Clear Notebook Shell Case - NB13CLR", "Norda SeeThru Case for Clear Notebook Shell - NB13-CLR"),
+    ("Norda DW497W Dishwasher", "Norda White Countertop Dishwasher - DW497WH"),
     ("Acme camera case - LCSCSL", "Acme LCS-CSL soft carrying case"),
     ("Vino Malbec Los Olmos 750 cc", "Vino Malbec Los Olmos X 0,75 Lts"),
     ("Miel Los Olmos 250 grs", "Miel Los Olmos X250g"),
@@ -337,6 +340,18 @@ VARIANTS = [
     ("Solgar Vitamin D3 1000 IU 100 Softgels", "Solgar Vitamin D3 4000 IU 100 Softgels"),
     ("Michelin Primacy 4 205/55 R16 91V", "Michelin Primacy 4 205/55 R17 91V"),
     ("Wella Koleston Perfect Hair Colour 7/1 60ml", "Wella Koleston Perfect Hair Colour 7/11 60ml"),
+    ("NGK Spark Plug BKR6E", "NGK Spark Plug BKR6E-11"),
+    ("NGK Spark Plug - BKR6E", "NGK Spark Plug - BKR6EIX"),
+    ("NGK Spark Plug - BKR6E", "NGK Zündkerze - BKR6E-11"),
+    ("Makita DHP482 Combi Drill Blue", "Makita DHP482Z Combi Drill Blue"),
+    ("LEGO Star Wars Millennium Falcon 75192", "LED Kit for LEGO Star Wars Millennium Falcon 75192"),
+    ("LEGO 75192 Millennium Falcon Set for Adults", "LEGO Display Plinth for Millennium Falcon (75192)"),
+    ("LEGO Technic Bugatti Chiron 42083", "LEGO Technic Bugatti Chiron 42083 LED Light Kit"),
+    ("Weber Spirit II E-310 Gas Grill", "Drehspieß für Weber Spirit II E-310 Gas Grill"),
+    ("Apple iPhone 15 Pro Max", "Apple iPhone 15 Pro Max Case"),
+    ("T-Shirt - Green", "V-Neck T-Shirt (Green)"),
+    ("Norda Hoodie - Blue", "Norda Hoodie with Pocket (Blue)"),
+    ("Garden Chair", "Folding Garden Chair"),
 ]
 
 

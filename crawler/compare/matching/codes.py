@@ -1,8 +1,8 @@
 """Says how well a model code, such as KX-200B, ties two names together."""
 
 import re
-from collections.abc import Callable
-from itertools import accumulate
+from collections.abc import Callable, Iterator
+from itertools import accumulate, product
 
 from crawler.compare.matching.parsing import Name
 from crawler.compare.matching.words import GROUP_OF
@@ -48,6 +48,19 @@ def have_sibling_codes(one: Name, other: Name) -> bool:
     return False
 
 
+def endings(one: Name, other: Name) -> Iterator[tuple[str, str]]:
+    """Yields each code of `other` that goes on from one of `one` with more than a colour, and its ending.
+
+    BKR6E-11 goes on from BKR6E with 11.
+    """
+    colours = GROUP_OF.keys() & {*one.terms, *other.terms}
+    for code, longer in product(one.codes, other.codes):
+        if not longer.startswith(code) or WHOLE in (_fit(code, other), _fit(longer, one)):
+            continue
+        if not any(len(re.sub(_short_form(colour), "", longer)) <= len(code) for colour in colours):
+            yield longer, longer.removeprefix(code)
+
+
 def _fit(code: str, name: Name) -> int:
     """Says whether the name has the code whole, however it is spaced, or as a part of a longer one."""
     if code in name.codes:
@@ -76,7 +89,7 @@ def _is_part(code: str, longer: str) -> bool:
 def _fit_but_for_colour(code: str, one: Name, other: Name) -> int:
     """Says whether the code fits without the short form of its colour, as EX55BK does EX55BLK or "EX55 black"."""
     for colour in GROUP_OF.keys() & one.terms:
-        ending = f"{colour[0]}{'?'.join(colour[1:])}?$"
+        ending = _short_form(colour)
         base = re.sub(ending, "", code)
         if base == code or len(base) < 4 or base.isalpha():
             continue
@@ -89,3 +102,8 @@ def _fit_but_for_colour(code: str, one: Name, other: Name) -> int:
             if bare != rival and len(bare) >= 4 and (base.endswith(bare) or bare.endswith(base)):
                 return PART
     return 0
+
+
+def _short_form(colour: str) -> str:
+    """Returns the pattern of a code's ending that stands for the colour: B, BK or BLK for black."""
+    return f"{colour[0]}{'?'.join(colour[1:])}?$"

@@ -23,6 +23,7 @@ from crawler.compare.names import TOKEN, folded, squashed
 from crawler.notices import Notice
 
 _PRICE_FACTOR = 4  # so much dearer is rather the camera than its case
+_MOST_IN_A_PLAIN_NAME = 2  # words
 _LARGER = "xl", "xxl"  # an ink or a pack; but a dryer's "XL capacity" does not outweigh its part number
 _GARMENT_SIZE = re.compile(r"x{0,3}[sl]|m|\d\d?(\.5)?")
 _YEAR = re.compile(r"(?:19[5-9]|20[0-3])\d")
@@ -71,11 +72,13 @@ def doubt(pair: Pair) -> Notice | None:
     """Returns why a pair needs a person's look, whatever its probability."""
     if found := column_doubt(pair.mine, pair.theirs) or _quantity_doubt(pair) or _word_doubt(pair):
         return found
-    if pair.has_sibling_codes:
+    if found := _made_for_the_other(pair):
+        return found
+    if pair.has_sibling_codes or _has_longer_code(pair):
         return Notice("match.codes_differ")
     if _have_other_numbers(pair):
         return Notice("match.numbers_differ")
-    if found := _other_variant(pair) or _exchanged_word(pair) or _lone_label(pair):
+    if found := _other_variant(pair) or _exchanged_word(pair) or _lone_label(pair) or _beyond_plain_name(pair):
         return found
     if _have_colours_reversed(pair):
         return differs("colour")
@@ -136,7 +139,7 @@ def _word_doubt(pair: Pair) -> Notice | None:
             telling.update(_editions(row.name))
         if not pair.has_stated_code():
             telling.update(_LARGER)
-        if 0 < pair.code_grade < codes.STATED and not _accessories(other.name):
+        if pair.code_grade < codes.STATED and not _accessories(other.name):
             telling.update(_accessories(row.name))
         found.append([word for word, similarity in unshared.items() if word in telling and similarity < 0.8])
     if not any(found) and all(_ends_in_lone_size(row.name, unshared) for row, unshared, _ in pair.sides()):
@@ -147,6 +150,43 @@ def _word_doubt(pair: Pair) -> Notice | None:
 def _accessories(name: Name) -> frozenset[str]:
     """Returns the words that make it an accessory. What it comes with does not."""
     return ACCESSORIES.intersection(takewhile(lambda word: word not in WITH, name.words))
+
+
+def _made_for_the_other(pair: Pair) -> Notice | None:
+    """Looks for a name that is of something else, and names the other product after a word such as "for"."""
+    found = []
+    for row, unshared, other in pair.sides():
+        subject = _subject(row.name)
+        shared = set(_subject(other.name)).intersection(row.name.terms)
+        is_named_after = len(shared.difference(subject)) > len(shared.intersection(subject))
+        if pair.code_grade == codes.STATED and shared.intersection(subject[1:]):
+            is_named_after = False  # the part number is its own: both are a "case", and one says for what
+        found.append([word for word in subject if is_named_after and unshared.get(word, 1) < 0.8])
+    return lone_words(pair, *found)
+
+
+def _subject(name: Name) -> tuple[str, ...]:
+    """Returns the words before "for", which say what the product itself is."""
+    return name.words[: name.fits.start] if name.fits else name.words
+
+
+def _has_longer_code(pair: Pair) -> bool:
+    """Says whether a code goes on in the other name, as DHP482 does in DHP482Z.
+
+    A part number after a name of the shop's own wording adds a finish or a market, unless it adds a small number.
+    """
+    if pair.code_grade >= codes.WHOLE:
+        return False
+    is_reworded = all(_lacking(pair))
+    for row, _, other in pair.sides():
+        for longer, ending in codes.endings(row.name, other.name):
+            if longer not in other.name.stated or not is_reworded or _is_small_number(ending):
+                return True
+    return False
+
+
+def _is_small_number(word: str) -> bool:
+    return word.isdigit() and len(word) < 3
 
 
 def _editions(name: Name) -> list[str]:
@@ -226,8 +266,27 @@ def _lone_label(pair: Pair) -> Notice | None:
     for name, words in (pair.mine.name, mine), (pair.theirs.name, theirs):
         after_numbers = [word for before, word in pairwise(name.words) if before[0].isdigit()]
         letters = [word for word in after_numbers if len(word) == 1 and word.isascii()]
-        if not all(word in letters or (word.isdigit() and len(word) < 3) for word in words):
+        if not all(word in letters or _is_small_number(word) for word in words):
             return None
+    return lone_words(pair, mine, theirs)
+
+
+def _beyond_plain_name(pair: Pair) -> Notice | None:
+    """Looks for any lone word where the names share no more than a kind of goods: "T-Shirt" and "V-Neck T-Shirt".
+
+    A brand makes such a name one product's, but not among goods that come in colours.
+    """
+    one, other = pair.mine.name, pair.theirs.name
+    if pair.code_grade or quantities.shared_sizes(one.quantity, other.quantity):
+        return None
+    if any(number in other.words for number in one.numbers()):
+        return None
+    mine, theirs = _lacking(pair)
+    shared = {word for word in one.terms if pair.only_mine.get(word, 1) and len(word) > 1}
+    shared -= pair.mine.brand | pair.theirs.brand
+    choices = shared & GROUP_OF.keys()
+    if len(shared - choices) > _MOST_IN_A_PLAIN_NAME or (is_same_brand(pair.mine, pair.theirs) and not choices):
+        return None
     return lone_words(pair, mine, theirs)
 
 
