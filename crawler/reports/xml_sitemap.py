@@ -4,6 +4,7 @@ import gzip
 import re
 import shutil
 import tempfile
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
@@ -15,6 +16,7 @@ from xml.sax.xmlreader import AttributesImpl
 
 from crawler import urls
 from crawler.errors import UsageError
+from crawler.log import warn
 from crawler.model.tasks import GONE_STATUSES
 from crawler.notices import Notice
 from crawler.policy.scope import Scope
@@ -30,6 +32,7 @@ MOST_BYTES = 50_000_000
 
 _NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 _LONGEST_ENTRY = 6 * urls.MAX_LENGTH  # if every character were an ampersand, and the tags
+_LONGEST_INDEX = 1_000_000  # bytes, which name thousands of parts
 _NO_ATTRIBUTES = AttributesImpl({})
 _NOT_IN_A_URI = re.compile(r"[^A-Za-z0-9\-._~:/?@!$&'()*+,;=%]|%(?![0-9A-Fa-f]{2})")
 _STAMPED_ON_REQUEST = 2  # seconds: a page that is made for each request is always "modified" just now
@@ -93,8 +96,10 @@ def write(
 ) -> tuple[int, list[str]]:
     """Returns the number of URLs and the parts, if they did not fit in one file and `target` is an index.
 
-    `check_part` gets each part's name before it is written, and may raise.
+    `check_part` gets each part's name before it is written or deleted, and may raise. The parts of an earlier, larger
+    sitemap are deleted, or search engines would go on reading them.
     """
+    earlier = _parts_in_index(target)
     rest, total = iter(entries), 0
     parts: list[str] = []
     following = next(rest, None)
@@ -111,7 +116,35 @@ def write(
             index = ((_as_uri(base_url + quote(Path(part).name)), None) for part in parts)
             _write_list(draft, "sitemapindex", "sitemap", index)
             _publish(draft, target, compress)
+    for part in earlier[len(parts) :] if total else ():
+        check_part(part)
+        _delete(part)
     return total, parts
+
+
+def _parts_in_index(target: str) -> list[str]:
+    """Returns the parts that the file lists, if it is an index just as `write` makes it."""
+    if target == STANDARD_OUTPUT or not Path(target).is_file():
+        return []
+    try:
+        with (gzip.open if target.endswith(".gz") else open)(target, "rb") as file:
+            lines = file.read(_LONGEST_INDEX).decode().splitlines()[2:-1]
+    except (OSError, EOFError, ValueError, zlib.error):
+        return []
+    parts = []
+    for number, line in enumerate(lines, 1):
+        parts.append(_part_name(target, number))
+        name = re.escape(quote(Path(parts[-1]).name))
+        if not re.fullmatch(f"<sitemap><loc>[^<]*/{name}</loc></sitemap>", line):
+            return []
+    return parts
+
+
+def _delete(part: str) -> None:
+    try:
+        Path(part).unlink(missing_ok=True)
+    except OSError as error:
+        warn("site_map.part_left", file=part, cause=error.strerror)
 
 
 def _objection(page: Candidate, location: str) -> str | None:

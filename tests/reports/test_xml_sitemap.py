@@ -140,6 +140,28 @@ def test_a_file_that_is_just_full_needs_no_index(tmp_path, monkeypatch):
         xml_sitemap.write(numbered(4), "-", "", False, print)
 
 
+@pytest.mark.parametrize("ending", [".xml", ".xml.gz"])
+def test_a_smaller_sitemap_deletes_the_parts_that_its_earlier_index_named(tmp_path, monkeypatch, ending):
+    def files_after(urls):
+        target = str(tmp_path / f"my map{ending}")
+        xml_sitemap.write(numbered(urls), target, "https://shop.example/", ending.endswith("gz"), print)
+        return {path.name.removesuffix(ending).removeprefix("my map") for path in tmp_path.iterdir()}
+
+    monkeypatch.setattr(xml_sitemap, "MOST_URLS", 3)
+    (tmp_path / f"my map-4{ending}").write_text("the user's own")
+    assert files_after(9) == files_after(0) == {"", "-1", "-2", "-3", "-4"}
+    assert files_after(4) == {"", "-1", "-2", "-4"}
+    assert files_after(1) == {"", "-4"}
+
+
+def test_the_parts_of_another_programs_index_are_kept(tmp_path):
+    parts = [f"<sitemap><loc>https://shop.example/{name}</loc></sitemap>" for name in ("map-1.xml", "blog.xml")]
+    (tmp_path / "map.xml").write_text("\n".join(['<?xml version="1.0"?>', "<sitemapindex>", *parts, "</sitemapindex>"]))
+    (tmp_path / "map-1.xml").write_text("<urlset/>")
+    xml_sitemap.write(numbered(1), str(tmp_path / "map.xml"), "https://shop.example/", False, print)
+    assert (tmp_path / "map-1.xml").exists()
+
+
 def test_the_size_limit_holds_before_compression(tmp_path, monkeypatch):
     monkeypatch.setattr(xml_sitemap, "MOST_BYTES", 40_000)
     wanted = [f"https://shop.example/{number}?{'&' * 2000}" for number in range(10)]
