@@ -41,10 +41,7 @@ class Notifier:
     """The addresses to tell. It is made before the work, so that a wrong address shows in a quiet week too."""
 
     def __init__(self, addresses: Sequence[str]) -> None:
-        try:
-            import apprise
-        except ImportError:
-            raise missing_extra(Notice("alert.needs_apprise"), "notify") from None
+        apprise = _apprise()
         self._services: list[list[Any]] = []  # for each address, which may list several
         for number, address in enumerate(addresses, 1):
             services = apprise.Apprise()
@@ -75,6 +72,22 @@ class Notifier:
             names = [str(service.service_name) for service in failed or services]
             deliveries.append(Delivery(", ".join(names), is_delivered=not failed))
         return deliveries
+
+
+def one_for_each_service(addresses: Sequence[str]) -> list[str]:
+    """Splits the addresses that list several services, so that one which is down has no other told twice."""
+    found: list[str] = []
+    for address in addresses:
+        found += _apprise().utils.parse.parse_urls(address) or [address]
+    return list(dict.fromkeys(found))
+
+
+def _apprise() -> Any:
+    try:
+        import apprise
+    except ImportError:
+        raise missing_extra(Notice("alert.needs_apprise"), "notify") from None
+    return apprise
 
 
 def as_lines(sections: Sequence[Section], most: int) -> Iterator[str]:

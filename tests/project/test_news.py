@@ -1,6 +1,8 @@
 """What the digest tells, and what it does not."""
 
-from tests.support.project import DAY, WEEK, barcode, page
+import pytest
+
+from tests.support.project import DAY, WEEK, Inbox, barcode, page
 
 
 def test_being_undercut_is_told_with_both_prices_and_the_gap(project, rivals):
@@ -81,6 +83,20 @@ def test_an_outage_that_is_over_when_it_is_delivered_says_so(project, rivals):
     project.later(DAY)
     [summary] = project.inbox.summaries
     assert "That is over now" in summary
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_a_service_that_is_down_has_no_other_of_its_address_told_twice(project, rivals, monkeypatch, is_saved):
+    inboxes = {"json://up.test/": Inbox(), "json://down.test/": Inbox()}
+    up, down = inboxes.values()
+    monkeypatch.setattr("crawler.api.project.update.Notifier", lambda addresses: inboxes[addresses[0]])
+    both = ", ".join(inboxes)
+    project.alerts(notify=both if is_saved else [])
+    rivals[1].prices["kettle"] = 45
+    for down.is_down in True, False:
+        project.web.time += WEEK
+        project.update(notify=[] if is_saved else both)
+    assert len(up.messages) == len(down.messages) == 1
 
 
 def test_an_old_price_is_marked_then_left_out_and_neither_is_good_news(project, rivals):

@@ -8,7 +8,7 @@ from crawler.project import digest, preferences
 from crawler.project.database import ProjectDatabase
 from crawler.project.digest import KINDS
 from crawler.project.preferences import Alerts
-from crawler.reports.notification import Delivery, Notifier
+from crawler.reports.notification import Delivery, Notifier, one_for_each_service
 from crawler.reports.table import as_decimal
 
 Names = str | Sequence[str]
@@ -21,7 +21,7 @@ def choose(
     with database.transaction():
         alerts = preferences.alerts(database)
         if notify is not None:
-            addresses = list(dict.fromkeys(filter(None, as_list(notify))))
+            addresses = one_for_each_service(list(filter(None, as_list(notify))))
             if addresses:
                 Notifier(addresses)  # a wrong address shows now, and not in the week that has news
             digest.forget(database, [each for each in alerts.addresses if each not in addresses])

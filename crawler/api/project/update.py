@@ -17,7 +17,7 @@ from crawler.project.database import ProjectDatabase
 from crawler.project.digest import Digest
 from crawler.project.folder import Folder
 from crawler.project.shops import Shop
-from crawler.reports.notification import Delivery, Notifier
+from crawler.reports.notification import Delivery, Notifier, one_for_each_service
 from crawler.stop import Stop, on_signals
 
 OnProgress = Callable[[dict[str, Status]], object] | None
@@ -54,7 +54,7 @@ class Updater:
         self._progress = progress
         self._own_stop = stop is None
         self._stop = stop or Stop()
-        self._addresses = list(dict.fromkeys([*preferences.alerts(database).addresses, *notify]))
+        self._addresses = one_for_each_service([*preferences.alerts(database).addresses, *notify])
         self._notifiers = {address: Notifier([address]) for address in self._addresses}
         self._update_before = reporting.latest(database)
         self._result = Update()
