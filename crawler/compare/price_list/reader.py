@@ -30,6 +30,7 @@ _LONGEST_NAME = 1000
 _NAMED_AT_MOST = 5
 _SHOWN = "name", "gtin", "sku", "price"  # a comparison has columns of its own for these
 _DATES = "sale_from", "sale_to", "other_dates"
+_QUALIFY_A_PRICE = "variant", "unit", "pack", "currency", "tax", "sale_from", "sale_to", "sale_period"
 _MAY_BE_PRODUCTS = (
     "left_out.unnamed",
     "left_out.uncalculated",
@@ -119,7 +120,8 @@ class _Reader:
         return None
 
     def _item(self, row: Row) -> Item:
-        if any(isinstance(value, Uncalculated) for value in row.values.values()):
+        unknown = {name for name, value in row.values.items() if isinstance(value, Uncalculated)}
+        if unknown:
             self._add_fault("fault.uncalculated", row, "")
         name, sku, mpn, brand = (str(row.get(each)[:_LONGEST_NAME]) or None for each in ("name", "sku", "mpn", "brand"))
         variant = variant_of(row, self._unit)
@@ -131,7 +133,7 @@ class _Reader:
         item.others = self._others.of(row.cells)
         addresses = (address_in(row.cell(place)) for place in self._places.get("link", ()))
         item.links = tuple(dict.fromkeys(filter(None, addresses)))
-        if self._choice.has("price", "sale_price"):
+        if self._choice.has("price", "sale_price") and unknown.isdisjoint(_QUALIFY_A_PRICE):
             item.price, field = self._prices.today(row, only_if_lower=self._platform.NAME is not None)
             currency, tax = self._terms[field]
             usual_currency, usual_tax = self._terms["price"]  # "Sale price" beside "Price excl. VAT (EUR)"

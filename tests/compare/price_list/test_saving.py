@@ -151,6 +151,14 @@ def test_a_formula_that_was_never_calculated_is_named_and_is_no_price(tmp_path):
         assert list(found.left_out) == ["left_out.uncalculated"] and len(found.warnings) == 2
 
 
+@pytest.mark.parametrize(("heading", "cell"), [("Sale end", "2099-01-01"), ("Pack size", 6), ("Currency", "EUR")])
+def test_a_price_is_not_used_while_a_formula_leaves_open_what_it_is_for(tmp_path, heading, cell):
+    rows = [["Name", "Price", "Sale price", heading], ["Pot", 9, 8, "=D3"], ["Cup", 3, 2, cell]]
+    found = read_price_list(workbook(tmp_path / "mine.xlsx", Tea=rows), Layout())
+    assert [item.price for item in found.items] == [None, "2"]
+    assert "row 2 (Pot): a formula was never calculated" in found.warnings[0]
+
+
 def test_a_workbooks_other_columns_keep_their_types(tmp_path):
     rows = [
         ["Name", "Price", "Margin", "Shelf", "Since", "Cost"],
