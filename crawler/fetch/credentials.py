@@ -29,7 +29,7 @@ class Credentials:
 
     def cookies(self, task: Task) -> list[Cookie]:
         """Returns those that may go out. The jar knows no ports, yet another port is often another's program."""
-        if not task.cookies or not self._is_another_port(urls.site(task.url)):
+        if not task.cookies or not self.is_another_port(urls.site(task.url)):
             return task.cookies
         if task.role not in ("page", "feed", "probe"):
             return []
@@ -40,7 +40,8 @@ class Credentials:
         given = {on_the_wire(name) for name, _ in _pairs(options)}
         return [cookie for cookie in task.cookies if cookie.name not in given]
 
-    def _is_another_port(self, site: str) -> bool:
+    def is_another_port(self, site: str) -> bool:
+        """Says whether a site is in the domain of one that the user named, but on a port that they did not."""
         if site in self._named or site in self._with_login or urls.without_port(site) in self._settings.allow_host:
             return False
         near = [each for each in self._named if urls.registrable_domain(each) == urls.registrable_domain(site)]

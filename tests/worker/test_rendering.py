@@ -44,6 +44,7 @@ def echo_post(request):
 def shop(tmp_path_factory):
     """One crawl, a page at a time in the order of the links."""
     other = Site({"*": Reply(product("Elsewhere"), headers={"Access-Control-Allow-Origin": "*"})}, "127.0.0.2")
+    other_port = Site({"*": Reply("", headers={"Content-Type": "text/javascript"})})
     media = '<img src="/i.png"><video src="/v.mp4"></video><iframe src="/frame"></iframe><p style="font-family:f">a'
     media += '<style>@font-face{font-family:f;src:url(/f.woff)}</style><link rel="icon" href="/icon.png">'
     socket = f'await new Promise(done => new WebSocket("{other.url.replace("http", "ws")}/socket").onclose = done);'
@@ -63,6 +64,7 @@ def shop(tmp_path_factory):
         "/partly": app('await load("/api/partly"); await fetch("/reviews")'),
         "/latin": Reply(app('draw("<h1>x</h1>"); document.title = "blå"').encode("latin-1"), 200, LATIN),
         "/priceless": json_ld({"@type": "Product", "name": "Tea"}) + app('await load("/api/priceless")'),
+        "/port": app('draw("<h1>Port</h1>")') + f'<script src="{other_port.url}/tag.js"></script>',
         "/last": "<h1>Last</h1>",
     }
     site = Site(
@@ -90,11 +92,11 @@ def shop(tmp_path_factory):
     state = tmp_path_factory.mktemp("state")
     secrets = {"auth": "me:secret", "header": "X-Key: k", "cookie": ["given=1", "old=1"], "user_agent": "tester"}
     crawler.start(site.url, state=state, render="auto", delay=0, concurrency=1, workers=1, **secrets)
-    site.other, site.state = other, state
+    site.other, site.other_port, site.state = other, other_port, state
     site.rows = {row["url"].removeprefix(site.url): row for row in crawler.rows("pages", state=state)}
     yield site
-    site.close()
-    other.close()
+    for each in site, other, other_port:
+        each.close()
 
 
 @needs_chromium
@@ -149,6 +151,10 @@ class TestAShopDrawnByScripts:
     def test_another_host_gets_no_credentials_through_a_redirect_and_no_socket(self, shop):
         (hit,) = shop.other.log
         assert hit.path == "/data" and hit.headers["User-Agent"] == "tester"
+        assert not {"Authorization", "X-Key", "Cookie"} & hit.headers.keys()
+
+    def test_another_port_gets_no_credentials(self, shop):
+        (hit,) = shop.other_port.log
         assert not {"Authorization", "X-Key", "Cookie"} & hit.headers.keys()
 
     def test_cookies_set_or_removed_in_the_browser_reach_the_jar(self, shop):

@@ -72,7 +72,7 @@ class PageLoad:
     async def render(self, task: Task, document: Reply, bare: int | None) -> Rendering:
         """Draws the page. `bare` is how many LANDMARKS it came with, if it came as a shell."""
         self._url, self._document, self._heard_at = task.url, document, time.monotonic()
-        await tab_cookies.put(self._session, task.cookies + document.cookies)
+        await tab_cookies.put(self._session, self._relay.access.cookies(task) + document.cookies)
         self._cookies = await tab_cookies.held(self._session)
         await self._page.goto(task.url, wait_until="commit", timeout=0)
         await self._settle(bare)
@@ -154,9 +154,16 @@ class PageLoad:
         if url is None or kind not in _LOADED or is_icon or self._requests > _MOST_REQUESTS:
             return None
         parts = [b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ())]
-        outgoing = PageRequest(0, url, "asset", method=request["method"], page_headers=request["headers"])
+        headers = self._passed_on(request["headers"], urls.site(url))
+        outgoing = PageRequest(0, url, "asset", method=request["method"], page_headers=headers)
         outgoing.payload, outgoing.is_static = b"".join(parts) if parts else None, kind in _STATIC
         return await self._forward(event["requestId"], outgoing, kind in _NEEDED)
+
+    def _passed_on(self, headers: dict[str, str], site: str) -> dict[str, str]:
+        """Returns a request's headers for that site. A browser would send a host's cookies to all of its ports."""
+        if site == urls.site(self._url) or not self._relay.access.is_another_port(site):
+            return headers
+        return {name: value for name, value in headers.items() if name.lower() != "cookie"}
 
     async def _forward(self, request_id: str, request: PageRequest, is_needed: bool) -> Reply | None:
         # A page that polls would never be done, so a request that it has had answered before is not waited for.
