@@ -263,6 +263,10 @@ class Settings:
         """The names of the options that are set of those that say who asks."""
         return {name for name in _CREDENTIALS if self.value(name)} | ({"hosts"} if self.logins else set())
 
+    def reading_at(self, site: str) -> tuple[object, ...]:
+        """Returns the part of `reading` that concerns one site, as another's login does not."""
+        return *map(self.value, sorted(_READING)), self.for_host(site, *checks.HOST_LOGIN)
+
     @cached_property
     def reader(self) -> int:
         """A number for the code and settings that decide what a page yields. If it changes, pages are read again."""

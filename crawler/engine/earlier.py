@@ -24,16 +24,19 @@ class Recalled:
 
 
 class EarlierRun:
-    """The observations of the run before, if it read pages with the same settings."""
+    """The observations of the run before, for each site whose pages it read with the same settings."""
 
     def __init__(self, work: UnitOfWork) -> None:
         self._database = work.database
         before = runs.ended_before(work.database, work.run)
-        self._run = before.id if before and before.settings.reading == work.run.settings.reading else None
+        self._run = before.id if before else None
+        self._settings = work.run.settings
+        self._former_settings = before.settings if before else self._settings
 
     def recall(self, fed: list[Evidence]) -> Recalled:
         """Finds a feed's products in the run before: at their addresses, or else by their ids and codes."""
         recalled = Recalled()
+        fed = [each for each in fed if self._was_read_alike(each.page)]
         if self._run is None or not fed:
             return recalled
         at_place = _by_mark(observations.at(self._database, self._run, {each.page for each in fed}))
@@ -59,6 +62,7 @@ class EarlierRun:
 
     def unchanged(self, addresses: Iterable[str]) -> list[Observed]:
         """Returns all that was known of the products at these addresses, for a run that could not check them."""
+        addresses = list(filter(self._was_read_alike, addresses))
         groups = observations.at(self._database, self._run, addresses) if self._run else {}
         kept = []
         for known in _products(groups):
@@ -66,6 +70,10 @@ class EarlierRun:
             fed = [each.carried() for each in known if each.evidence.is_feed]
             kept += [each._replace(is_disputed=is_disputed) for each in _pages(known) + fed]
         return kept
+
+    def _was_read_alike(self, url: str) -> bool:
+        site = urls.site(url)
+        return self._former_settings.reading_at(site) == self._settings.reading_at(site)
 
     def _recall_moved(
         self, run: int, sought: list[Evidence], at_place: dict[str, list[_Known]], recalled: Recalled

@@ -93,6 +93,13 @@ def test_a_whole_crawl_sees_every_page_and_lends_its_barcodes_to_quick_ones(web,
         assert changes(web) == [] and len(web.log) <= 16
 
 
+def test_a_new_login_for_another_shop_costs_this_one_no_barcode(web, shop):
+    web.serve({"/": "<h1>Other</h1>"}, "http://other.test")
+    web.start([SHOP, "http://other.test"])
+    next_week(web, catalogue=True, hosts={"other.test": {"cookie": "session=2"}})
+    assert {bool(row["gtin"]) for row in crawler.rows(state=web.state)} == {True}
+
+
 @pytest.mark.parametrize(("field", "value"), [("origin", "Assam"), ("brand", "Assam")])
 def test_a_field_gets_the_pages_that_it_needs(web, shop, field, value):
     web.start(catalogue=True, field={field: "i"})
