@@ -114,8 +114,9 @@ def compare(mine: PriceList, shops: Iterable[tuple[str, list[Item]]], answers: A
             if other_size:
                 other_sizes.append((item, shop, other_size))
 
-    matched = [offer.item for line in lines.values() for offer in line.offers.values()]
-    terms = Terms(matched or [other_size.theirs for _, _, other_size in other_sizes])
+    matched = [(line.item, offer.item) for line in lines.values() for offer in line.offers.values()]
+    # The amounts of two sizes say nothing of the currency.
+    terms = Terms.of(matched or [(Item(), other_size.theirs) for _, _, other_size in other_sizes])
     for line in lines.values():
         _price(line, terms)
     result.lines = sorted(lines.values(), key=lambda line: (line.gap is None, line.gap or 0, not line.offers))

@@ -51,6 +51,8 @@ class Digest:
     shops: int = 0
     failing: list[News] = field(default_factory=list)  # the shops that cannot be checked, news or not
     guessed_currency: str | None = None  # of a list that names none, if the rivals have several
+    lacks_currency: bool = False  # it names none, and no rival's fits its amounts
+    guessed_tax: str | None = None  # "included" or "excluded", if it does not say
     after_update: int = 0  # for the news of several updates, the id of the one before them
     last_news: int = 0  # the id up to which it has all news
 
@@ -124,6 +126,8 @@ def _standing(database: ProjectDatabase) -> Digest:
     digest.positions.update(items.positions(database))
     digest.to_answer = database.value("SELECT count(DISTINCT item) FROM matches WHERE is_sure = 0")
     digest.guessed_currency = terms.guessed_currency(database)
+    digest.lacks_currency = terms.lacks_currency(database)
+    digest.guessed_tax = terms.guessed_tax(database)
     digest.last_news = database.value("SELECT coalesce(max(id), 0) FROM news")
     tracked = [shop for shop in shops.every(database) if shop.status == "tracked"]
     digest.shops = len(tracked)

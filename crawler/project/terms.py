@@ -6,32 +6,29 @@ or a wholesaler that is added later turns no position round.
 
 from collections import Counter
 
-from crawler.compare.items import Item
-from crawler.compare.terms import Terms
+from crawler.compare.terms import NEAR, Terms, likely_currencies
 from crawler.project import preferences, shops
 from crawler.project.database import ProjectDatabase, Row, among
 from crawler.project.preferences import Assumptions
-
-_NEAR = 2  # the same kettle may cost 50 EUR and 70 EUR, but a price of 550 is in another currency
 
 
 def stored(database: ProjectDatabase) -> Terms:
     """Returns the terms that the positions were last worked out on."""
     assumed = preferences.assumptions(database)
-    in_order = [Item(currency=code, tax=assumed.tax) for code in assumed.currencies]
-    return Terms(in_order or [Item(tax=assumed.tax)])
+    return Terms(assumed.currencies, assumed.tax)
 
 
 def assume(database: ProjectDatabase) -> None:
     """Works out the terms from the present matches, and stores them."""
     last = preferences.assumptions(database)
     groups = _matched_offers(database) or _any_offers(database)
-    near, matched = Counter[str](), Counter[str]()
+    matched, near, far = Counter[str](), Counter[str](), Counter[str]()
     for group in groups:
         if group["currency"]:
-            near[group["currency"]] += group["near"]
             matched[group["currency"]] += group["offers"]
-    currencies = sorted(matched, key=lambda code: (-near[code], -matched[code], code))
+            near[group["currency"]] += group["near"]
+            far[group["currency"]] += group["priced"] - group["near"]
+    currencies = likely_currencies(matched, near, far)
     if last.are_reported and last.currencies and near[last.currencies[0]]:
         currencies.sort(key=lambda code: code != last.currencies[0])
 
@@ -49,19 +46,36 @@ def note_reported(database: ProjectDatabase) -> None:
 
 
 def guessed_currency(database: ProjectDatabase) -> str | None:
-    """Returns the currency that a list without one is taken to have, if the rivals have several."""
+    """Returns the currency that a list without one is taken to have, if a rival is left out for having another."""
     currencies = preferences.assumptions(database).currencies
-    if len(currencies) < 2:
-        return None
-    sql = "SELECT 1 FROM items WHERE place IS NOT NULL AND price IS NOT NULL AND currency IS NULL LIMIT 1"
-    return currencies[0] if database.value(sql) else None
+    return currencies[0] if currencies and _leaves_out_a_currency(database) else None
+
+
+def lacks_currency(database: ProjectDatabase) -> bool:
+    """Says whether the list names no currency, and no rival's amounts are like its own."""
+    return not preferences.assumptions(database).currencies and _leaves_out_a_currency(database)
+
+
+def guessed_tax(database: ProjectDatabase) -> str | None:
+    """Returns whether tax is taken to be "included" or "excluded", if a list from a file does not say."""
+    sql = "SELECT 1 FROM items WHERE place IS NOT NULL AND gap IS NOT NULL AND tax IS NULL LIMIT 1"
+    is_guessed = not preferences.list_source(database).shop and database.value(sql)
+    return preferences.assumptions(database).tax if is_guessed else None
+
+
+def _leaves_out_a_currency(database: ProjectDatabase) -> bool:
+    sql = f"""SELECT 1 FROM matches CROSS JOIN items ON items.id = item
+        WHERE is_sure = 1 AND shop {_rivals(database)} AND obstacle = 'currency'
+        AND price IS NOT NULL AND currency IS NULL LIMIT 1"""
+    return bool(database.value(sql))
 
 
 def _matched_offers(database: ProjectDatabase) -> list[Row]:
     """Counts the matching offers by currency and tax, and those of them whose amount is near the user's."""
     return database.query(
         f"""SELECT offers.currency, offers.tax, count(*) AS offers,
-            total(offers.amount BETWEEN items.amount / {_NEAR} AND items.amount * {_NEAR}) AS near
+            total(offers.amount > 0 AND items.amount > 0) AS priced,
+            total(offers.amount > 0 AND offers.amount BETWEEN items.amount / {NEAR} AND items.amount * {NEAR}) AS near
         FROM (SELECT item, offer FROM candidates WHERE is_sure UNION ALL SELECT item, offer FROM answers WHERE is_same)
         CROSS JOIN items ON items.id = item CROSS JOIN offers ON offers.id = offer
         WHERE place IS NOT NULL AND +shop {_rivals(database)} GROUP BY 1, 2"""
@@ -71,7 +85,8 @@ def _matched_offers(database: ProjectDatabase) -> list[Row]:
 def _any_offers(database: ProjectDatabase) -> list[Row]:
     """Counts one offer of each rival in the same way, for the user's first answer."""
     return database.query(
-        f"""SELECT currency, tax, count(*) AS offers, 0 AS near FROM shops JOIN offers ON offers.id = (
+        f"""SELECT currency, tax, count(*) AS offers, 0 AS priced, 0 AS near
+        FROM shops JOIN offers ON offers.id = (
             SELECT id FROM offers WHERE shop = shops.id AND presence = 'seen' AND currency IS NOT NULL LIMIT 1
         ) WHERE shops.id {_rivals(database)} GROUP BY 1, 2"""
     )

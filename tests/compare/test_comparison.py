@@ -55,20 +55,35 @@ def test_the_products_on_which_the_user_is_dearest_come_first():
         (pot("10", tax="excluded"), pot("5", tax="included"), None, "with tax cannot be compared"),
         (pot("10", tax="excluded"), pot("5"), "-50.00", "the shop may include it"),
         (pot("10"), pot("5", tax="excluded"), "-50.00", "yours are taken to be so too"),
+        (pot("10"), pot("5", tax="included"), "-50.00", "taken to include tax"),
+        (pot("10", None), pot("5"), "-50.00", "taken to be in EUR"),
+        (pot("10", "$"), pot("5", "CAD"), "-50.00", "taken to be in CAD"),
         (pot("10"), pot("5", doubt="two prices"), "-50.00", "asks you to check"),
     ],
 )
 def test_unlike_prices_are_never_compared_in_silence(mine, theirs, gap, warning):
     result = compared([mine], a=[theirs])
-    assert verdicts(result)[0][1] == gap and warning in result.warnings[0]
+    assert verdicts(result)[0][1] == gap and any(warning in each for each in result.warnings)
 
 
 def test_a_list_without_a_currency_is_compared_in_one_only():
-    assert compared([pot("10", "$")], a=[pot("5", "CAD")]).warnings == []
     result = compared([pot("10", None)], a=[pot("9")], b=[pot("1", "GBP")])
     assert (
         verdicts(result) == [("a", "-10.00", "yes"), ("b", None, None)] and "taken to be in EUR" in result.warnings[0]
     )
+
+
+def test_a_list_that_states_its_terms_gets_no_warning():
+    assert compared([pot("10", tax="included")], a=[pot("5")]).warnings == []
+
+
+def test_a_list_is_not_taken_to_be_in_a_currency_whose_amounts_are_unlike_its_own():
+    abroad = {shop: [pot("110", "SEK")] for shop in "abc"}
+    result = compared([pot("10", None)], **abroad)
+    assert not result.standing() and "a: 1 price in SEK not compared" in result.warnings[0]
+    assert compared([pot("10", None)], **abroad, d=[pot("9")]).lines[0].gap == -10
+    assert compared([pot("10", "SEK")], **abroad).lines[0].gap == 1000
+    assert compared([pot(None, None)], **abroad).lines[0].best
 
 
 def test_an_answer_outlasts_a_new_name_or_a_new_address():

@@ -2,6 +2,8 @@
 
 import pytest
 
+from crawler.api.project import message
+
 
 def test_only_prices_bend_the_trend(project, rivals):
     north, _ = rivals
@@ -63,6 +65,23 @@ def test_my_currency_is_the_one_whose_amounts_are_like_mine(project):
     project.rival("north", {"kettle": 45})
     project.later()
     assert project.column("position") == {"kettle": "undercut", "cone": "alone"}
+
+
+def test_my_list_is_not_compared_in_a_currency_whose_amounts_are_unlike_mine(project):
+    for name in "east", "far":
+        project.rival(name, {"kettle": 550, "cone": 95}, currency="SEK")
+    project.sell({"kettle": 50, "cone": 10})
+    project.later(0)
+    assert set(project.column("position").values()) == {"alone"}
+    assert "too unlike the rivals'" in message.of(project.digest())[1]
+    project.mine(project.list_file, currency="SEK")
+    assert set(project.column("position").values()) == {"cheapest"} and not project.digest().lacks_currency
+
+
+def test_the_tax_that_my_list_is_taken_to_have_is_told_until_i_state_it(project, rivals):
+    assert "taken to include it" in str(*message.about_tax(project.digest()))
+    project.mine(project.list_file, tax="included")
+    assert message.about_tax(project.digest()) == []
 
 
 def test_a_currency_that_i_name_holds_for_the_next_list_too(project, rivals):

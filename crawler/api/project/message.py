@@ -49,7 +49,16 @@ def summary(digest: Digest) -> list[Notice]:
         said.append(Notice("digest.some_shops", failing=len(named), shops=digest.shops, named=named[:_MOST_NAMED]))
     if digest.guessed_currency:
         said.append(Notice("digest.guessed_currency", currency=digest.guessed_currency))
+    if digest.lacks_currency:
+        said.append(Notice("digest.lacks_currency"))
     return said or [Notice("digest.all_shops", shops=digest.shops)]
+
+
+def about_tax(digest: Digest) -> list[Notice]:
+    """Returns what is assumed of a list that does not say, since no price shows that. An alert has no room for it."""
+    if not digest.guessed_tax:
+        return []
+    return [Notice("digest.taken_with_tax" if digest.guessed_tax == "included" else "digest.taken_without_tax")]
 
 
 def line(news: News, latest: int | None) -> Notice:

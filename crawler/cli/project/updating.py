@@ -145,6 +145,7 @@ def _digest_lines(digest: "Digest") -> Iterator[str]:
         digest = replace(digest, news={"unchecked": digest.failing, **others})
     _, summary, sections = message.of(digest)
     yield summary if sections else f"{summary} There is no news."
+    yield from map(str, message.about_tax(digest))
     yield from as_lines(sections, _MOST_LINES)
 
 

@@ -14,6 +14,7 @@ class Doubts(NamedTuple):
     """What the user has not said, and should."""
 
     guessed_currency: str | None  # if the rivals have several
+    lacks_currency: bool  # as no rival's fits the list's amounts
     other_tax: int  # matches that are not compared, as their tax is not the one that is assumed
 
 
@@ -27,10 +28,11 @@ def doubts(project: Project) -> Doubts:
     with project.folder.opened() as database:
         source = preferences.list_source(database)
         if source.shop:
-            return Doubts(None, 0)
+            return Doubts(None, False, 0)
         rivals = among(shop.id for shop in shops.rivals(database))
         sql = f"SELECT count(*) FROM matches WHERE is_sure = 1 AND shop {rivals} AND obstacle = 'tax'"
-        return Doubts(terms.guessed_currency(database), 0 if source.tax else database.value(sql))
+        other_tax = 0 if source.tax else database.value(sql)
+        return Doubts(terms.guessed_currency(database), terms.lacks_currency(database), other_tax)
 
 
 def change(project: Project, currency: str | None, tax: str | None) -> None:

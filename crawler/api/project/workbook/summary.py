@@ -27,7 +27,7 @@ def write(sheet: Sheet, database: ProjectDatabase, digest: Digest, points: list[
     sheet.worksheet.set_portrait()
     sheet.set_widths(_WIDTHS)
     sheet.add(Cell(Notice("workbook.title", day=day_of(int(database.now()))), ("title",)))
-    for sentence in message.summary(digest):
+    for sentence in message.summary(digest) + message.about_tax(digest):
         sheet.add(Cell(sentence))
     if digest.positions:
         _add_positions(sheet, digest, points)
