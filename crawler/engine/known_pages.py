@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from crawler import urls
+from crawler.catalogue import shops
 from crawler.engine import products, sitemaps
 from crawler.engine.admission import Admission
 from crawler.engine.families import marks
@@ -110,6 +111,8 @@ class _Seeding:
         work, admission = self._work, self._admission
         if work.run.settings.max_depth == 0:  # the start URLs are all that is wanted, and their list may have changed
             olds = [old for old in olds if not self._was_unlisted(old)]
+        if dropped := {*self._before.shop_folders} - {*work.run.shop_folders}:
+            olds = [old for old in olds if shops.folder_of(self._before.shop_folders, old.url) not in dropped]
         # Whatever became of these pages, only another visit can show what became of their products.
         awaited = self._product_pages.among([old.url_id for old in olds]) if olds else set()
         work.families.load(old.yielded.family for old in olds if old.yielded.family)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection
 from dataclasses import replace
 
+from crawler.catalogue import shops
 from crawler.config.settings import JUDGING, WIDENING, Options, Settings
 from crawler.engine import products, sitemaps, unreached
 from crawler.engine.admission import Admission
@@ -37,6 +38,8 @@ def begin(database: Database, options: Options, before: Run | None) -> Run:
     if before:
         starts = run.sites.names
         run.moved_to = {host: site for host, site in before.moved_to.items() if site in starts and host not in starts}
+        started_in = {shops.folder_of(before.shop_folders, url) for url in run.settings.url}
+        run.shop_folders = [folder for folder in before.shop_folders if folder in started_in]
     is_new_visitor = not (before and _continues_visit(before.settings, run.settings))
     for host in work.hosts.every():
         host.begin_run(is_new_visitor, has_login=run.settings.has_cookies(host.name))

@@ -9,6 +9,7 @@ from crawler.catalogue.resolve import Context, Row, resolve
 from crawler.config.reading_code import code_version
 from crawler.engine.earlier import EarlierRun
 from crawler.log import notice, warn
+from crawler.model.links import link_kind
 from crawler.model.products import Observation
 from crawler.model.tasks import Content, Result
 from crawler.notices import Action
@@ -33,6 +34,7 @@ def record(work: UnitOfWork, read: list[tuple[Entry, Result]]) -> set[int]:
     for entry, result in read:
         if entry.is_start:
             _note_market(work, entry.url, result.traits.language if result.traits else None)
+            _note_shop_folder(work, entry.url, result)
         if result.listing and result.listing.stated:
             _note_listing(work.run, entry.host, result.listing.stated)
         if result.content and entry.role == "page":
@@ -222,7 +224,7 @@ def _resolve(
     """Gives the groups their rows, and returns those that have grown."""
     rows: dict[int, list[Row]] = {group: [] for group in groups}
     for group, members in groups.items():
-        for evidence in shops.divide(work.run.feeds, [each.evidence for each in members]):
+        for evidence in shops.divide(work.run.feeds, work.run.shop_folders, [each.evidence for each in members]):
             page = evidence[0].page
             rows[group] += resolve(
                 evidence, Context(work.run.markets_of(page), work.run.started_at, placeholders_at(page))
@@ -242,6 +244,19 @@ def _note_listing(run: Run, host: str, stated: int) -> None:
     own = f"{run.sites.of_host(host)}: {runs.LONGEST_LISTING}"
     growth = max(0, stated - run.tally[own])
     run.tally.update({own: growth, runs.LONGEST_LISTING: growth})
+
+
+def _note_shop_folder(work: UnitOfWork, url: str, result: Result) -> None:
+    """Notes the folder of a start page that shows itself to be a shop of its own."""
+    run, links = work.run, result.links
+    is_product_page = not url.endswith("/") and any(not each.is_secondary for each in result.observations)
+    if result.feed or is_product_page or not links or len(run.settings.url) < 2:
+        return
+    linked = [target for target, code in zip(links.urls, links.codes, strict=True) if link_kind(code) == "page"]
+    folder = shops.own_folder(url, linked, run.settings.url)
+    if folder and folder not in run.shop_folders:
+        run.shop_folders.append(folder)
+        note_other_shop(work)
 
 
 def _note_market(work: UnitOfWork, url: str, language: str | None) -> None:

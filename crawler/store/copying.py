@@ -97,6 +97,7 @@ def _keep_to_site(target: Database, run: Run, site: str, options: Options) -> No
         run.feeds = {name: feed for name, feed in run.feeds.items() if run.sites.of(f"https://{name}/") == site}
         run.moved_to = {host: origin for host, origin in run.moved_to.items() if origin == site}
         run.markets = {name: markets for name, markets in run.markets.items() if name == site}
+        run.shop_folders = [name for name in run.shop_folders if run.sites.of(f"https://{name}") == site]
         run.unreached = {name: reason for name, reason in run.unreached.items() if name == site}
         sql = "SELECT role, state, kept, count(*) FROM pages WHERE run = ? GROUP BY role, state, kept"
         run.tally = Counter()

@@ -26,9 +26,9 @@ STOCK_UNCHECKED = "stock unchecked"  # likewise: rows that --quick kept by tiles
 PLANNED_SITES = "planned sites"  # likewise: those that are crawled by the route of an earlier run
 CRAWL_DELAY = "crawl delay"  # likewise: the longest that a site asked for in the run before, in milliseconds
 MIXED_CODE = 0  # the reading_code of a run whose pages were read by several releases
-_CHANGING = ["state", "moved_to", "tally", "jar_version", "ended_at", "markets", "feeds", "unreached"]
+_CHANGING = ["state", "moved_to", "tally", "jar_version", "ended_at", "markets", "feeds", "unreached", "shop_folders"]
 _COLUMNS = ["id", "options", "started_at", "reading_code", "findings", *_CHANGING]
-_AS_JSON = frozenset({"options", "moved_to", "tally", "markets", "feeds", "findings", "unreached"})
+_AS_JSON = frozenset({"options", "moved_to", "tally", "markets", "feeds", "findings", "unreached", "shop_folders"})
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM runs"
 
 
@@ -49,6 +49,7 @@ class Run:
     feeds: dict[str, FeedProgress]  # by site
     findings: list[Finding]  # as of its end
     unreached: dict[str, str]  # likewise: the sites that were given up or gave no page, each with the reason
+    shop_folders: list[str]  # of the shops without a feed that share their host, such as "mall.example/tea/"
     _sites: Sites | None = field(default=None, init=False, repr=False, compare=False)
 
     @cached_property

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from crawler import urls
+from crawler.catalogue import shops
 from crawler.policy.sites import Sites
 from crawler.store import runs
 from crawler.store.database import Database, Row
-from crawler.store.presence import HAS_LEFT
+from crawler.store.presence import HAS_LEFT, SEEN
 from crawler.store.runs import Run
 from crawler.store.scratch import spill
 
@@ -19,8 +20,8 @@ def site_of(column: str) -> str:
 class SiteIndex:
     """The sites of a run and of those before it. It lasts until the next one is made on the same connection.
 
-    Earlier rows are seen as the run sees them, so a shop that has moved to another host is still one site. A shop that
-    has a feed of its own in a folder is a site apart from the other shops of its host.
+    Earlier rows are seen as the run sees them, so a shop that has moved to another host is still one site. A shop in a
+    folder of its own is a site apart from the other shops of its host.
     """
 
     def __init__(self, database: Database, run: Run, earlier: Run) -> None:
@@ -28,7 +29,7 @@ class SiteIndex:
         self._run = run
         self._history = runs.all_ended_before(database, run)
         self._sites = Sites(run.settings, self._former_hosts() | run.moved_to)
-        self._folders = self._shop_folders()
+        self._folders = self._shop_folders(database)
         self._ever = {site for each in self._history for site in self._tracked_in(each)}
         self.tracked = self._tracked_in(run)
         self.names = list(self.tracked)  # by number
@@ -37,8 +38,7 @@ class SiteIndex:
         spill(database, "sited", {"address": "BIGINT PRIMARY KEY", "site": "INTEGER"}, rows)
 
     def of(self, url: str) -> str:
-        key = urls.key(url) if self._folders else ""
-        return next((folder for folder in self._folders if key.startswith(folder)), None) or self._sites.of(url)
+        return shops.folder_of(self._folders, url) or self._sites.of(url)
 
     def number(self, site: str) -> int:
         if site not in self._numbers:
@@ -71,18 +71,31 @@ class SiteIndex:
             hosts |= {host: hosts[site] for host, site in run.moved_to.items()}
         return hosts
 
-    def _shop_folders(self) -> list[str]:
-        """Returns such as "shop.example/tea/", the longest first, for hosts with several shops."""
+    def _shop_folders(self, database: Database) -> set[str]:
+        """Returns such as "shop.example/tea/", for hosts with several shops.
+
+        One that the run has reached only from a start URL above it has become a part of that site.
+        """
         folders = set()
         for run in *self._history, self._run:
             folders |= {name for name in run.feeds if "/" in name and _has_neighbour(run, name)}
-        return sorted(folders, key=len, reverse=True)
+            folders.update(run.shop_folders)
+        earlier = folders.difference(self._run.feeds, self._run.shop_folders)
+        if left := {folder for folder in earlier if _is_below_starts(self._run, folder)}:
+            sql = f"SELECT url FROM urls WHERE id IN (SELECT url_id FROM catalogue WHERE run = ? AND carried = {SEEN})"
+            folders -= left & {shops.folder_of(folders, url) for (url,) in database.stream(sql, self._run.id)}
+        return folders
 
     def _numbered(self, database: Database, earlier: Run) -> Iterator[Row]:
         sql = f"""SELECT id, url FROM urls WHERE id IN (
             SELECT url_id FROM catalogue WHERE run IN (?) UNION SELECT url_id FROM catalogue WHERE {HAS_LEFT})"""
         for url_id, url in database.stream(sql, [self._run.id, earlier.id]):
             yield url_id, self.number(self.of(url))
+
+
+def _is_below_starts(run: Run, folder: str) -> bool:
+    starts = [urls.key(url).rstrip("/") + "/" for url in run.settings.url]
+    return any(map(folder.startswith, starts)) and not any(start.startswith(folder) for start in starts)
 
 
 def _has_neighbour(run: Run, folder: str) -> bool:

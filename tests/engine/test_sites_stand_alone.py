@@ -260,3 +260,35 @@ def test_a_shop_without_a_feed_is_apart_from_one_with_a_feed_in_the_next_folder(
     web.serve(gifts | {"/gifts/": links("/gifts/mug", "/gifts/jug"), "/gifts/jug": product("Jug", sku="T2-0")})
     crawler.recrawl(state=web.state)
     assert changes(web) == [("new", "Jug"), ("removed", "Tea 2"), ("removed", "Tea 2")]
+
+
+def in_folder(folder, prices, menu=""):
+    pages = {f"{folder}{name}": product(name, price) + menu for name, price in prices.items()}
+    return pages | {folder: menu + links(*pages)}
+
+
+@pytest.mark.parametrize("options", [{}, {"catalogue": True}], ids=["every page", "catalogue"])
+def test_two_shops_without_feeds_in_folders_of_one_host_are_two(web, options):
+    def serve(teas, gifts):
+        web.serve({"/": links("/teas/", "/gifts/")} | in_folder("/teas/", teas) | in_folder("/gifts/", gifts))
+
+    starts = [SHOP + "/teas/", SHOP + "/gifts"]
+    serve({"Mug": "5.00", "Pot": "20.00"}, {"Mug": "5.00"})
+    web.sites[SHOP]["/gifts"] = redirect("/gifts/", 301)
+    web.start(starts, **options)
+    assert web.names() == ["Mug", "Mug", "Pot"]
+    serve({"Mug": "5.00"}, {"Mug": "5.00", "Pot": "25.00"})
+    crawler.recrawl(state=web.state)
+    assert changes(web) == [("new", "Pot"), ("removed", "Pot")]
+    crawler.recrawl(state=web.state, url=starts[:1])
+    assert (web.names(), changes(web)) == (["Mug"], [])
+    serve({"Mug": "6.00"}, {})
+    crawler.recrawl(state=web.state, url=SHOP)
+    assert changes(web) == [("price", "Mug")]
+
+
+@pytest.mark.parametrize(("one", "other", "menu"), [("/teas/", "/gifts/", MENU), ("/de/", "/at/", "")])
+def test_two_categories_or_markets_are_one_shop(web, one, other, menu):
+    web.serve(in_folder(one, {"Mug": "5.00"}, menu) | in_folder(other, {"Mug": "5.00"}, menu))
+    web.start([SHOP + one, SHOP + other])
+    assert web.names() == ["Mug"]

@@ -1,5 +1,6 @@
 -- `moved_to` and `markets` become objects by site, and lineages keep to one site: see store/upgrade.py.
 ALTER TABLE runs ADD COLUMN unreached TEXT NOT NULL DEFAULT '{{}}';
+ALTER TABLE runs ADD COLUMN shop_folders TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE runs ADD COLUMN notices TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE runs ADD COLUMN last_error TEXT NOT NULL DEFAULT '';
 
