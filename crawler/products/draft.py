@@ -23,6 +23,8 @@ class Doubt(Enum):
     UNCLEAR_PRICE = "the page does not show clearly which amount is the price"
     DECIMALS = "the point in the price may mark thousands"
     RANGE = "the price is the lowest of a range"
+    OPTIONS = "the price changes with the options that a buyer chooses"
+    TERMS = "the price is only for members or for one way of paying"
 
     @property
     def column(self) -> str:

@@ -1,5 +1,6 @@
 import pytest
 
+from crawler.products.draft import Doubt
 from tests.support.products import CART, kettle, offer, script, shown, values
 
 CODE = "<p>SKU: K-100</p>"
@@ -18,6 +19,11 @@ ADD_ONS = [
     f"<div><span>Leather case</span> {AMOUNT}</div>",
     f"<table><tr><td>Spare filter</td><td>{AMOUNT}</td></tr></table>",
     f"<p>Premium gift wrap: {AMOUNT}</p>",
+    f'<div role="checkbox" aria-checked="false">Case {AMOUNT}</div>',
+    f"<p>Case {AMOUNT} <button>Add</button></p>",
+    f'<p>Case {AMOUNT} <input type="number" value="0"></p>',
+    f"<fieldset><legend>Accessories</legend><p>Case {AMOUNT}</p><p>Lid €7.00</p></fieldset>",
+    f"<h3>Extras</h3><p>Lid €7.00</p><p>Case {AMOUNT}</p>",
     f"{CART}<p>Descaler {AMOUNT}</p>",
     f"<section><h2>Frequently bought together</h2><div>Mug</div><div>{AMOUNT}</div></section>",
 ]
@@ -34,6 +40,25 @@ def test_a_product_without_a_price_does_not_get_an_add_ons(add_on):
 @pytest.mark.parametrize("price", ["40.00", "19.00"])
 def test_a_product_keeps_its_price_beside_an_add_on(add_on, price):
     assert values(shown(f'<p class="price">€{price}</p>{CODE}{add_on}'), "price") == [price]
+
+
+@pytest.mark.parametrize("name", ["Case", "2 filters", "Oak finish", "Paperback"])
+def test_an_amount_after_a_name_is_in_doubt_and_yields_to_the_products_price(name):
+    named = f"{CODE}<p>{name} {AMOUNT}</p>"
+    assert values(shown(named), "price", "doubt") == [("19.00", Doubt.UNCLEAR_PRICE.value)]
+    assert values(shown(f'{named}<p class="price">€40.00</p>'), "price", "doubt") == [("40.00", None)]
+    assert values(script(kettle()) + shown(named), "price", "doubt") == [("40.00", Doubt.PRICE_DISAGREES.value)]
+    assert values(script(kettle(offers=offer("19.00"))) + shown(named), "price", "doubt") == [("19.00", None)]
+
+
+def test_the_price_is_found_below_an_add_on_that_stands_out_more():
+    assert values(shown(f'{CODE}<p>Leather case {AMOUNT}</p><p class="price">€40.00</p>'), "price") == ["40.00"]
+
+
+def test_a_price_that_is_left_out_as_an_add_ons_leaves_a_doubt():
+    assert values(shown(f"{CODE}<p>Brushed steel {AMOUNT}</p>"), "price", "doubt") == [
+        (None, Doubt.UNCLEAR_PRICE.value)
+    ]
 
 
 @pytest.mark.parametrize(

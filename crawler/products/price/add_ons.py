@@ -10,6 +10,7 @@ from crawler.products.page import buttons, stock
 from crawler.products.page.layout import Layout
 from crawler.products.page.nodes import shown_text
 from crawler.products.page.places import Place
+from crawler.products.page.regions import HEADINGS
 from crawler.products.price import amounts
 from crawler.products.price.cues import Amount
 from crawler.products.words.patterns import phrase
@@ -18,6 +19,7 @@ _LONGEST_ROW = 120  # characters
 _MOST_CHOICES = 50
 _WORD = re.compile(r"[^\W\d]{2,}")
 _DIGIT = re.compile(r"\d")
+_TITLES = HEADINGS | {"legend", "caption", "summary"}
 _LABELS_A_PRICE = frozenset({"current", "start", "gross", "net", "regular", "former"})
 _OF_THE_PRODUCT = re.compile(" (?:badge|flag|sale|offers?|deal|promo|variants?|formats?|editions?|brand|vendor) ")
 
@@ -36,10 +38,21 @@ def is_add_on(layout: Layout, amount: Amount) -> bool:
     if radio := row.node.css_first("input[type=radio]"):
         return _may_be_declined(_radio_labels(layout, radio))
     name = _name(layout, row, amount)
-    if checkbox := row.node.css_first("input[type=checkbox]"):
+    if checkbox := row.node.css_first("input[type=checkbox], [role=checkbox], [role=switch]"):
         # In "€40 ☐ Compare" the box has nothing to do with the amount.
         return bool(name) or layout.first_piece(checkbox) <= amount.index
-    return bool(name) and _names_another_thing(layout, row, name)
+    if not name:
+        return False
+    return _has_own_control(layout, row) or _follows_title_of_extras(layout, row) or _is_another(layout, row, name)
+
+
+def may_be_add_on(layout: Layout, amount: Amount) -> bool:
+    """Do the words before it name something that may or may not be the product, as in "Case €19"?"""
+    row = _row(layout, amount) if layout.heading else None
+    name = _name(layout, row, amount) if row else ""
+    if not row or not name or name.endswith(":") or row.node.css_first("input[checked], option[selected]"):
+        return False
+    return not _tells_of_the_product(layout, row, name) and not layout.is_in_link(layout.span(row).start)
 
 
 def _row(layout: Layout, amount: Amount) -> Place | None:
@@ -66,20 +79,47 @@ def _name(layout: Layout, row: Place, amount: Amount) -> str:
     return "" if is_within(name, layout.name) else name
 
 
-def _names_another_thing(layout: Layout, row: Place, name: str) -> bool:
+def _has_own_control(layout: Layout, row: Place) -> bool:
+    """Has the row its own way to add it, such as an "Add" button, while the product's button stands further on?"""
+    if not any(index >= layout.span(row).stop for index in buttons.worded_buttons(layout)):
+        return False
+    if row.node.css_first("input[type=number][value='0']"):
+        return " group" not in row.labels(6)  # the parts of a group are each ordered so
+    return any(phrase("page_parts", "extra").match(shown_text(each)) for each in row.node.css("button"))
+
+
+def _follows_title_of_extras(layout: Layout, row: Place) -> bool:
+    """Does a title such as "Accessories" stand above the row, or above the list of rows that it is in?"""
+    index = layout.span(row).start - 1
+    while index > 0 and any(each.step == row.step and each.above == row.above for each in layout.place(index).path):
+        index -= 1
+    if index < 0 or not phrase("page_parts", "extras", ":?").fullmatch(layout.pieces[index]):
+        return False
+    return not layout.is_in_link(index) and any(each.tag in _TITLES for each in layout.own_path(layout.place(index)))
+
+
+def _is_another(layout: Layout, row: Place, name: str) -> bool:
     """Is "Leather case €19" something else than the product? "Paperback €12", "500 g €4" and "Today: €9" are not."""
     if phrase("page_parts", "extra").search(name):
         return True
-    first = layout.span(row).start
-    if "\n" in name or is_within(layout.name, name) or phrase("page_parts", "promoting").search(name):
+    if _tells_of_the_product(layout, row, name):
         return False
-    if _is_named_as_own(layout, layout.place(first)):
-        return False
-    if layout.is_in_link(first):
+    if layout.is_in_link(layout.span(row).start):
         return row.tag in ("li", "tr") or _has_several_words(name) or _follows_buy_button(layout, row)
     if _follows_buy_button(layout, row):
         return not name.endswith(":") or _has_several_words(name)
+    if phrase("page_parts", "form").search(name):  # "Oak finish"
+        return False
     return _has_several_words(name) and not _DIGIT.search(name) and ":" not in name
+
+
+def _tells_of_the_product(layout: Layout, row: Place, name: str) -> bool:
+    """Do the words repeat its name or praise it?"""
+    if "\n" in name or is_within(layout.name, name) or is_within(name, layout.document.title):
+        return True
+    if phrase("page_parts", "promoting").search(name):
+        return True
+    return _is_named_as_own(layout, layout.place(layout.span(row).start))
 
 
 def _is_named_as_own(layout: Layout, opening: Place) -> bool:

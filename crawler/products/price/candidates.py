@@ -6,11 +6,11 @@ from decimal import Decimal
 from itertools import islice
 
 from crawler.products.page.layout import Layout
-from crawler.products.price import amounts, cues, currencies
+from crawler.products.price import amounts, cues, currencies, terms
 from crawler.products.price.amounts import Money
 from crawler.products.price.cues import Amount
 
-_BELOW_HEADING = 600  # characters in which a plain page shows its price
+BELOW_HEADING = 600  # characters in which a plain page shows its price
 _APART = 150  # characters without an amount, which end a block of them
 _MOST_AMOUNTS = 60
 _MOST_FOUND = 400
@@ -33,6 +33,7 @@ def find(layout: Layout) -> list[Amount]:
     found.sort(key=lambda money: abs(layout.distance(layout.index_at(money.digits_at))))
     nearest = [_amount(layout, money) for money in sorted(found[:_MOST_AMOUNTS], key=lambda money: money.start)]
     cues.describe_all(layout, nearest, own(layout, nearest))
+    terms.prefer_ordinary(layout, nearest)
     return nearest
 
 
@@ -42,7 +43,7 @@ def first_block(layout: Layout) -> list[Amount]:
         return []
     top = layout.starts[layout.heading[1]]
     block: list[Amount] = []
-    reach, end = top + _BELOW_HEADING, layout.starts[layout.near_heading(0, 2 * _BELOW_HEADING).stop]
+    reach, end = top + BELOW_HEADING, layout.starts[layout.near_heading(0, 2 * BELOW_HEADING).stop]
     for money in amounts.find_money(layout.text, None, max(0, top - _APART), end, _PageBreaks(layout)):
         if money.start > reach or (money.start >= top and layout.is_in_tile(layout.index_at(money.digits_at))):
             break
@@ -50,6 +51,7 @@ def first_block(layout: Layout) -> list[Amount]:
             block.append(amount)
             reach = money.end + _APART if money.start >= top else reach
     cues.describe_all(layout, block, block)
+    terms.prefer_ordinary(layout, block)
     return [each for each in block if not is_listed_below_range(layout, each, block[0])]
 
 

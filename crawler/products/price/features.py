@@ -3,6 +3,7 @@ button and the other amounts. Markup is not looked at, so that the visible price
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import combinations
@@ -11,7 +12,6 @@ from crawler.products.fitted import Features, scaled
 from crawler.products.page.buttons import buy_buttons
 from crawler.products.page.layout import Layout
 from crawler.products.page.places import Place, has_twin
-from crawler.products.price.add_ons import is_add_on
 from crawler.products.price.candidates import count_tiles, is_listed_below_range, own
 from crawler.products.price.cues import OTHER_CUES, Amount, is_taxed
 from crawler.products.words.patterns import phrase
@@ -106,11 +106,11 @@ class Scene:
                 return True
         return False
 
-    def is_only_of_add_ons(self, amount: Amount) -> bool:
-        """Is it an add-on's, like every other amount of its value that the page shows?"""
+    def is_only_of(self, amount: Amount, is_of_kind: Callable[[Layout, Amount], bool]) -> bool:
+        """Is it of that kind, like every other amount of its value that the page shows?"""
         layout = self.layout
         echoes = (each for each in self._near if each.value == amount.value and not layout.is_hidden(each.place))
-        return is_add_on(layout, amount) and all(is_add_on(layout, each) for each in echoes)
+        return is_of_kind(layout, amount) and all(is_of_kind(layout, each) for each in echoes)
 
     def beside(self, amount: Amount) -> list[Amount]:
         """Returns the other amounts close to it, the nearest first."""

@@ -9,11 +9,11 @@ from crawler.products.page import buttons, details, stock, tax
 from crawler.products.page.layout import Layout
 from crawler.products.page.nodes import STRUCK
 from crawler.products.page.visible import VisiblePage
-from crawler.products.price import amounts, currencies
+from crawler.products.price import amounts, currencies, terms
 from crawler.products.price.amounts import Money
 from crawler.products.price.cues import Amount
 from crawler.products.price.page_price import Prices, plain_prices
-from crawler.products.sources import conditions
+from crawler.products.sources import choices, conditions
 
 _CENT = Decimal("0.01")
 _LIKELIER = 0.6  # the confidence at which a visible price is right more often than markup that the page does not show
@@ -25,6 +25,8 @@ _PERCENT = re.compile(r"(?<![\d.,])(\d\d?) ?%")
 def check_price(drafts: Drafts, page: VisiblePage) -> None:
     """Corrects the price or notes a doubt, and adds what only the page shows."""
     if "price" not in drafts.first:
+        if page.prices.is_withheld:
+            drafts[0].doubt(Doubt.UNCLEAR_PRICE)
         return
     prices = _plain_prices(drafts[0], page)
     if not prices:
@@ -34,6 +36,23 @@ def check_price(drafts: Drafts, page: VisiblePage) -> None:
         _add_tax_shown_in_passing(drafts, prices, page.layout)
     elif _compare(drafts, prices, page):
         _note_tax(drafts, page.layout, prices.best.money)
+    _note_terms(drafts, prices, page.layout)
+
+
+def _note_terms(drafts: Drafts, prices: Prices, layout: Layout) -> None:
+    """Notes a doubt if the page says that the price does not hold for every buyer, or for every variant."""
+    first = drafts[0]
+    own = (each for each in prices.amounts if _is_shown_as(first.values.get("price"), each.money.amount))
+    shown = next((each for each in own if not layout.is_elsewhere(each.index)), None)
+    if shown and terms.is_restricted(layout, shown, prices.amounts):
+        for draft in drafts:
+            draft.doubt(Doubt.TERMS)
+    if len(drafts) > 1 or "price" not in first.values:
+        return
+    if choices.has_surcharges(layout):
+        first.doubt(Doubt.OPTIONS)
+    elif shown and "start" in shown.cues and "variant" not in first.values:
+        first.doubt(Doubt.RANGE)
 
 
 def _plain_prices(draft: Draft, page: VisiblePage) -> Prices | None:
@@ -48,7 +67,7 @@ def _compare(drafts: Drafts, prices: Prices, page: VisiblePage) -> bool:
     """Returns whether the price that the page shows is the product's."""
     first, shown = drafts[0], prices.facts()
     if first.sources["price"] == "page":
-        if not prices.is_plain:
+        if not prices.is_plain or prices.may_be_of_add_on:
             _check_visible(first, page, shown["price"])
         return True
     if first.values.get("currency") in currencies.THREE_DECIMALS and _has_same_digits(first.values, shown):
@@ -60,6 +79,8 @@ def _compare(drafts: Drafts, prices: Prices, page: VisiblePage) -> bool:
             return True
     if conditions.is_noted(shown["price"], first.values):
         return False  # the page puts a monthly rate or the price for a hundred first
+    if _is_discount_on_terms(first, prices, page.layout):
+        return False
     _lead_with_disputed(drafts, shown)
     first = drafts[0]
     dispute = Dispute(first.sources["price"], first.values["price"], shown["price"])
@@ -67,6 +88,14 @@ def _compare(drafts: Drafts, prices: Prices, page: VisiblePage) -> bool:
     if is_taken or first.doubts:
         first.dispute = dispute
     return is_taken
+
+
+def _is_discount_on_terms(draft: Draft, prices: Prices, layout: Layout) -> bool:
+    """Does the page show only a lower price for one way of paying, while the markup has the ordinary one?"""
+    best, marked = prices.best, Decimal(draft.values["price"])
+    if not best or any(each.value == marked for each in prices.amounts):
+        return False
+    return terms.is_a_little_dearer(marked, best.value) and terms.is_restricted(layout, best, prices.amounts)
 
 
 def _lead_with_shown(drafts: Drafts, twin: Draft, prices: Prices, shown: Facts) -> None:
@@ -201,11 +230,12 @@ def _settle(drafts: Drafts, prices: Prices, layout: Layout) -> bool:
     marked = first.values["price"]
     repeats = [each for each in prices.amounts if not each.is_in_tile and amounts.is_same(each.money.amount, marked)]
     roles: set[str] = {each.role for each in repeats if not layout.is_hidden(each.place)}
-    is_explained = _is_explained(first.values, shown) and prices.confidence >= _LIKELIER
+    is_on_terms = bool(repeats) and all("condition" in each.cues for each in repeats)
+    is_explained = (is_on_terms or _is_explained(first.values, shown)) and prices.confidence >= _LIKELIER
     # Confidence ranks a page's amounts, so it says little of a lone one without a heading or a button to belong to.
     is_anchored = bool(layout.heading) or buttons.can_be_bought(layout)
     is_sure = prices.is_sure and is_anchored
-    factor = _factor(marked, shown["price"], roles)
+    factor = None if is_on_terms else _factor(marked, shown["price"], roles)
     is_net = factor and prices.best and _is_said_to_add_tax(first, prices.best, layout)
 
     if "price" in roles and not (is_explained or is_net):  # the page shows the marked-up price too
@@ -221,7 +251,7 @@ def _settle(drafts: Drafts, prices: Prices, layout: Layout) -> bool:
         return False  # the shop's own scripts show these prices once a variant is chosen
     if not (is_sure or is_explained):
         first.doubt(Doubt.PRICE_DISAGREES)
-        if roles or not is_anchored or prices.confidence < _LIKELIER:
+        if roles or not is_anchored or prices.confidence < _LIKELIER or prices.may_be_of_add_on:
             return False
     for draft in drafts[1:]:  # markup that is wrong about one variant may be wrong about all
         draft.doubt(Doubt.PRICE_DISAGREES)

@@ -11,11 +11,12 @@ from crawler.products.facts import Facts
 from crawler.products.page import tax
 from crawler.products.page.layout import Layout
 from crawler.products.price import candidates, currencies
-from crawler.products.price.add_ons import is_add_on
+from crawler.products.price.add_ons import is_add_on, may_be_add_on
 from crawler.products.price.cues import OTHER_CUES, Amount
 from crawler.products.price.features import Scene
 
 _CERTAIN = 20.0  # as a score
+_LIKELY = 0.6
 _REASONS = {
     "saving": Notice("passed_over.saving"),
     "fee": Notice("passed_over.fee"),
@@ -47,20 +48,51 @@ class Prices:
         if plain:
             scores = [_CERTAIN if each is plain else -_CERTAIN for each in scene.own]
         else:
-            scores = [
-                -_CERTAIN if scene.is_outshown(amount) else self._models.price.score(features)
-                for amount, features in zip(scene.own, self._features, strict=True)
-            ]
-        self._ranked = ranked([each.value for each in self.scene.own], scores)
-        self.foremost: Amount | None = None  # the amount that stands out, though it may be another product's
-        if self._ranked and self._ranked[0][1] >= self._models.price.thresholds["answer"]:
-            likeliest = scene.own[self._ranked[0][0]]
-            self.foremost = likeliest if plain or not scene.is_of_an_extra(likeliest) else None
+            scores = list(map(self._score, scene.own, self._features))
+        self._ranked = ranked([each.value for each in scene.own], scores)
+        self.foremost = self._answer(self._ranked)  # the amount that stands out, though it may be another product's
         self.best = self.foremost
-        if self.best and not plain and scene.is_only_of_add_ons(self.best):
-            self.best = None
+        self.is_withheld = False  # an amount stands out, but seems to be an add-on's
+        if self._ranked and not plain:
+            self._pass_over_add_ons(scores)
         if self.former:
             self.former.role = "former"
+
+    def _score(self, amount: Amount, features: fitted.Features) -> float:
+        if self.scene.is_outshown(amount):
+            return -_CERTAIN
+        score = self._models.price.score(features)
+        # Beside a price for one way of paying, the ordinary one is often in small print.
+        is_ordinary = "ordinary" in amount.cues and 0 < self._layout.distance(amount.index) < candidates.BELOW_HEADING
+        return max(score, _LIKELY) if is_ordinary else score
+
+    def _answer(self, ranking: list[tuple[int, float]]) -> Amount | None:
+        if not ranking or ranking[0][1] < self._models.price.thresholds["answer"]:
+            return None
+        likeliest = self.scene.own[ranking[0][0]]
+        return likeliest if self.is_plain or not self.scene.is_of_an_extra(likeliest) else None
+
+    def _pass_over_add_ons(self, scores: list[float]) -> None:
+        """Chooses again without an add-on that stands out. A possible one yields only to a named price."""
+        scene, first = self.scene, self.scene.own[self._ranked[0][0]]
+        is_certain = scene.is_only_of(first, is_add_on)
+        if not is_certain and not scene.is_only_of(first, may_be_add_on):
+            return
+        rest = [
+            -_CERTAIN if is_add_on(self._layout, each) or may_be_add_on(self._layout, each) else score
+            for each, score in zip(scene.own, scores, strict=True)
+        ]
+        ranking = ranked([each.value for each in scene.own], rest)
+        other = self._answer(ranking)
+        if other and other.role == "price" and "price" in other.names and not self._layout.is_elsewhere(other.index):
+            self._ranked, self.best = ranking, other
+        elif is_certain:
+            self.best, self.is_withheld = None, self.foremost is not None
+
+    @cached_property
+    def may_be_of_add_on(self) -> bool:
+        """Does nothing but the lack of another amount say that `best` is the product's own?"""
+        return self.best is not None and self.scene.is_only_of(self.best, may_be_add_on)
 
     @property
     def confidence(self) -> float:
@@ -70,7 +102,7 @@ class Prices:
     @property
     def is_sure(self) -> bool:
         """Is `best` likely enough to need no doubt?"""
-        return self.confidence >= self._models.price.thresholds["sure"]
+        return self.confidence >= self._models.price.thresholds["sure"] and not self.may_be_of_add_on
 
     @property
     def likeliest(self) -> tuple[fitted.Features, float]:

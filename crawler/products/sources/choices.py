@@ -15,11 +15,14 @@ from crawler.products.page.nodes import shown_text
 from crawler.products.price import amounts
 from crawler.products.sources import squarespace
 from crawler.products.sources.query_variants import radio_label
+from crawler.products.words.patterns import phrase
 
 _TRUSTED = frozenset({"variant", "variant_id", "price", "regular_price", "availability"})
 _NO_VARIANT = re.compile("ship|deliver|pay|plan|subscri|purchase|warrant|qty|quantit|filter|sort", re.IGNORECASE)
 _STOCK_ATTRIBUTES = "data-in-stock", "data-instock", "data-available", "data-availability", "data-stock-status"
 _STATES_STOCK = ", ".join(f"[{name}]" for name in _STOCK_ATTRIBUTES)
+_SIGN = re.compile(r"[+−] ?$|[ (]-$|\( ?[Aa]dd $")
+_SURCHARGE = re.compile(r"(?:[+−]|[ (]-|\( ?[Aa]dd)\D{0,5}\d")  # a quick test that spares most pages the search
 _SHOPWARE = "product-detail-configurator"
 
 Record = dict[str, Any]
@@ -43,6 +46,23 @@ def read(layout: Layout, marked: Facts, shown_price: Callable[[], str | None]) -
             state = {name: marked[name] for name in marked.keys() & {"availability"}}
             return PlatformData([state | variant for variant in variants], _TRUSTED)
     return None
+
+
+def has_surcharges(layout: Layout) -> bool:
+    """Does a buyer choose among options that change the price, such as "Large (+$20.00)"? Add-ons do not count."""
+    near = layout.near_heading(0, 4000)
+    if not _SURCHARGE.search(layout.text, layout.starts[near.start], layout.starts[near.stop]):
+        return False
+    for choices in _groups(layout):
+        labels = list(map(_label, choices))
+        may_be_declined = any(phrase("page_parts", "declining").match(each.strip("- ")) for each in labels)
+        if any(map(_adds_to_price, labels)) and not may_be_declined and _is_own(choices[0], layout):
+            return True
+    return False
+
+
+def _adds_to_price(label: str) -> bool:
+    return any(_SIGN.search(label, 0, each.start) for each in amounts.find_money(label))
 
 
 def stated_stock(layout: Layout) -> Facts:
@@ -95,6 +115,15 @@ def _chosen_in_shopware(layout: Layout) -> str:
 
 def _priced_lists(layout: Layout) -> Iterator[Variants]:
     """Yields each list or group of radio buttons whose choices all have a whole price, and not just a surcharge."""
+    for choices in _groups(layout):
+        if len(choices) > 1 and _choice(choices[-1]) and _is_own(choices[0], layout):
+            variants = list(map(_choice, choices))
+            if all(variants) and len({variant["variant"] for variant in variants}) == len(variants):
+                yield variants
+
+
+def _groups(layout: Layout) -> list[list[LexborNode]]:
+    """Returns the choices of each list and of each group of radio buttons, unless its name says it has no variants."""
     tree = layout.document.tree
     groups: dict[object, list[LexborNode]] = {}
     for control in tree.css(":is(select, input[type=radio])")[:200]:
@@ -107,18 +136,18 @@ def _priced_lists(layout: Layout) -> Iterator[Variants]:
                 else [control]
             )
             groups.setdefault(control.mem_id if is_a_list else name, []).extend(options)
-    for choices in groups.values():
-        if len(choices) > 1 and _choice(choices[-1]) and _is_own(choices[0], layout):
-            variants = list(map(_choice, choices))
-            if all(variants) and len({variant["variant"] for variant in variants}) == len(variants):
-                yield variants
+    return list(groups.values())
+
+
+def _label(control: LexborNode) -> str:
+    return amounts.normal(shown_text(control if control.tag == "option" else radio_label(control))[:300])
 
 
 def _choice(control: LexborNode) -> Facts:
     attributes = control.attributes
-    text = amounts.normal(shown_text(control if control.tag == "option" else radio_label(control))[:300])
+    text = _label(control)
     prices = list(amounts.find_money(text))
-    if len(prices) > 1 or (prices and re.search(r"[+−] ?$|[ (]-$", text[: prices[0].start])):
+    if len(prices) > 1 or (prices and _adds_to_price(text)):
         return {}
     found = facts(
         {
