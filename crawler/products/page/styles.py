@@ -81,18 +81,19 @@ class Styles:
     def _holds(self, node: LexborNode, property: str) -> bool:
         """Has the rule that wins the cascade an effect? The element's own style beats all but important rules."""
         ranked = [((False, (0, 0, 0), 0, 0), False)]
-        for outer, order, rule in self._rules_around(node):
-            if rule.property == property and any(each.mem_id == node.mem_id for each in self._search(outer, rule)):
+        for outer, order, rule in self._rules_around(node, property):
+            if any(each.mem_id == node.mem_id for each in self._search(outer, rule)):
                 ranked.append(((rule.is_important, rule.specificity, order, rule.position), rule.has_effect))
         (is_important, *_), has_effect = max(ranked)
         return has_effect and (is_important or property not in (node.attributes.get("style") or ""))
 
-    def _rules_around(self, node: LexborNode | None) -> Iterator[tuple[LexborNode, int, _Rule]]:
-        """Yields the rules that name the element or one around it, each with that element and its sheet's number."""
+    def _rules_around(self, node: LexborNode | None, property: str) -> Iterator[tuple[LexborNode, int, _Rule]]:
+        """Yields the property's rules that name the element or one around it, with it and their sheet's number."""
         while node and node.is_element_node:
-            for name in selector_names(node.attributes.get("class") or "", node.id or ""):
-                for order, sheet in enumerate(self._sheets):
-                    yield from ((node, order, rule) for rule in sheet.every.get(name, ()))
+            names = selector_names(node.attributes.get("class") or "", node.id or "")
+            for order, sheet in enumerate(self._sheets):
+                for name in sheet.every.keys() & names:
+                    yield from ((node, order, rule) for rule in sheet.every[name] if rule.property == property)
             node = node.parent
 
     def _search(self, node: LexborNode, rule: _Rule) -> list[LexborNode]:

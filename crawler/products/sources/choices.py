@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -22,7 +23,7 @@ _NO_VARIANT = re.compile("ship|deliver|pay|plan|subscri|purchase|warrant|qty|qua
 _STOCK_ATTRIBUTES = "data-in-stock", "data-instock", "data-available", "data-availability", "data-stock-status"
 _STATES_STOCK = ", ".join(f"[{name}]" for name in _STOCK_ATTRIBUTES)
 _SIGN = re.compile(r"[+−] ?$|[ (]-$|\( ?[Aa]dd $")
-_SURCHARGE = re.compile(r"(?:[+−]|[ (]-|\( ?[Aa]dd)\D{0,5}\d")  # a quick test that spares most pages the search
+_SURCHARGE = re.compile(r"(?:[+−]|[ (]-|\( ?[Aa]dd)(?:\D{0,5}\d|$)")
 _SHOPWARE = "product-detail-configurator"
 
 Record = dict[str, Any]
@@ -51,7 +52,8 @@ def read(layout: Layout, marked: Facts, shown_price: Callable[[], str | None]) -
 def has_surcharges(layout: Layout) -> bool:
     """Does a buyer choose among options that change the price, such as "Large (+$20.00)"? Add-ons do not count."""
     near = layout.near_heading(0, 4000)
-    if not _SURCHARGE.search(layout.text, layout.starts[near.start], layout.starts[near.stop]):
+    signed = (layout.place(index) for index in layout.indexes(_may_be_a_surcharge, near))
+    if not any(each.tag in ("option", "label") for place in signed for each in place.path[-4:]):
         return False
     for choices in _groups(layout):
         labels = list(map(_label, choices))
@@ -59,6 +61,12 @@ def has_surcharges(layout: Layout) -> bool:
         if any(map(_adds_to_price, labels)) and not may_be_declined and _is_own(choices[0], layout):
             return True
     return False
+
+
+@lru_cache(maxsize=4096)
+def _may_be_a_surcharge(piece: str) -> bool:
+    """A quick test, which spares most pages the search through their choices."""
+    return len(piece) < 200 and bool(_SURCHARGE.search(piece))
 
 
 def _adds_to_price(label: str) -> bool:
