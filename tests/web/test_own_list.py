@@ -94,6 +94,15 @@ def test_currency_and_tax_are_set_without_the_file(full_app):
     assert positions() <= {"alone", "unmatched"}
 
 
+def test_a_currency_that_no_rival_has_is_asked_for(full_app):
+    with full_app.project.folder.opened() as database:
+        database.query("UPDATE items SET currency = NULL, amount = amount * 11")
+        upkeep.catch_up(full_app.project.folder, database)
+    screen = full_app.get("/prices")
+    assert "too unlike the rivals'" in screen.text
+    assert "too unlike" not in screen.follow("Set my currency").press("Save", currency="EUR").text
+
+
 def test_a_guessed_currency_is_put_to_the_user(full_app):
     with full_app.project.folder.opened() as database:
         database.query("UPDATE offers SET currency = 'CHF' WHERE shop = 2")
