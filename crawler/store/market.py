@@ -14,6 +14,7 @@ class Pricing(NamedTuple):
     prices: str  # a fingerprint of the amounts and their tax
     currencies: str
     language: str
+    tax: str = ""  # its label; `prices` covers it too, since format 2 did not store this
 
     @property
     def locale(self) -> tuple[str, str]:

@@ -256,3 +256,33 @@ def test_a_cookie_for_another_shop_is_no_login_here(web, tmp_path):
     web.serve({"*": product("Mug")}, OTHER)
     web.start([SHOP, OTHER], cookie_file=str(cookies), order="breadth", delay=1)
     assert prices(web) == [EURO] * SIZE
+
+
+class LabelledShop(Shop):
+    """Its pages say whether a price has tax in it."""
+
+    def page(self, path, market):
+        label = f'<p class="price">€{market[0]} {"excl." if market == NET else "incl."} VAT</p>'
+        return super().page(path, market) + (label if path.startswith("/goods/") else "")
+
+
+@pytest.mark.parametrize("pace", PACES.values(), ids=PACES)
+@pytest.mark.parametrize("keeps", ["cookie", "server"])
+@pytest.mark.parametrize("first_menu", [0, 2], ids=["before any label", "later"])
+def test_a_label_shows_a_switch_that_the_first_product_does_not(web, first_menu, keeps, pace):
+    shop = LabelledShop({"/trade": NET}, ["/trade"], keeps, first_menu=first_menu)
+    web.crawl({"*": shop, "/goods/0": product("Book", EURO[0])}, order="breadth", **pace)
+    assert prices(web) == [EURO] * SIZE
+
+
+def test_and_one_that_is_undone_before_the_next_check(web):
+    shop = LabelledShop({"/trade": NET, "/retail": EURO}, [], "server")
+    late = links("/trade", "/goods/100", "/goods/101", "/retail")
+    web.crawl({"*": shop, "/list/4": late}, order="breadth", delay=1)
+    assert prices(web) == [EURO] * 18
+
+
+def test_a_shop_that_labels_its_products_in_both_ways_costs_one_check(web):
+    net = {f"/goods/{n}": product(f"P{n}", NET[0]) + '<p class="price">€100.00 excl. VAT</p>' for n in (5, 9, 13)}
+    status = web.crawl({"*": LabelledShop({}, [], "server")} | net, delay=1, order="breadth")
+    assert status.products == SIZE and len(web.paths()) - status.fetched <= 2  # one is at the end of any run

@@ -69,6 +69,20 @@ def take_reference(market: Market, url: str, pricing: Pricing, now: float) -> No
     market.reference = Reference(url, expected, pricing, now)
 
 
+def take_labelled_reference(market: Market, url: str, pricing: Pricing, now: float, has_login: bool) -> None:
+    """Replaces a reference that says nothing of tax, as a book's page may, by a page that would show a switch of it.
+
+    The old one may have let a switch pass, so a new visitor must prove the new one, and cannot do that for a member.
+    """
+    old = market.reference.expected
+    if not old or old.tax or not pricing.tax or pricing.locale != old.locale or market.is_being_checked:
+        return
+    is_in_doubt = market.checks or market.unchecked.requests
+    if not (is_in_doubt and has_login):
+        market.unchecked.requests += bool(is_in_doubt)
+        take_reference(market, url, pricing, now)
+
+
 def is_check_due(market: Market) -> bool:
     unchecked = market.unchecked
     if not unchecked.requests:
@@ -92,7 +106,7 @@ def are_alike(market: Market, one: Pricing | None, other: Pricing | None) -> boo
         return False
     if market.repricings >= _REPRICINGS_OF_AN_ERRATIC_PRICE:
         return one.locale == other.locale
-    return one == other
+    return (one.prices, one.locale) == (other.prices, other.locale)
 
 
 def _are_pages_at_stake(market: Market) -> bool:

@@ -22,7 +22,8 @@ def pricing_of(result: Result) -> Pricing | None:
     prices = sorted((row.price, row.tax or "") for row in rows)
     currencies = sorted({row.currency or "" for row in rows})
     language = result.traits.language if result.traits else None
-    return Pricing(str(fingerprint(repr(prices))), " ".join(currencies), language or "")
+    tax = min((row.tax for row in rows if row.tax), default="")
+    return Pricing(str(fingerprint(repr(prices))), " ".join(currencies), language or "", tax)
 
 
 def changed_cookies(task: Task, result: Result) -> list[Cookie]:
@@ -39,7 +40,7 @@ def of_parameters(added: list[str]) -> list[Sign]:
 def of_answer(
     market: Market, entry: Entry, result: Result, pricing: Pricing | None, changed: list[Cookie]
 ) -> list[Sign]:
-    """Returns an answer's signs: a changed cookie, another currency or language, or a redirect that leads back."""
+    """Returns an answer's signs: a changed cookie, another currency, language or tax, or a redirect that leads back."""
     if _is_cookie_gate(entry, result):
         return []
     found = [Sign("cookie", cookie.name, cookie.value[:40]) for cookie in changed]
@@ -47,6 +48,8 @@ def of_answer(
     is_plain_move = result.status in _PERMANENT and not changed
     if pricing and expected and pricing.locale != expected.locale:
         found.append(Sign("offer", "", " ".join(pricing.locale)))
+    elif pricing and expected and pricing.tax and expected.tax not in ("", pricing.tax):
+        found.append(Sign("offer", "tax", pricing.tax))
     elif result.redirect and not is_plain_move and _leads_back(market, entry, result.redirect):
         path = urls.split(entry.url)[2].partition("?")[0]
         folder = path.rstrip("/").rpartition("/")[0]

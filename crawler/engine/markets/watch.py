@@ -51,6 +51,9 @@ class Watch:
         may_be_a_switch = "?" in entry.url and entry.url in market.unchecked.suspects
         if pricing and not market.reference.url and not may_be_a_switch:
             session.take_reference(market, task.url, pricing, self._work.now)
+        elif pricing and pricing.tax and not may_be_a_switch:
+            has_login = self._work.run.settings.has_cookies(self._work.run.sites.of_host(host.name))
+            session.take_labelled_reference(market, task.url, pricing, self._work.now, has_login)
 
     def _note_in_session(
         self, host: Host, entry: Entry, task: Task, result: Result, pricing: Pricing | None, changed: list[Cookie]
