@@ -17,7 +17,7 @@ from crawler.compare import comparison
 from crawler.compare.answers import AnswerFile, read_answers
 from crawler.compare.comparison import Comparison
 from crawler.compare.items import Item, PriceList
-from crawler.compare.shops import read_shops
+from crawler.compare.shops import Shops, read_shops
 from crawler.errors import UsageError
 from crawler.log import NOTICE, notice, tell, warn
 from crawler.notices import Notice
@@ -140,12 +140,13 @@ class _States:
         self.warnings: list[str] = []
 
     def take_own(self) -> PriceList:
-        """Returns the first state's products; of a lone state, those of its first shop."""
-        shops = self._read(self._unread.pop(0))
+        """Returns the first state's products; of a lone state, those of its first site."""
+        shops, _, of_first_site = self._read(self._unread.pop(0))
         if not self._unread:
-            if len(shops) < 2:
+            self._ready = {name: items for name, items in shops.items() if name not in of_first_site}
+            if not self._ready:
                 raise UsageError("list.nothing_to_compare")
-            self._ready, shops = dict(list(shops.items())[1:]), dict(list(shops.items())[:1])
+            shops = {name: shops[name] for name in of_first_site}
         if not shops:
             raise UsageError("list.no_own_products")
         own = [item for items in shops.values() for item in items]
@@ -153,13 +154,13 @@ class _States:
 
     def shops(self) -> Iterator[tuple[str, list[Item]]]:
         while self._ready or self._unread:
-            self._ready = self._ready or self._read(self._unread.pop(0))
+            self._ready = self._ready or self._read(self._unread.pop(0)).items
             if name := next(iter(self._ready), None):
                 yield name, self._ready.pop(name)
 
-    def _read(self, state: str) -> dict[str, list[Item]]:
+    def _read(self, state: str) -> Shops:
         with reading(state) as database:
-            items, warnings = read_shops(database, run := chosen_run(database, None))
+            items, warnings, of_first_site = read_shops(database, run := chosen_run(database, None))
             if run.state == "finished":
                 gaps = [note.text for note in notes(run) if note.is_gap]
                 warnings += [str(Notice("list.crawl_may_lack", state=database.name, gap=gap)) for gap in gaps]
@@ -167,7 +168,7 @@ class _States:
             named = {f"{shop} ({database.name})" if shop in self._names else shop: items[shop] for shop in items}
         self._names.update(named)
         self.warnings += warnings
-        return named
+        return Shops(named, warnings, of_first_site)
 
 
 def _sheets(result: Comparison, wide: bool) -> dict[str, Table]:

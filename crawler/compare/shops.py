@@ -20,6 +20,7 @@ class Shops(NamedTuple):
 
     items: dict[str, list[Item]]
     warnings: list[str]
+    of_first_site: list[str]  # the shops at the first start URL, at its subdomains, or where it has moved to
 
 
 def read_shops(database: Database, run: Run) -> Shops:
@@ -42,4 +43,5 @@ def read_shops(database: Database, run: Run) -> Shops:
         warnings.append(Notice(code, state=database.name, run=run.id))
     if (days := int(now - oldest) // 86400) >= _STALE_DAYS:
         warnings.append(Notice("comparison.stale", state=database.name, days=days))
-    return Shops(found, list(map(str, warnings)))
+    of_first_site = [shop for shop in found if run.sites.of_host(shop) == starts[0]]
+    return Shops(found, list(map(str, warnings)), of_first_site)

@@ -17,7 +17,7 @@ from crawler.api.compare import compare_prices, find_comparison
 from crawler.cli.group import cli
 from crawler.log import log
 from crawler.store.schema import open_database
-from tests.support.site import Site, links
+from tests.support.site import Site, links, product, redirect
 from tests.support.weeks import offer
 
 MINE = "Name;Price;Margin\nAssam tea 250 g;10,00;3\nCeylon 100g;5,00;=1\nTeapot;30;\nMatcha;20;\n"
@@ -145,6 +145,21 @@ def test_without_a_list_the_first_shop_is_the_users(run, shops):
     said = run("compare")
     assert f"The products of {shops[1]} are taken as yours." in said
     assert "3 products, 1 shop" in said
+
+
+@pytest.mark.parametrize("new_home", ["http://shop.mine.test", "http://mine.test:8080", None])
+def test_a_rival_is_not_taken_for_my_shop_when_that_has_moved_or_has_no_products(web, new_home):
+    mine, *rivals = (f"http://{name}.test" for name in ("mine", "north", "south"))
+    web.serve({"/": redirect(f"{new_home}/") if new_home else "<h1>About us</h1>"}, mine)
+    for origin, price in zip([new_home, *rivals], ["12", "9", "8"], strict=True):
+        web.serve({"/": links("/tea"), "/tea": product("Tea", price)}, origin)
+    web.start([mine, *rivals])
+    if new_home:
+        found = compare_prices(state=web.state)
+        assert (found.shops, found.lines[0].item.amount) == (["north.test", "south.test"], 12)
+    else:
+        with pytest.raises(crawler.UsageError, match="no products"):
+            compare_prices(state=web.state)
 
 
 def test_a_stale_and_partial_crawl_gets_warnings(serve, state, tmp_path):
