@@ -85,6 +85,11 @@ def test_a_products_own_price_is_no_add_on(html):
     assert values(shown(CODE + html), "price") == ["19.00"]
 
 
+def test_a_price_in_a_box_that_may_be_another_products_leaves_a_doubt():
+    box = f'<div><a href="/acme"><img src="/a.png">Acme Tools</a><p>{AMOUNT}</p></div>'
+    assert values(shown(CODE + box), "price", "doubt") == [(None, Doubt.UNCLEAR_PRICE.value)]
+
+
 def test_what_a_packs_parts_cost_singly_is_no_former_price():
     parts = '<p class="product-pack-price"><span>Instead of €251.54</span></p>'
     assert values(shown(AMOUNT + parts), "price", "regular_price") == [("19.00", None)]

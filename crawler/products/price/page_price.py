@@ -16,7 +16,8 @@ from crawler.products.price.cues import OTHER_CUES, Amount
 from crawler.products.price.features import Scene
 
 _CERTAIN = 20.0  # as a score
-_LIKELY = 0.6
+_LIKELY = 0.6  # as a score
+_POSSIBLE = 0.1  # as a probability
 _REASONS = {
     "saving": Notice("passed_over.saving"),
     "fee": Notice("passed_over.fee"),
@@ -52,7 +53,6 @@ class Prices:
         self._ranked = ranked([each.value for each in scene.own], scores)
         self.foremost = self._answer(self._ranked)  # the amount that stands out, though it may be another product's
         self.best = self.foremost
-        self.is_withheld = False  # an amount stands out, but seems to be an add-on's
         if self._ranked and not plain:
             self._pass_over_add_ons(scores)
         if self.former:
@@ -87,7 +87,14 @@ class Prices:
         if other and other.role == "price" and "price" in other.names and not self._layout.is_elsewhere(other.index):
             self._ranked, self.best = ranking, other
         elif is_certain:
-            self.best, self.is_withheld = None, self.foremost is not None
+            self.best = None
+
+    @property
+    def is_withheld(self) -> bool:
+        """Is there no `best`, although an amount may well be the price?"""
+        if self.best or self.likeliest[1] < _POSSIBLE:
+            return False
+        return not self.scene.is_of_an_extra(self.scene.own[self._ranked[0][0]])
 
     @cached_property
     def may_be_of_add_on(self) -> bool:
