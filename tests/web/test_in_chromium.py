@@ -96,6 +96,7 @@ def test_a_first_visit_from_an_address_to_the_catalogue(page, serve):
     assert serious_faults(page) == []
 
     press(page, "Stop")
+    page.get_by_role("button", name="Resume").first.wait_for()  # or the last page might end the crawl first
     may_answer.set()
     press(page, "Resume")
     page.get_by_text("The catalogue is in").wait_for()
