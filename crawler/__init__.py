@@ -3,7 +3,7 @@
 The names in `__all__` are the library. Everything else is private and may change.
 """
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 TYPE_CHECKING = False  # in place of typing's: until `crawl` has imported this file, Ctrl-C prints a traceback
 

@@ -1,9 +1,10 @@
 """States that releases made must open, resume and export for ever. Never make one of these files again.
 
-format-1.db.gz is from version 1.0.0, and format-2.db.gz from 1.1.0. Each has a finished run of `shop(week=1)`, then a
-run of `shop(week=2)` that was killed with two requests in flight. The shop is reached through a proxy on loopback, so
-that its address has no port. format-2-feed.db.gz is a finished --catalogue run of the simulated WooCommerce shop.
-The -joint files have two weeks of joint_shops.py, in which both releases took one shop's product for another's.
+Format 1 is from version 1.0.0, format 2 from 1.1.0, and format 3 from 2.0.0. format-N.db.gz has a finished run of
+`shop(week=1)`, then a run of `shop(week=2)` that was killed with two requests in flight. The shop is reached through a
+proxy on loopback, so that its address has no port. The -feed files have a finished --catalogue run of the simulated
+WooCommerce shop. The -joint files have two weeks of joint_shops.py, in which the release took one shop's product for
+another's.
 """
 
 import gzip
@@ -77,8 +78,9 @@ def test_products_that_a_release_tied_across_shops_are_parted(web, state, tmp_pa
     assert list(crawler.rows("changes", state=state, everything=True)) == []
 
 
-def test_a_feeds_catalogue_of_format_2_opens_and_has_a_next_week(web):
-    unpack("format-2-feed", Path(web.state))
+@pytest.mark.parametrize("number", [2, 3])
+def test_a_feeds_catalogue_opens_and_has_a_next_week(web, number):
+    unpack(f"format-{number}-feed", Path(web.state))
     teas = feeds.WooCommerce(SHOP)
     web.serve(teas.routes)
     assert feeds.prices(web) == teas.truth()
@@ -89,7 +91,7 @@ def test_a_feeds_catalogue_of_format_2_opens_and_has_a_next_week(web):
     assert changes == [("price", "77.00")]
 
 
-@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("number", [1, 2, 3])
 def test_each_format_opens_resumes_and_exports(crawl, serve, number):
     unpack(f"format-{number}", crawl.folder / "state")
     proxy = serve(shop(week=2))
