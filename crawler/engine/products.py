@@ -18,7 +18,6 @@ from crawler.store import catalogue, categories, contents, lineage, observations
 from crawler.store.entry import Entry
 from crawler.store.observations import Groups, Observed
 from crawler.store.queries import beyond_feed, completeness, placeholders
-from crawler.store.runs import Run
 from crawler.store.site_index import SiteIndex
 from crawler.store.unit_of_work import UnitOfWork
 
@@ -36,7 +35,7 @@ def record(work: UnitOfWork, read: list[tuple[Entry, Result]]) -> set[int]:
             _note_market(work, entry.url, result.traits.language if result.traits else None)
             _note_shop_folder(work, entry.url, result)
         if result.listing and result.listing.stated:
-            _note_listing(work.run, entry.host, result.listing.stated)
+            work.run.note_listing(work.run.sites.of_host(entry.host), result.listing.stated)
         if result.content and entry.role == "page":
             new += observed_on(entry, result.content, result.observations)
     return add(work, new)
@@ -237,13 +236,6 @@ def _credited(arrived: list[Evidence]) -> Iterable[int]:
         repr([(row.name, row.variant, row.sku) for row in each.observation.rows]): each for each in arrived[::-1]
     }
     return (each.url_id for each in distinct.values())
-
-
-def _note_listing(run: Run, host: str, stated: int) -> None:
-    """Keeps the tally's sum of each site's longest listing, which tells how many products are yet to come."""
-    own = f"{run.sites.of_host(host)}: {runs.LONGEST_LISTING}"
-    growth = max(0, stated - run.tally[own])
-    run.tally.update({own: growth, runs.LONGEST_LISTING: growth})
 
 
 def _note_shop_folder(work: UnitOfWork, url: str, result: Result) -> None:

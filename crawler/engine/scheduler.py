@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from crawler.engine import feeds, lifecycle, unreached
+from crawler.engine import feeds, lifecycle, shortfall, unreached
 from crawler.engine.admission import Admission
 from crawler.engine.discovery import Discovery
 from crawler.engine.dispatcher import Claim, Dispatcher
@@ -101,7 +101,7 @@ class Scheduler:
             work.frontier.flush()
             is_idle = not tasks and not work.frontier.in_flight()
             if not work.run.unfinished or (is_idle and not has_more and self._wait() is None):
-                has_more = review(work, self._admission) or has_more
+                has_more = review(work, self._admission) or shortfall.search_listings(work, self._admission) or has_more
             # Depths matter at once only under --max-depth. Otherwise, the later it is done, the fewer need it twice.
             is_time = is_idle or work.run.settings.max_depth is not None
             has_followed = is_time and self._discovery.follow_stored_links()

@@ -70,6 +70,15 @@ class Run:
         """Returns the user's markets at the URL's site. There are none until its start page has been read."""
         return self.markets.get(self.sites.of(url), [])
 
+    def longest_listing(self, site: str) -> int:
+        """Returns the most products that one of a site's listings has stated."""
+        return self.tally[f"{site}: {LONGEST_LISTING}"]
+
+    def note_listing(self, site: str, stated: int) -> None:
+        """Also keeps the sum for all sites, which tells how many products are yet to come."""
+        growth = max(0, stated - self.longest_listing(site))
+        self.tally.update({f"{site}: {LONGEST_LISTING}": growth, LONGEST_LISTING: growth})
+
     @property
     def fetched(self) -> int:
         return self.tally["page ok"] + self.tally["page redirect"] + self.tally["page failed"]

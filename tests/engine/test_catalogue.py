@@ -113,6 +113,16 @@ def test_a_list_that_alone_shows_a_product_is_read_after_many_that_show_nothing_
     assert web.names() == names(range(11))
 
 
+@pytest.mark.parametrize(("mapped", "most_lists"), [(299, 61), (300, 50)])
+def test_a_list_that_states_more_products_than_the_sitemap_gave_is_read_to_its_end(web, mapped, most_lists):
+    items = [f"/product/{word(n)}" for n in range(300)]
+    routes = listing("/all", items, lambda paths: f"<h1>All</h1><p>Showing 5 of 300 products</p>{tiles(paths)}")
+    routes |= {"/": links("/all"), "/sitemap.xml": text("\n".join(SHOP + path for path in items[:mapped]))}
+    web.crawl(routes | {path: product(f"P{n}") for n, path in enumerate(items)}, catalogue=True)
+    assert len(web.names()) == 300 and sum("/all" in path for path in web.paths()) <= most_lists
+    assert crawler.recrawl(state=web.state).products == 300
+
+
 def test_pages_that_lead_to_products_only_by_way_of_others_are_all_read(web):
     routes = {"/": links("/product/first", *(f"/floor/{word(n)}" for n in range(30))), "/product/first": product("P30")}
     for n in range(30):
