@@ -71,6 +71,10 @@ class Shop:
     def is_due(self, now: float) -> bool:
         return self.status == "tracked" and self.due_at <= now + self._leeway
 
+    def is_nearly_due(self, now: float) -> bool:
+        """Is its turn so near that it may be taken with another shop's? For a weekly shop, that is within a day."""
+        return self.status == "tracked" and not self.problem and self.due_at <= now + self.every / 7
+
     def is_outdated(self, now: float) -> bool:
         """Was its last run held up for so long that it cannot pass for a check that is asked for now?"""
         began_a_turn_ago = now + self._leeway - (self.run_started_at or 0) >= self.every
@@ -96,6 +100,13 @@ def every(database: ProjectDatabase, with_removed: bool = False) -> list[Shop]:
 def rivals(database: ProjectDatabase) -> list[Shop]:
     """Returns the shops whose prices the user's are set against."""
     return [shop for shop in every(database) if shop.role != "own"]
+
+
+def due(among: list[Shop], now: float) -> list[Shop]:
+    """Returns the shops whose turn has come, and with them those that are nearly due, so that one message has all."""
+    if not any(shop.is_due(now) for shop in among):
+        return []
+    return [shop for shop in among if shop.is_due(now) or shop.is_nearly_due(now)]
 
 
 def by_id(database: ProjectDatabase, shop_id: int) -> Shop | None:

@@ -73,6 +73,20 @@ def test_only_shops_that_are_due_are_checked_and_one_that_failed_is_due_the_next
     assert checked == [[], ["south"], ["north", "south"], ["north"]]
 
 
+def test_shops_that_were_added_hours_apart_give_one_message_a_week(project, rivals):
+    west = project.rival("west", {"kettle": 70})
+    project.later(DAY / 4, "west")
+    checked = []
+    for week in 1, 2:
+        rivals[0].prices["kettle"] -= week
+        west.prices["kettle"] -= week
+        for seconds in WEEK - DAY, DAY * 3 / 4, DAY / 4:
+            project.later(seconds, due=True)
+            checked.append(sorted(project.last.outcomes))
+        assert len(project.inbox.messages) == week
+    assert checked == [[], ["north", "south", "west"], []] * 2
+
+
 @pytest.mark.parametrize("action", ["remove", "pause"])
 def test_a_shop_that_is_called_off_while_it_waits_is_not_asked(project, rivals, action):
     during_check(rivals[0], lambda: getattr(project, action)("south"))

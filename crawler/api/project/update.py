@@ -83,7 +83,7 @@ class Updater:
             raise UsageError("project.no_shops", then=Action("project add", "URL"))
         named = {shop.id: shop for shop in (shops.named(self._database, name) for name in names)}
         chosen = list(named.values()) or [shop for shop in every if shop.status == "tracked"]
-        return sorted((shop for shop in chosen if shop.is_due(now) or not only_due), key=lambda shop: shop.seconds)
+        return sorted(shops.due(chosen, now) if only_due else chosen, key=lambda shop: shop.seconds)
 
     def _newly_listed(self, names: Sequence[str]) -> list[Shop]:
         """Returns the shops of single pages that are needed now that the crawled shops prove to lack those."""

@@ -54,9 +54,10 @@ class Launcher:
             return
         folder = self._project.folder
         with folder.opened() as database:
-            due = [shop for shop in shops.every(database) if shop.is_due(database.now())]
+            every, now = shops.every(database), database.now()
+        due = [shop for shop in every if shop.is_due(now)]
         if any(not self.has_taken_on(shop) and not folder.is_locked(shop.lock_name) for shop in due):
-            self._spawn(Action("project update", due=True), [], due)
+            self._spawn(Action("project update", due=True), [], shops.due(every, now))
 
     def keep_current(self) -> None:
         """Works out the positions again if no update has done so for a day, since prices grow stale meanwhile."""
