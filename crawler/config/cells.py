@@ -16,6 +16,13 @@ class Number(str):
     __slots__ = ()
 
 
+class Labelled(Number):
+    """A number whose format shows some text beside it, as the £ of £6.50."""
+
+    __slots__ = ("label",)
+    label: str
+
+
 class Date(str):
     """A cell that a workbook holds as a day or a moment, in ISO 8601."""
 

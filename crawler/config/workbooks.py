@@ -12,17 +12,20 @@ from typing import IO, Any
 
 from openpyxl import load_workbook
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
+from openpyxl.styles.numbers import BUILTIN_FORMATS_MAX_SIZE
 from openpyxl.utils import range_boundaries
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from crawler.config import limits
-from crawler.config.cells import Link, Rows, Uncalculated, as_cell, cell_at
+from crawler.config.cells import Labelled, Link, Number, Rows, Uncalculated, as_cell, cell_at
 from crawler.errors import UsageError
 
 # Real workbooks unpack to 5 to 30 times their size. A small one may be as repetitive as it likes.
 _MOST_GROWTH = 100
 _ALWAYS_ALLOWED = 1_000_000  # bytes
 _HYPERLINK = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
+# The parts of a number's format. Those in a group are shown: "kr", \€, [$£-809] and a bare sign. _€ is only a space.
+_IN_A_FORMAT = re.compile(r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*]|\[[^]]*]|[_*].|([$£¥€₹₩₪₺₽])')
 _ASKS_FOR_CALCULATION = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 
 
@@ -54,6 +57,7 @@ class _Workbook:
         self._allowed = allowed
         self._size = 0
         self._book: Any = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        self._labels = _labels(self._book)
         self._texts: dict[str, str] = {}  # many cells may share one long text, which is then kept once
 
     def read(self, only: str | None) -> dict[str, Rows]:
@@ -86,6 +90,9 @@ class _Workbook:
         cells: list[str] = []
         for each in parsed:
             cell = self._cell(each["value"])
+            if isinstance(cell, Number) and (label := self._labels.get(each["style_id"])):
+                cell = Labelled(cell)
+                cell.label = label
             if target := each.get("target"):
                 cell = _link(cell or target, target)
             if cell or isinstance(cell, Uncalculated):
@@ -142,6 +149,18 @@ class _Parser(WorkSheetParser):
         if found := _HYPERLINK.match(formula.text or ""):
             cell["target"] = found[1]
         return cell
+
+
+def _labels(book: Any) -> dict[int, str]:
+    """Returns the text that each style shows beside a number. A built-in format shows that of whoever opens it."""
+    formats = enumerate(book._number_formats, BUILTIN_FORMATS_MAX_SIZE)
+    labels = {number: _label(number_format) for number, number_format in formats}
+    return {place: labels.get(style.numFmtId, "") for place, style in enumerate(book._cell_styles)}
+
+
+def _label(number_format: str) -> str:
+    for_positive = number_format[:255].partition(";")[0]
+    return "".join(map("".join, _IN_A_FORMAT.findall(for_positive))).strip()
 
 
 def _link(text: str, target: str) -> Link:

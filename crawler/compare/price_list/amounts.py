@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
-from crawler.config.cells import Number
+from crawler.config.cells import Labelled, Number
 from crawler.products.price.currencies import SIGN, plain_code, possible_codes
 
 CURRENCY_SIGN = re.compile(rf"(?<![^\W\d])(?:{SIGN})(?![^\W\d])\.?")
@@ -59,6 +59,8 @@ def decimal_point(cells: Iterable[str]) -> str | None:
 
 def currency_of(text: str) -> str | None:
     """Returns the code that the text names, or its sign if several currencies have that."""
+    if isinstance(text, Labelled):
+        text = text.label
     if not text or _PLAIN.fullmatch(text):
         return None
     signs = [sign.rstrip(".") for sign in CURRENCY_SIGN.findall(text[:100].replace("_", " "))]

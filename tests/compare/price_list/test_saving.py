@@ -66,6 +66,29 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_headings(tmp_path):
     assert read_price_list(path, Layout(sheet="New", is_saved=True)).problems[0].code == "list.sheet_gone"
 
 
+def test_a_price_has_the_currency_that_its_cell_shows(tmp_path):
+    formats = {
+        '"£"#,##0.00': "GBP",
+        "[$£-809]#,##0.00;[Red]-[$£-809]#,##0.00": "GBP",
+        r'_-* #,##0.00\ "€"_-;\-* #,##0.00\ "€"_-': "EUR",
+        r"#,##0.00\ \z\ł": "PLN",
+        r"[$CHF]\ #,##0.00": "CHF",
+        "$#,##0.00": "$",
+        r"#,##0.00\ _€": None,
+        "[$-409]0.00": None,
+        '0.00" each"': None,
+        7: None,  # Excel's own for money, in the currency of whoever opens it
+    }
+    with xlsxwriter.Workbook(path := tmp_path / "mine.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Name", "Price"])
+        for row, number_format in enumerate(formats, 1):
+            sheet.write(row, 0, f"Tea {row}")
+            sheet.write(row, 1, 1.299, book.add_format({"num_format": number_format}))
+    found = read_price_list(path, Layout())
+    assert [(item.price, item.currency) for item in found.items] == [("1.299", code) for code in formats.values()]
+
+
 def test_start_urls_may_come_in_a_workbook(tmp_path):
     rows = [["Rivals"], ["Shop", "Website"], ["North", "north.example"], [], ["South", "https://south.example/"]]
     assert read_url_list(workbook(tmp_path / "a.xlsx", Shops=rows)) == ["north.example", "https://south.example/"]
