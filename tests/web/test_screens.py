@@ -1,5 +1,6 @@
 """What holds for every screen, and the screens that only show."""
 
+import codecs
 import io
 import re
 from collections import Counter
@@ -100,7 +101,9 @@ def test_a_table_downloads_as_it_is_filtered_and_sorted(full_app):
     assert screen.texts(".product a")[0] == "Forged chef's knife 20 cm" and len(screen.texts(".product a")) == 5
     assert screen.texts(".tabs a")[0] == "All 5"
     book = openpyxl.load_workbook(io.BytesIO(full_app.client.get(screen.address_of("Excel")).data))
-    assert sum("knife" in str(cell.value) for row in book.active.rows for cell in row) == 5
+    headings, *rows = book.active.values
+    assert [row[0] for row in rows] == screen.texts(".product a") and set(screen.texts("th.rival")) < set(headings)
+    assert full_app.client.get(screen.address_of("CSV")).data.startswith(codecs.BOM_UTF8)
     assert openpyxl.load_workbook(io.BytesIO(full_app.client.get("/workbook").data)).active.max_row > 3
 
 

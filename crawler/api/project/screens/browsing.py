@@ -1,5 +1,6 @@
 """The project's tables for a screen: a page of rows, what they can be filtered by, and all of them as a file."""
 
+import codecs
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -53,8 +54,12 @@ def rivals_prices(project: Project, item_ids: list[int]) -> dict[tuple[int, str]
 
 
 def download(project: Project, table: str, wanted: Selection, kind: Format) -> IO[bytes]:
-    """Returns all rows of a selection as a file."""
+    """Returns all rows of a selection as a file. A workbook of prices has a column for each rival, like the screen."""
     with project.folder.opened() as database:
+        if (table, kind) == ("prices", "xlsx"):
+            from crawler.api.project.workbook import write_prices  # slow to import
+
+            return written(kind, lambda files: files.write(lambda _, file: write_prices(database, file, wanted)))
         return written(kind, lambda files: exporting.export(project.folder, database, table, files, None, wanted))
 
 
@@ -69,6 +74,8 @@ def written(kind: Format, write: Callable[[Output], object]) -> IO[bytes]:
         path = Path(folder, f"table.{kind}")
         write(Output(xlsx=path) if kind == "xlsx" else Output(csv=path))
         copy = tempfile.TemporaryFile()  # noqa: SIM115 (the caller closes it)
+        if kind == "csv":
+            copy.write(codecs.BOM_UTF8)  # without it, Excel shows "Süd" as "SÃ¼d"
         with path.open("rb") as file:
             shutil.copyfileobj(file, copy)
     copy.seek(0)

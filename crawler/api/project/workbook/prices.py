@@ -42,16 +42,16 @@ _AFTER_RIVALS = [
 ]
 
 
-def write(sheet: Sheet, database: ProjectDatabase) -> int:
-    """Writes the products, those that are undercut most first, and returns their number."""
+def write(sheet: Sheet, database: ProjectDatabase, wanted: Selection) -> int:
+    """Writes the products, by default those that are undercut most first, and returns their number."""
     source, rivals = preferences.list_source(database), shops.rivals(database)
     columns = [*_BEFORE_RIVALS, *(Column(shop.name, 18, True) for shop in rivals), *_AFTER_RIVALS]
     columns += [Column(name, 16, name in source.number_columns) for name in source.other_columns]
-    return sheet.write_table(columns, _rows(database, source, rivals), frozen_columns=1)
+    return sheet.write_table(columns, _rows(database, source, rivals, wanted), frozen_columns=1)
 
 
-def _rows(database: ProjectDatabase, source: ListSource, rivals: list[Shop]) -> Iterator[list[Value]]:
-    for batch in batches(views.rows(database, "prices", Selection())):
+def _rows(database: ProjectDatabase, source: ListSource, rivals: list[Shop], wanted: Selection) -> Iterator[list[Value]]:
+    for batch in batches(views.rows(database, "prices", wanted)):
         offers = _offers(database, [product["item"] for product in batch])
         for product in batch:
             theirs = offers[product["item"]]
