@@ -151,3 +151,9 @@ def test_a_damaged_project_is_named_and_a_fault_shows_no_traceback(app, monkeypa
     app.project.status()
     (app.project.folder.path / "project.db").write_bytes(b"no database" * 100)
     assert "is damaged" in app.get("/").text
+
+
+def test_my_prices_names_the_rivals_that_are_not_read_yet(full_app):
+    assert "read to the end" not in full_app.get("/prices").text
+    full_app.project.add("https://west.example", name="West")
+    assert "The prices of West come here once it has been read to the end." in full_app.get("/prices").text

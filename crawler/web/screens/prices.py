@@ -5,7 +5,7 @@ from flask import Blueprint, render_template
 from crawler.api.project.screens import browsing, list_terms
 from crawler.web import tables
 from crawler.web.pages import Answer, attachment, wanted_file
-from crawler.web.workspace import has_list, project, rivals
+from crawler.web.workspace import has_list, project, rivals, shops
 
 screen = Blueprint("prices", __name__)
 
@@ -24,6 +24,7 @@ def show() -> Answer:
         page=page,
         offers=offers,
         rivals=rivals(),
+        unread=[shop.name for shop in shops() if shop.role == "rival" and shop.checked_at is None],
         columns=[name for name in rivals() if name in on_page],
         doubts=list_terms.doubts(project()),
         has_list=has_list(),
