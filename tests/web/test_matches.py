@@ -55,9 +55,11 @@ def test_undo_brings_back_the_yes_that_another_has_replaced(full_app):
     assert said_by_user(full_app) == [wok]
 
 
-def test_the_search_begins_with_the_products_name(full_app):
-    names = full_app.get("/prices/1/find").texts(".product a")
-    assert names and all(re.search("brook electric", name, re.I) for name in names)
+def test_the_search_begins_with_the_products_name_and_goes_beyond_its_matches(full_app):
+    screen = full_app.get("/prices/4/find")  # Cast iron teapot 800 ml
+    names = screen.texts(".product a")
+    assert all(re.search("cast iron", name, re.I) for name in names)
+    assert 0 < screen.texts(".pill").count("Matched") < len(names)
 
 
 def test_a_pasted_address_is_matched_or_watched(full_app):

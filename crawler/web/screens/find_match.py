@@ -22,7 +22,7 @@ def show(item: int, error: Notice | None = None) -> str:
     mine = product_pages.own_product(project(), item).row
     wanted = tables.selection("shop")
     if "q" not in request.args:
-        wanted = replace(wanted, search=_first_search(formats.title(mine)))
+        wanted = replace(wanted, search=_first_search(item, formats.title(mine)))
     return render_template(
         "screens/find_match.html",
         mine=mine,
@@ -57,11 +57,12 @@ def forget_page(item: int) -> Answer:
     return back()
 
 
-def _first_search(name: str) -> str:
-    """Returns as many of the name's first words as still find something."""
+def _first_search(item: int, name: str) -> str:
+    """Returns as many of the name's first words as still find something that is not matched with it already."""
     words = name.split()[:_MOST_WORDS]
     for length in range(len(words), 1, -1):
         search = " ".join(words[:length])
-        if browsing.count(project(), "rivals-products", browsing.Selection(search=search)):
+        found = browsing.page(project(), "rivals-products", browsing.Selection(search=search), size=_ON_A_PAGE)
+        if any(row["item"] != item for row in found.rows):
             return search
     return " ".join(words[:1])
