@@ -1,4 +1,4 @@
-"""`crawl project import`: a state's sites become shops, with their options and history. The state stays as it is."""
+"""`crawl project import`: a state's sites become shops, with their options and history. The state keeps its runs."""
 
 import shutil
 from contextlib import closing
