@@ -50,7 +50,9 @@ def write(sheet: Sheet, database: ProjectDatabase, wanted: Selection) -> int:
     return sheet.write_table(columns, _rows(database, source, rivals, wanted), frozen_columns=1)
 
 
-def _rows(database: ProjectDatabase, source: ListSource, rivals: list[Shop], wanted: Selection) -> Iterator[list[Value]]:
+def _rows(
+    database: ProjectDatabase, source: ListSource, rivals: list[Shop], wanted: Selection
+) -> Iterator[list[Value]]:
     for batch in batches(views.rows(database, "prices", wanted)):
         offers = _offers(database, [product["item"] for product in batch])
         for product in batch:
