@@ -3,12 +3,14 @@
 import codecs
 import io
 import re
+import time
 from collections import Counter
 
 import openpyxl
 import pytest
 
 from crawler.project import reporting
+from crawler.project.database import ProjectDatabase
 
 MARKUP = '<i id="planted">{{ 7*7 }}</i>'
 
@@ -157,3 +159,12 @@ def test_my_prices_names_the_rivals_that_are_not_read_yet(full_app):
     assert "read to the end" not in full_app.get("/prices").text
     full_app.project.add("https://west.example", name="West")
     assert "The prices of West come here once it has been read to the end." in full_app.get("/prices").text
+
+
+def test_a_list_that_is_newer_than_the_news_is_not_set_against_last_week(full_app, monkeypatch):
+    before = full_app.get("/").text
+    assert "than last week" in before and "before your latest list" not in before
+    monkeypatch.setattr(ProjectDatabase, "now", lambda _: time.time() + 60)
+    full_app.upload("Name,Price\nTea,1.50\n").press("Use this product")
+    after = full_app.get("/").text
+    assert "than last week" not in after and "before your latest list" in after

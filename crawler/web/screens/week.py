@@ -24,7 +24,7 @@ def show() -> Answer:
         week=news,
         positions=browsing.positions(project()),
         doubts=list_terms.doubts(project()),
-        moves=week.moves(points),
+        moves={} if news.has_newer_list else week.moves(points),
         points=points,
         position_chart=charts.positions(points),
         index_chart=charts.indexes(points, rivals()),

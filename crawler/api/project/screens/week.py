@@ -7,7 +7,7 @@ from typing import IO
 from crawler.api.project.library import Project
 from crawler.api.project.screens.browsing import Format, written
 from crawler.compare.items import full_name
-from crawler.project import shops, views
+from crawler.project import preferences, shops, views
 from crawler.project.database import ProjectDatabase
 from crawler.project.digest import KINDS, NEARLY_A_WEEK
 from crawler.project.trend import Point
@@ -30,6 +30,7 @@ class Week:
 
     end: int | None  # None before any update
     is_first: bool  # no shop has been read twice, so there is nothing to compare
+    has_newer_list: bool  # the user's prices have changed since its end
     news: dict[str, Page]  # the largest few of each kind that has any
 
 
@@ -37,11 +38,13 @@ def of(project: Project, most: int = 4) -> Week:
     with project.folder.opened() as database, database.reading():
         end = database.value("SELECT max(time) FROM updates")
         is_first = all((shop.run or 0) < 2 for shop in shops.every(database))
+        listed_at = preferences.list_source(database).time
+        has_newer_list = bool(end and listed_at and listed_at > end)
         pages = {
             kind: views.page(database, "news", _this_week(database, Selection({"kind": kind})), size=most)
             for kind in PRICE_NEWS
         }
-    return Week(end, is_first, {kind: page for kind, page in pages.items() if page.total})
+    return Week(end, is_first, has_newer_list, {kind: page for kind, page in pages.items() if page.total})
 
 
 def start(project: Project) -> int:
