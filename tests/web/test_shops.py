@@ -49,6 +49,16 @@ def test_the_own_shop_is_added_as_the_list(app, serve, no_pause):
     assert [shop.role for shop in app.project.status()] == ["own"]
 
 
+def test_a_shop_that_was_first_added_as_a_rival_becomes_the_list(app, serve):
+    site = serve({"/": links("/kettle"), "/kettle": product("Kettle")})
+    app.project.add(site.url, name="mine", delay=0)
+    app.project.update()
+    screen = app.get("/list").follow("Use my shop").press("Look at the shop", url=site.url)
+    assert "mine now counts as your own shop" in screen.text
+    assert [shop.role for shop in app.project.status()] == ["own"]
+    assert app.get("/prices").texts(".product a") == ["Kettle"]
+
+
 @pytest.mark.parametrize("typed", ["", "my shop", "file:///etc/hosts", "ftp://shop.example"])
 def test_what_is_no_address_is_refused_and_kept(app, typed):
     screen = app.post("/shops/add", {"url": typed})

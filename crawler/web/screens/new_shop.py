@@ -23,6 +23,10 @@ def look() -> Answer:
     try:
         refuse_in_practice()
         shop = new_shops.at(project(), request.form.get("url", ""))
+        if shop.tracked_as and "own" in request.args:
+            project().add(name=shop.tracked_as, own=True)
+            tell(f"{shop.tracked_as} now counts as your own shop, and not as a rival.")
+            return onward("own_list.show")
         if shop.tracked_as:
             tell(f"You track this shop already, as {shop.tracked_as}.")
             return onward("shop.show", shop_id=_id_of(shop.tracked_as))
@@ -32,7 +36,7 @@ def look() -> Answer:
             return _add_paused(shop)
         estimate = new_shops.look_at(shop)
     except CrawlError as error:
-        return show(error.notice, can_add=shop is not None), REFUSED
+        return show(error.notice, can_add=shop is not None and not shop.tracked_as), REFUSED
     return render_template("screens/estimate.html", shop=shop, estimate=estimate, error=None)
 
 
