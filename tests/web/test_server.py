@@ -31,8 +31,9 @@ def test_the_app_checks_what_is_due_and_the_check_outlives_it(crawl, serve, tmp_
     with requests.Session() as browser:
         browser.trust_env = False
         home = browser.get(address)
+        assert browser.get(f"{home.url}products?download=csv").text.count("\n") == 1
         assert "Checking" in home.text and "goes on by itself" in browser.post(f"{home.url}quit").text
-    assert first.wait(30) == 0
+    assert first.wait(30) == 0 and "Wrote" not in first.output()
     may_answer.set()
     wait_for(lambda: project.status()[0].state == "finished")
 

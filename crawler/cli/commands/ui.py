@@ -5,6 +5,7 @@ import click
 from crawler.cli import options
 from crawler.cli.project import location
 from crawler.cli.terminal import say, show
+from crawler.log import NOTICE, log
 
 
 @click.command(cls=options.Command)
@@ -32,5 +33,7 @@ def ui(port: int | None, no_open: bool) -> None:
         if not no_open:  # opening can last as long as the browser does
             threading.Thread(target=webbrowser.open, args=[address], daemon=is_new).start()
 
+    for console in log.handlers:  # a notice is about a screen's work, such as the temporary file of a download
+        console.addFilter(lambda record: record.levelno != NOTICE)
     click.get_current_context().meta["farewell"] = "The app is closed. Checks that have begun go on."
     serve(location.project(), port, announce)
