@@ -134,7 +134,8 @@ def follow(given: Options, state: State, progress: OnProgress, stop: Stop, retry
             options = {name: value for name, value in effective.items() if name not in ONE_RUN}
             options |= {name: value for name, value in last.options.items() if name in ONE_RUN}
             has_new_cookies = any(options.get(name) != last.options.get(name) for name in _WITH_COOKIES)
-            run = _go_on(database, last, options, retry_failed, has_new_cookies)
+            with database.transaction():
+                run = lifecycle.reopen(database, last, options, retry_failed, has_new_cookies)
             return session.crawl(run, "Resuming")
         with database.transaction():
             run = lifecycle.begin(database, effective, _make_way(database, every, given, restart=True))
@@ -191,15 +192,6 @@ def _reopen(database: Database, given: Options, unset: Collection[str] = (), ret
     options = saved_options.effective(database, run, its_list | given | {"url": run.settings.url}, unset)
     if "cookie_file" in given:
         _check_cookie_file(options)
-    return _go_on(database, run, options, retry_failed, has_new_cookies=bool(given.keys() & _WITH_COOKIES))
-
-
-def _go_on(database: Database, run: Run, options: Options, retry_failed: bool, has_new_cookies: bool) -> Run:
-    """Returns the latest run, ready to go on, or the next one if these options would read its pages otherwise."""
+    has_new_cookies = bool(given.keys() & _WITH_COOKIES)
     with database.transaction():
-        if not lifecycle.must_begin_anew(run, Settings.of(options), retry_failed):
-            return lifecycle.reopen(database, run, options, retry_failed, has_new_cookies)
-        anew = lifecycle.begin(database, options, _make_way(database, runs.every(database), {}, restart=True))
-    if run.got_a_page:
-        notice("run.begins_anew", pages=run.pages_read, run=anew.id)
-    return anew
+        return lifecycle.reopen(database, run, options, retry_failed, has_new_cookies)

@@ -253,16 +253,6 @@ class Settings:
         """The settings that decide which products a page gives."""
         return *map(self.value, sorted(_READING)), self.logins
 
-    @property
-    def rules(self) -> tuple[object, ...]:
-        """The part of `reading` that says how a page is read, whoever asks for it."""
-        return tuple(map(self.value, sorted(_READING.difference(_CREDENTIALS))))
-
-    @property
-    def credentials(self) -> set[str]:
-        """The names of the options that are set of those that say who asks."""
-        return {name for name in _CREDENTIALS if self.value(name)} | ({"hosts"} if self.logins else set())
-
     def reading_at(self, site: str) -> tuple[object, ...]:
         """Returns the part of `reading` that concerns one site, as another's login does not."""
         return *map(self.value, sorted(_READING)), self.for_host(site, *checks.HOST_LOGIN)
@@ -295,7 +285,6 @@ ONE_RUN = _having(Trait.ONE_RUN)
 WIDENING = _having(Trait.WIDENS)
 JUDGING = _having(Trait.JUDGES) | WIDENING | {"hooks_digest"}
 LOGGING = frozenset(option.names[0] for option in MESSAGES.options)
-_CREDENTIALS = "auth", "cookie", "cookie_file", "header"
 _READING = _having(Trait.READS) | {"hooks_digest"}
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import replace
 
 from crawler.catalogue import shops
 from crawler.config.settings import JUDGING, WIDENING, Options, Settings
@@ -70,7 +69,10 @@ def reopen(database: Database, run: Run, options: Options, retry_failed: bool, n
     if run.got_a_page and run.settings.reading != before.reading:
         run.tally[runs.READ_OTHERWISE] = run.pages_read
         warn("run.settings_changed", pages=run.pages_read, then=Action("recrawl"))
-    if new_cookies:
+    has_dropped_cookies = bool((changed - options.keys()) & {"cookie", "cookie_file"})
+    if has_dropped_cookies:
+        work.jar.empty()  # the shop's own cookies may remember them too
+    if new_cookies or has_dropped_cookies:
         work.jar.put(given_by_user(run.settings))
     work.frontier.flush()
     _review_frontier(work, before, changed, retry_failed)
@@ -84,24 +86,6 @@ def reopen(database: Database, run: Run, options: Options, retry_failed: bool, n
         close(work)
     work.flush()
     return run
-
-
-def must_begin_anew(run: Run, settings: Settings, retry_failed: bool) -> bool:
-    """Would the run mix two kinds of rows if it went on under these settings?
-
-    A login that is renewed does no harm, nor one that is given for the pages which failed without it.
-    """
-    had, has = run.settings.credentials, settings.credentials
-    if has < had:  # the shop's own cookies may remember them too
-        return True
-    is_other_visitor = bool(has and not had) or _choices(settings) != _choices(run.settings)
-    return run.got_a_page and (settings.rules != run.settings.rules or (is_other_visitor and not retry_failed))
-
-
-def _choices(settings: Settings) -> set[tuple[str, str]]:
-    """Returns the user's cookies that are no login, such as currency=EUR. An earlier cookie file may be gone."""
-    given = given_by_user(replace(settings, cookie_file=None))
-    return {(cookie.name, cookie.value) for cookie in given if not cookie.may_be_login}
 
 
 def close(work: UnitOfWork) -> None:

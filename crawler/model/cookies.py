@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-_TOKEN_LENGTH = 12  # a shorter value is a choice, such as a currency
-
 
 class Cookie(NamedTuple):
     domain: str  # with a leading dot if subdomains get it too
@@ -12,10 +10,6 @@ class Cookie(NamedTuple):
     value: str
     secure: bool = False
     expires: int | None = None
-
-    @property
-    def may_be_login(self) -> bool:
-        return self.expires != 0 and len(self.value) >= _TOKEN_LENGTH
 
     @property
     def key(self) -> tuple[str, str, str]:

@@ -195,50 +195,29 @@ def test_a_saved_option_can_be_dropped_and_a_lost_file_says_how(web, tmp_path):
     assert crawler.recrawl(state=web.state, unset=["hooks", "cookie_file"]).products == 5
 
 
-def test_a_resume_with_another_rule_reads_every_page_by_it(web):
-    routes = {f"/{n}": product(f"P{n}") + "<p>€10.00</p><b>1.00</b>" for n in range(6)}
-    web.stop_when = lambda: len(web.paths()) > 3
-    assert web.crawl({"/": links(*routes)} | routes, delay=1).products == 3
-    assert web.resume(field={"price": "b"}).run == 2
-    assert [row["price"] for row in crawler.rows(state=web.state)] == ["1.00"] * 6
-
-
-def test_so_does_one_of_a_shop_with_a_feed(web):
-    made = Shopify(SHOP)
-    status = web.crawl(made.routes, catalogue=True)
-    web.resume(field={"heading": "h1"})
-    assert sum(bool(row["heading"]) for row in crawler.rows(state=web.state)) == status.products > 0
-
-
-@pytest.mark.parametrize(
-    ("first", "then", "price"),
-    [
-        ({"cookie": "club=1"}, {"unset": "cookie"}, "10.00"),
-        ({}, {"cookie": "club=1"}, "8.00"),
-        ({"cookie": "club=0"}, {"cookie": "club=1"}, "8.00"),
-    ],
-)
-def test_a_resume_that_drops_adds_or_changes_a_cookie_reads_every_page_as_that_visitor(web, first, then, price):
+def test_a_cookie_that_a_resume_drops_is_sent_no_more_nor_is_what_the_shop_made_of_it(web):
     def page(request):
-        is_member = "=1" in request.headers.get("Cookie", "")
-        headers = {"Set-Cookie": "remember=1"} if is_member else {}
-        return Reply(product(request.path, "8.00" if is_member else "10.00"), headers=headers)
+        is_member = "club=1" in request.headers.get("Cookie", "")
+        return Reply(product(request.path), headers={"Set-Cookie": "remember=1"} if is_member else {})
 
     web.stop_when = lambda: len(web.paths()) > 3
-    assert web.crawl({"/": links(*"abcdef"), "*": page}, delay=1, **first).state == "paused"
-    web.resume(**then)
-    assert [row["price"] for row in crawler.rows(state=web.state)] == [price] * 6
+    assert web.crawl({"/": links(*"abcdef"), "*": page}, delay=1, cookie="club=1").state == "paused"
+    assert "remember=1" in web.log[-1].headers["Cookie"]
+    web.log.clear()
+    status = web.resume(unset="cookie")
+    assert (status.run, status.products) == (1, 6)
+    assert web.log and not [hit for hit in web.log if "Cookie" in hit.headers]
 
 
-def test_a_resume_with_a_renewed_login_goes_on_and_is_warned_of_then_and_in_the_next_diff(web, caplog):
-    web.crawl({"/": product("A")}, cookie="id=first-0123456789")
-    assert web.resume(cookie="id=second-0123456789").run == 1
+def test_a_resume_that_changes_how_pages_are_read_is_warned_of_then_and_in_the_next_diff(web, caplog):
+    web.crawl({"/": product("A") + "<p>€10.00</p><b>1.00</b>"})
+    web.resume(field={"price": "b"})
     assert "has read 1 page with the earlier settings" in caplog.text
-    for is_warned_of in True, False:
+    for expected in [("10.00", "1.00")], []:
         caplog.clear()
         crawler.recrawl(state=web.state)
-        assert not crawler.diff(state=web.state)
-        assert ("different settings" in caplog.text) == is_warned_of
+        assert [(row["old"], row["new"]) for row in crawler.rows("changes", state=web.state)] == expected
+        assert ("different settings" in caplog.text) == bool(expected)
 
 
 @pytest.mark.parametrize("refusal", [Reply("", 401), Reply("", 403), Reply("<html>Log in")])

@@ -144,7 +144,7 @@ def test_a_machine_that_comes_back_to_other_hooks_leaves(site, relay, postgres, 
         cut_off(relay, postgres)
         change_settings(postgres, hooks=tmp_path / "hooks.py")
         relay.mode = "open"
-        with pytest.raises(crawler.CrawlError, match="Run 1 was given up"):
+        with pytest.raises(crawler.CrawlError, match="hooks of run 1 changed"):
             job.result(60)
 
 

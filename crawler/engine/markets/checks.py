@@ -24,6 +24,7 @@ from crawler.store.hosts import Host
 from crawler.store.market import Check, Market, Pricing, Reference, Step
 from crawler.store.unit_of_work import UnitOfWork
 
+_TOKEN_LENGTH = 12  # a cookie's value this long may be a login
 _MOST_TRIES = 6  # redirects and failures within one step
 
 
@@ -44,7 +45,7 @@ class Checks:
             _begin_step(market, "check", [reference.url], [])
         elif not self._has_login(host):
             self._enter_anew(host)
-        elif cookies := [each for each in session.cookies_to_put_back(market) if not each.may_be_login]:
+        elif cookies := [each for each in session.cookies_to_put_back(market) if not _may_be_login(each)]:
             self._undo(host, cookies)
         else:  # a new visitor is no measure of a member's prices
             self._prove_reference(host, None)
@@ -154,7 +155,7 @@ class Checks:
         cookies = []
         for given in self._users_cookies:
             if given.key in present:
-                may_be_renewed = session.rotates(market, given) or given.may_be_login
+                may_be_renewed = session.rotates(market, given) or _may_be_login(given)
                 cookies.append(present[given.key] if may_be_renewed else given)
         entrances = self._home.entrances(host)
         _begin_step(market, "enter" if entrances else "fresh", [*entrances, url], cookies)
@@ -232,6 +233,10 @@ def _reference_url(market: Market) -> str:
     if market.reference.expected:
         return url
     return switches.without(url, [pair for each in market.unchecked.suspects for pair in switches.pairs(each)])
+
+
+def _may_be_login(cookie: Cookie) -> bool:
+    return cookie.expires != 0 and len(cookie.value) >= _TOKEN_LENGTH
 
 
 def _merged(cookies: list[Cookie], newer: list[Cookie]) -> list[Cookie]:
