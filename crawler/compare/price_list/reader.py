@@ -1,6 +1,7 @@
 """Turns a file into items, and gathers what was left out or wrong."""
 
 import re
+from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -80,6 +81,7 @@ class _Reader:
         self._others = OtherColumns(sheet, shown, self._prices.point)
         headings = {name: sheet.headings[places[0]] for name, places in self._places.items()}
         self._terms = {name: _terms(headings.get(name, "")) for name in ("price", "sale_price")}
+        self._shown_currency = _shown_by_most([cell for row in self._rows if (cell := row.get("price"))])
         self._unit = next(filter(None, (unit_of(sheet.headings[at]) for at in self._places.get("variant", ()))), None)
 
     def read(self) -> ReadList:
@@ -137,9 +139,8 @@ class _Reader:
             item.price, field = self._prices.today(row, only_if_lower=self._platform.NAME is not None)
             currency, tax = self._terms[field]
             usual_currency, usual_tax = self._terms["price"]  # "Sale price" beside "Price excl. VAT (EUR)"
-            item.currency = (
-                currency_of(row.get("currency")) or currency_of(row.get(field)) or currency or usual_currency
-            )
+            own_currency = currency_of(row.get("currency")) or currency_of(row.get(field))
+            item.currency = own_currency or currency or usual_currency or self._shown_currency
             item.tax = tax or usual_tax
         if row.get("tax") in ("included", "excluded"):
             item.tax = row.get("tax")
@@ -193,6 +194,12 @@ class _Reader:
         where = self._sheet.where(*(f"{row} ({text})" for row, text in rows.examples[:_NAMED_AT_MOST]))
         more = rows.count - _NAMED_AT_MOST
         return Notice("list.and_more", where=where, more=more) if more > 0 else where
+
+
+def _shown_by_most(prices: list[str]) -> str | None:
+    """Returns the currency that over half of the prices show. A row that was added later often lacks the sign."""
+    counts = Counter(map(currency_of, prices))
+    return next((currency for currency, count in counts.items() if count > len(prices) / 2), None)
 
 
 def _terms(heading: str) -> tuple[str | None, str | None]:

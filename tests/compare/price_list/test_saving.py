@@ -89,6 +89,12 @@ def test_a_price_has_the_currency_that_its_cell_shows(tmp_path):
     assert [(item.price, item.currency) for item in found.items] == [("1.299", code) for code in formats.values()]
 
 
+@pytest.mark.parametrize(("second", "currencies"), [("£3", ["GBP", "GBP", "GBP"]), ("3", ["GBP", None, None])])
+def test_a_price_without_a_sign_has_that_of_most_others(read, second, currencies):
+    found = read(f"name;price\nPen;£2\nPot;{second}\nCup;4")
+    assert [item.currency for item in found.items] == currencies
+
+
 def test_start_urls_may_come_in_a_workbook(tmp_path):
     rows = [["Rivals"], ["Shop", "Website"], ["North", "north.example"], [], ["South", "https://south.example/"]]
     assert read_url_list(workbook(tmp_path / "a.xlsx", Shops=rows)) == ["north.example", "https://south.example/"]
