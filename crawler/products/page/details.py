@@ -182,7 +182,7 @@ def _label_pattern() -> re.Pattern[str]:
     return re.compile(rf"^(?:{labels})(?P<gap>{gap})(?=(?P<value>[^\n]{{1,80}}))", re.IGNORECASE | re.MULTILINE)
 
 
-@lru_cache(maxsize=4096)  # most of a page's pieces stand on the shop's other pages too
+@lru_cache(maxsize=2048)  # most of a page's pieces stand on the shop's other pages too
 def _field_labelled_by(piece: str) -> str | None:
     """Returns the field whose label opens the piece."""
     label = _label_pattern().match(f"{piece}\nx")

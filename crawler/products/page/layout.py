@@ -140,7 +140,7 @@ class Layout(PageText):
         return bool(span) and any(each.tag == "a" for each in ancestors(self.owner(span.start), 3))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _recommends(piece: str) -> bool:
     return bool(_recommending().match(piece))
 

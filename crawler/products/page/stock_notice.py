@@ -88,7 +88,7 @@ def _notice_at(layout: Layout, index: int) -> StockNotice | None:
     return StockNotice(state, is_labelled or is_on_a_button or abs(layout.distance(index)) < _BY_THE_HEADING)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1024)
 def _may_tell_stock(piece: str) -> bool:
     return len(piece) < 90 and bool(stock.from_words(piece) or _label(piece))
 

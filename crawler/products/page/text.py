@@ -20,7 +20,7 @@ _DEEPEST = 150
 _NO_TEXT = UNSEEN | {"iframe", "noframes", "desc"}
 _PICTURE = re.compile(r"\.(?:jpe?g|png|webp|gif|pdf)\b")
 
-_normal = lru_cache(maxsize=4096)(amounts.normal)
+_normal = lru_cache(maxsize=1024)(amounts.normal)
 
 
 class PageText:

@@ -63,7 +63,7 @@ def has_surcharges(layout: Layout) -> bool:
     return False
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _may_be_a_surcharge(piece: str) -> bool:
     """A quick test, which spares most pages the search through their choices."""
     return len(piece) < 200 and bool(_SURCHARGE.search(piece))
