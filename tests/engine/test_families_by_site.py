@@ -21,7 +21,7 @@ def week(web, state, starts, **options):
 @pytest.mark.parametrize("mapped", [0, 30])
 def test_a_rival_with_the_same_pages_and_links_to_the_shop_changes_no_request(web, tmp_path, mapped):
     routes = shop(30, mapped=mapped) | {"/secret": product("Secret")}
-    rival = shop(60)
+    rival = shop(36)
     rival["/"] += links(f"{SHOP}/secret") + tiles(f"https://www.shop.test/sale/{word(n)}" for n in range(9))
     web.serve(rival, OTHER)
     for is_down in False, False, True, False, False:

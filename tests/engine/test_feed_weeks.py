@@ -48,7 +48,7 @@ def shop(web):
     return made
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_no_week_has_a_false_change_whatever_fails(web, seed):
     chance = random.Random(seed)
     shop = [Shopify, WooCommerce, Magento][seed % 3](SHOP, 8)

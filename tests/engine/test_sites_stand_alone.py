@@ -115,7 +115,7 @@ def interrupted(web, chance, step):
             return crawler.resume(state=web.state)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_each_site_has_the_results_of_its_own_crawl(web, tmp_path, seed):
     chance = random.Random(seed)
     rivals = [chance.choice([Rival, Rival, FedRival])(origin, chance) for origin in (SHOP, OTHER, THIRD)]

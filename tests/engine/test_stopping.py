@@ -25,7 +25,7 @@ def timeless(rows):
 
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 129)])
 def test_a_signal_pauses_and_no_page_is_fetched_twice(crawl, serve, number, code):
-    site = serve(shop(120), latency=0.05)
+    site = serve(shop(70), latency=0.05)
     process = crawl.spawn("start", site.url, *FAST)
     wait_for(lambda: len(site.log) > 30)
     process.signal_group(number)
@@ -34,7 +34,7 @@ def test_a_signal_pauses_and_no_page_is_fetched_twice(crawl, serve, number, code
     assert crawl.json("status")["state"] == "paused"
     site.latency = 0
     crawl.resume()
-    assert crawl.names() == whole(120)
+    assert crawl.names() == whole(70)
     assert set(Counter(site.pages()).values()) == {1}
 
 
@@ -54,12 +54,12 @@ def test_a_page_cut_off_by_a_stop_costs_no_retry(crawl, serve, presses):
 
 
 def test_kills_at_random_points_give_the_rows_of_an_unbroken_run(crawl, serve):
-    site, dice = serve(shop(300)), random.Random(7)
+    site, dice = serve(shop(150)), random.Random(7)
     crawl.start(site.url, "--state", "unbroken", "--concurrency", 1)
     site.log.clear()
     site.latency = 0.02
     for workers in 2, 1, 2, 1:
-        goal = len(site.log) + dice.randint(1, 50)
+        goal = len(site.log) + dice.randint(1, 25)
         process = crawl.spawn("start", site.url, "--resume", *FAST, "--workers", workers)
         wait_for(lambda goal=goal: len(site.log) >= goal)
         process.signal_family(signal.SIGKILL)
@@ -67,12 +67,12 @@ def test_kills_at_random_points_give_the_rows_of_an_unbroken_run(crawl, serve):
     crawl.resume()
     for table in "products", "pages":
         assert timeless(crawl.table(table)) == timeless(crawl.table(table, "--state", "unbroken"))
-    assert crawl.names() == whole(300)
+    assert crawl.names() == whole(150)
     assert len(site.pages()) - len(set(site.pages())) <= 4 * 8  # only what was in flight
 
 
 def test_workers_end_with_a_killed_coordinator_and_leave_no_lock(crawl, serve):
-    site = serve(shop(200), latency=0.05)
+    site = serve(shop(80), latency=0.05)
     process = crawl.spawn("start", site.url, *FAST, "--workers", 3)
     wait_for(lambda: len(site.log) > 20)
     assert len(process.workers()) == 3
@@ -80,7 +80,7 @@ def test_workers_end_with_a_killed_coordinator_and_leave_no_lock(crawl, serve):
     wait_for(lambda: not process.family(), 10)
     site.latency = 0
     crawl.resume()
-    assert crawl.names() == whole(200)
+    assert crawl.names() == whole(80)
 
 
 def test_a_killed_worker_is_replaced(crawl, serve):

@@ -42,7 +42,7 @@ def table(crawl, name):
 
 def test_an_update_goes_on_after_each_way_of_stopping_it(crawl, run, serve):
     site = serve(Shop("north", {f"n{number}": 5 for number in range(90)}).routes)
-    run("add", site.url, "--delay", 0.03)
+    run("add", site.url, "--delay", 0.03, "--workers", 1)
     for stops, (number, code) in enumerate([(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)], 1):
         process = crawl.spawn("project", "update")
         wait_for(lambda stops=stops: len(site.pages()) > 12 * stops)

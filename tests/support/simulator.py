@@ -25,7 +25,7 @@ from crawler.engine.coordinator import Coordinator
 from crawler.engine.robots_gate import RobotsGate
 from crawler.engine.scheduler import Scheduler
 from crawler.fetch.deadline import Watchdog
-from crawler.store import machines
+from crawler.store import machines, sqlite
 from crawler.store.robots_cache import RobotsCache
 from crawler.store.sqlite import Sqlite
 from crawler.worker.visit import Visitor
@@ -64,6 +64,7 @@ class Simulator(HTTPAdapter):
         self.latency = lambda: 0.05
         self.stop_when = lambda: False  # as Ctrl-C would
         monkeypatch.setattr(Sqlite, "now", lambda _: EPOCH + self.time)
+        monkeypatch.setattr(sqlite, "_SETUP", (*sqlite._SETUP, "synchronous = OFF"))  # no power is cut here
         monkeypatch.setattr("crawler.fetch.cookies.time", SimpleNamespace(time=lambda: EPOCH + self.time))
         monkeypatch.setattr(
             "http.cookiejar.time", SimpleNamespace(time=lambda: EPOCH + self.time, localtime=time.localtime)
