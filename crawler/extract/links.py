@@ -18,7 +18,7 @@ from crawler.text import clean
 
 MAX_LINKS = 50_000
 
-_MOST_KNOWN = 8192
+_MOST_KNOWN = 4096
 _MOST_LANGUAGES = 2000
 _MAX_TEXT = 300
 _CLOUDFLARE_MAIL = "/cdn-cgi/l/email-protection"  # a script turns it into a mailto: link
