@@ -9,7 +9,8 @@ from crawler.store.unit_of_work import UnitOfWork
 def search_listings(work: UnitOfWork, admission: Admission) -> bool:
     """Ends the trust in each sitemap that one listing's stated count exceeds. Returns whether there was any.
 
-    It is for a run that has nothing else left to fetch. Each page that failed may be one of those products.
+    It is for a run that has nothing else left to fetch. Each page that failed may be one of those products, and so
+    may each that a tile led to in vain, such as that of a product without a price.
     """
     run = work.run
     is_narrowed = not work.policy.follows_every_link or run.settings.exclude or run.settings.collect
@@ -23,7 +24,9 @@ def search_listings(work: UnitOfWork, admission: Admission) -> bool:
     tallies = site_tallies.by_site(work.database, run)
     reopened = []
     for site in short:
-        if site.new_products + tallies[site.site].failed < run.longest_listing(site.site):
+        tally = tallies[site.site]
+        in_vain = site_tallies.count_tiles_without_product(work.database, run, sorted(tally.hosts))
+        if site.new_products + tally.failed + in_vain < run.longest_listing(site.site):
             site.mapped_products = 0
             reopened += work.families.ids_at(site.site)
     for entries in work.frontier.stopped_in(reopened) if reopened else ():

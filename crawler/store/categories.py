@@ -17,7 +17,7 @@ from crawler.store import catalogue, observations, runs
 from crawler.store.database import Database, Row
 from crawler.store.queries import listings
 from crawler.store.runs import Run
-from crawler.store.scratch import count, spill
+from crawler.store.scratch import count, empty_table, spill
 
 _MOST_LEVELS = 100
 _MOST_STEPS = 8  # of a path or a query
@@ -68,12 +68,19 @@ def _follow_skipped_tiles(database: Database, run: int) -> None:
         JOIN pages ON pages.run = listed_in.run AND pages.url_id = leads_to
         WHERE listed_in.run = ? AND listed_in.url_id > ? AND state = 'skipped' AND cause NOT IN {_NOT_FOR_A_COPY}
         ORDER BY listed_in.url_id LIMIT {_BATCH}"""
-    with_products = "SELECT url_id FROM pages WHERE run = ? AND url_id IN (?) AND products IS NOT NULL"
+    # A product's own address counts even if only a copy was read.
+    empty_table(database, "product_addresses", "url_id BIGINT PRIMARY KEY")
+    database.query(
+        """INSERT INTO product_addresses SELECT url_id FROM pages WHERE run = ? AND products IS NOT NULL
+        UNION SELECT url_id FROM catalogue WHERE run = ?""",
+        *(run, run),
+    )
+    with_products = "SELECT url_id FROM product_addresses WHERE url_id IN (?)"
     after = -1
     while tiles := database.query(skipped, run, after):
         after = tiles[-1][0]
         shorter = {tile: list(map(urls.url_id, _shorter_addresses(url))) for tile, url in tiles}
-        read = {page for (page,) in database.query(with_products, run, list(chain(*shorter.values())))}
+        read = {page for (page,) in database.query(with_products, list(chain(*shorter.values())))}
         found = {tile: page for tile, pages in shorter.items() for page in pages[::-1] if page in read}
         database.update("listed_in", ["run", "url_id"], ["leads_to"], [(found[tile], run, tile) for tile in found])
 

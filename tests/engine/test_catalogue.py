@@ -123,6 +123,15 @@ def test_a_list_that_states_more_products_than_the_sitemap_gave_is_read_to_its_e
     assert crawler.recrawl(state=web.state).products == 300
 
 
+def test_a_stated_product_whose_page_gives_none_is_not_searched_for(web):
+    items = [f"/product/{word(n)}" for n in range(300)]
+    routes = listing("/all", items, lambda paths: f"<h1>All</h1><p>Showing 5 of 300 products</p>{tiles(paths)}")
+    routes |= {"/": links("/all"), "/sitemap.xml": text("\n".join(SHOP + path for path in items))}
+    routes |= {path: product(f"P{n}") for n, path in enumerate(items)} | {items[1]: "<h1>Ask us</h1>"}
+    web.crawl(routes, catalogue=True)
+    assert len(web.names()) == 299 and sum("/all" in path for path in web.paths()) <= 50
+
+
 def test_pages_that_lead_to_products_only_by_way_of_others_are_all_read(web):
     routes = {"/": links("/product/first", *(f"/floor/{word(n)}" for n in range(30))), "/product/first": product("P30")}
     for n in range(30):

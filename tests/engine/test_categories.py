@@ -87,3 +87,14 @@ def test_a_listing_whose_other_products_all_name_another_category_gives_none(web
     web.serve(routes)
     crawler.recrawl(state=web.state)
     assert categories(web)[0] == "Gear"
+
+
+def test_a_product_that_is_read_only_by_way_of_its_brand_has_its_listings_category(web):
+    steps = '<li><a href="/">Home</a><li><a href="/list?manufacturers_id=2">Acme</a><li>Item 5'
+    trail = f'<ul class="breadcrumbs">{steps}</ul>'
+    page = '<link rel="canonical" href="/item?id=5">' + trail + product("Item 5")
+    by_brand, by_category = "/item?manufacturers_id=2&id=5", "/item?cPath=2&id=5"
+    routes = {"/": links("/bags", by_brand), "/bags": listing("Bags", by_category, "/p/1", "/p/2"), by_brand: page}
+    routes |= {"/robots.txt": text("User-agent: *\nDisallow: /item?cPath\nDisallow: /item?id")}
+    web.crawl(routes | {f"/p/{n}": product(f"Item {n}") for n in (1, 2)})
+    assert categories(web) == ["Bags"] * 3

@@ -25,6 +25,7 @@ _TRAILS = (
 )
 # Some shops list their categories through a search too, so it takes a search's own page and its words.
 _SEARCH_ADDRESS = re.compile(r"search[^?&]{0,20}[?&](?:.{0,200}&)?(?:q|search|keywords?|query|search_query)=[^&]")
+_BRAND_FILTER = re.compile(r"[?&]((?:id_)?(?:manufacturer|supplier|brand)s?(?:_id)?=[^&]+)", re.IGNORECASE)
 _MARKS = " <>/‹›«»←→|"
 _MOST_LEVELS = 12
 
@@ -138,6 +139,8 @@ def _category(crumbs: list[Crumb], names: list[str], document: Document) -> str 
     for crumb in crumbs:
         if _is_search(crumb, document):
             break  # what follows is the search's own, such as its words
+        if not levels and _is_brand_come_by(crumb, document):
+            return None
         if levels or not is_whole_range(crumb.name):
             levels.append(crumb.name)
     return None if levels and _is("detour", levels[0]) else category_path(levels)
@@ -162,6 +165,12 @@ def _is(kind: str, name: str) -> bool:
 
 def _is_search(crumb: Crumb, document: Document) -> bool:
     return _is("search", crumb.name) or bool(_SEARCH_ADDRESS.search(_path(crumb, document)))
+
+
+def _is_brand_come_by(crumb: Crumb, document: Document) -> bool:
+    """Is it the brand's list that the visitor came from, as on product_info.php?manufacturers_id=2&products_id=5?"""
+    came_by = _BRAND_FILTER.search(document.url)
+    return came_by is not None and _path(crumb, document).endswith(f"?{came_by[1]}")
 
 
 def _leads_here(crumb: Crumb, document: Document) -> bool:

@@ -62,3 +62,10 @@ def first_problems(database: Database, run: Run) -> dict[str, str]:
     sql = f"""SELECT host, reason FROM pages WHERE run = ? AND role = 'page' AND state IN ('failed', 'skipped')
         ORDER BY distance < {CLICK} AND cause <> 'products-only', state = 'failed', id DESC"""
     return {run.sites.of_host(host): reason for host, reason in database.stream(sql, run.id)}
+
+
+def count_tiles_without_product(database: Database, run: Run, hosts: list[str]) -> int:
+    """Returns how many pages that a listing or a sitemap named as a product's were read, and gave none."""
+    sql = """SELECT count(*) FROM pages
+        WHERE run = ? AND host IN (?) AND promising = 1 AND state = 'ok' AND products IS NULL"""
+    return int(database.query(sql, run.id, hosts)[0][0]) if hosts else 0
