@@ -8,7 +8,8 @@ from crawler.products.fitted import Features
 from crawler.products.page import page_kind
 from crawler.products.page.visible import VisiblePage
 from crawler.products.price.cues import Amount
-from crawler.products.price.features import BESIDE, Scene
+from crawler.products.price.features import AmountFeatures
+from crawler.products.price.scene import BESIDE, Scene
 from crawler.products.sources import json_ld
 from crawler.products.sources.items import types
 
@@ -31,23 +32,24 @@ class Example:
 def describe(page: Page) -> Example:
     seen = VisiblePage(page.bare(), [], {})
     scene, layout = seen.scene, seen.layout
+    features = AmountFeatures(scene)
     has_nothing = not page_kind.has_place_for_a_price(scene)
     example = Example(
         replace(page, html=""),
         [each.value for each in scene.own],
-        [scene.price_features(each) for each in scene.own],
+        [features.price_features(each) for each in scene.own],
         page_kind.visible_features(scene, seen.details | seen.product_id),
         _declared(page),
         has_nothing or page_kind.is_missing_or_cart(layout),
     )
     if right := [each for each in scene.own if each.value in (page.prices or ())]:
         rest = Scene(layout, [each for each in scene.amounts if not _goes_with(each, right)])
-        example.without_price = [rest.price_features(each) for each in rest.own]
+        example.without_price = list(map(AmountFeatures(rest).price_features, rest.own))
         example.other_values = [each.value for each in rest.own]
         if page.former is not None:
             price = min(right, key=lambda each: _remoteness(scene, each))
             example.former = [
-                (scene.former_features(each, price), each.value in page.former) for each in scene.above(price)
+                (features.former_features(each, price), each.value in page.former) for each in scene.above(price)
             ]
     return example
 

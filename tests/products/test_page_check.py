@@ -5,7 +5,7 @@ from crawler.products import reader
 from crawler.products.draft import Doubt
 from crawler.products.page import stock, visible
 from crawler.products.page.layout import Layout
-from crawler.products.price.features import Scene
+from crawler.products.price.features import AmountFeatures
 from crawler.products.price.page_price import plain_prices
 from tests.support.products import CART, URL, kettle, offer, read, script, shown, tiles, values
 
@@ -151,7 +151,7 @@ def test_a_stray_amount_does_not_overrule_the_markup():
     ],
 )
 def test_a_page_that_plainly_agrees_with_its_markup_has_no_amount_scored(monkeypatch, price, row):
-    monkeypatch.setattr(Scene, "price_features", None)
+    monkeypatch.setattr(AmountFeatures, "price_features", None)
     assert values(page(price, rest=tiles()), "price", "regular_price", "tax") == [row]
 
 

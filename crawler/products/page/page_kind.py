@@ -10,7 +10,7 @@ from crawler.products.facts import Facts, likeness
 from crawler.products.fitted import Features, scaled
 from crawler.products.page.headings import QUANTITY
 from crawler.products.page.layout import Layout
-from crawler.products.price.features import Scene
+from crawler.products.price.scene import Scene
 from crawler.products.sources import open_graph
 
 _PRODUCT_PATH = re.compile(r"/(?:products?|produ[ck]t[oe]?s?|produits?|p|dp|ip|itm|item|pd)/[^/?]+|[?&]products?_?id=")

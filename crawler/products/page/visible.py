@@ -13,8 +13,8 @@ from crawler.products.facts import Facts, Variants
 from crawler.products.page import details, page_kind, subject
 from crawler.products.page.layout import Layout
 from crawler.products.price import candidates, currencies
-from crawler.products.price.features import Scene
 from crawler.products.price.page_price import Prices
+from crawler.products.price.scene import Scene
 from crawler.products.sources import open_graph
 from crawler.products.sources.scripts import Embedded
 

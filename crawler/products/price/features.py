@@ -3,24 +3,18 @@ button and the other amounts. Markup is not looked at, so that the visible price
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import combinations
 
 from crawler.products.fitted import Features, scaled
-from crawler.products.page.buttons import buy_buttons
-from crawler.products.page.layout import Layout
 from crawler.products.page.places import Place, has_twin
-from crawler.products.price.candidates import count_tiles, is_listed_below_range, own
 from crawler.products.price.cues import OTHER_CUES, Amount, is_taxed
-from crawler.products.words.patterns import phrase
+from crawler.products.price.scene import Scene, gap_between
 
-BESIDE = 120  # characters between a price and its former or unit price
 _PERCENT = re.compile(r"(\d\d?(?:[.,]\d\d?)?)\s?%|%\s?(\d\d?)")
 _MODEL = re.compile(r"[A-Z]{1,3}\d+")
 _PER = re.compile(r" ?(?:/ ?|(?:per|pro|par|pr\.?) )[^\W\d]")
-_SUM_OF_PARTS = re.compile(" (?:pack|bundle) (?:price|value) ")  # PrestaShop's "Instead of €251.54"
 _TAGS = {
     "option": "option", "a": "link", "button": "button", "label": "label", "li": "item", "td": "cell", "p": "paragraph",
     "ins": "inserted", "b": "bold", "strong": "bold", "small": "small", "h1": "title", "h2": "title", "h3": "title",
@@ -29,22 +23,13 @@ _TAGS = {
 _NAMES = frozenset({"price", "current", "former", "regular", "other", "net", "unit", "large", "small"})
 
 
-class Scene:
-    """A page's amounts beside each other, with what all their features need."""
+class AmountFeatures:
+    """Gives the features of one scene's amounts."""
 
-    def __init__(self, layout: Layout, amounts: list[Amount]) -> None:
-        self.layout = layout
-        self.amounts = amounts
-        self.routes = {each: layout.route(each.place) for each in amounts}
-        self._tile_counts = count_tiles(layout, amounts)
-        self.own = own(layout, amounts)
-        self._near = [each for each in self.own if not layout.is_aside(each.place)]
-        self._plain = [each for each in self._near if self._is_plain(each)]
-        self._signs = Counter(each.money.sign for each in amounts)
-
-    @cached_property
-    def buttons(self) -> list[Place]:
-        return buy_buttons(self.layout)
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._layout = scene.layout
+        self._signs = Counter(each.money.sign for each in scene.amounts)
 
     def price_features(self, amount: Amount) -> Features:
         """Returns what tells whether the amount is the price."""
@@ -54,18 +39,20 @@ class Scene:
 
     def former_features(self, amount: Amount, price: Amount) -> Features:
         """Returns what tells whether the amount, which is higher than the price, is the former one."""
-        layout = self.layout
-        between = [each for each in self.amounts if _is_between(each, amount, price) and each.value != price.value]
+        layout = self._layout
+        between = [
+            each for each in self._scene.amounts if _is_between(each, amount, price) and each.value != price.value
+        ]
         around = layout.around(amount.place, price.place)
         found = self._words(amount) | {
             "hidden": layout.is_hidden(amount.place),
             "option": amount.place.tag == "option",
             "other tile": amount.tile is not price.tile,
             "aside": layout.is_aside(amount.place) and not layout.is_aside(price.place),
-            "gap": scaled(_gap(amount, price)),
+            "gap": scaled(gap_between(amount, price)),
             "amounts between": scaled(sum(each.value != amount.value for each in between)),
             "shared text": scaled(layout.size(around)),
-            "same route": self.routes[amount] == self.routes[price] and amount.place is not price.place,
+            "same route": self._scene.routes[amount] == self._scene.routes[price] and amount.place is not price.place,
             "other discount stated": self._other_discount(amount, price),
             "ratio": min(2.0, scaled(float(amount.value / price.value) - 1)),
             "discount stated": self._is_discount(amount, price),
@@ -75,83 +62,6 @@ class Scene:
             "other sign": bool(amount.money.sign) and amount.money.sign != price.money.sign,
         }
         return {name: float(value) for name, value in found.items() if value}
-
-    def is_outshown(self, amount: Amount) -> bool:
-        """Does another amount plainly stand in its place?
-
-        A shown price does for a hidden one that is set just like it, and a named price for the $120 in the product's
-        name "Gift set, worth $120".
-        """
-        if self.layout.is_hidden(amount.place):
-            return any(self.routes[each] == self.routes[amount] for each in self._plain)
-        return self._is_in_name(amount) and any("price" in each.names for each in self._plain)
-
-    def _is_in_name(self, amount: Amount) -> bool:
-        layout = self.layout
-        if not layout.heading or "price" in amount.names or self._prose(amount) <= 5:
-            return False
-        name = layout.pieces[layout.heading[1]]
-        return name in layout.pieces[amount.index] and layout.text[amount.money.start : amount.money.end] in name
-
-    def is_of_an_extra(self, amount: Amount) -> bool:
-        """Is it an add-on's by the words before it, or since the page has said "Price on request" before it?"""
-        if "extra" in amount.cues:
-            return True
-        layout = self.layout
-        if not layout.heading:
-            return False
-        above = range(layout.heading[1], min(amount.index, layout.near_heading(0, 600).stop))
-        for index in layout.indexes(_withholds_price, above):
-            if not layout.is_hidden(layout.place(index)) and not layout.is_aside(layout.place(index)):
-                return True
-        return False
-
-    def is_only_of(self, amount: Amount, is_of_kind: Callable[[Layout, Amount], bool]) -> bool:
-        """Is it of that kind, like every other amount of its value that the page shows?"""
-        layout = self.layout
-        echoes = (each for each in self._near if each.value == amount.value and not layout.is_hidden(each.place))
-        return is_of_kind(layout, amount) and all(is_of_kind(layout, each) for each in echoes)
-
-    def beside(self, amount: Amount) -> list[Amount]:
-        """Returns the other amounts close to it, the nearest first."""
-        close = (each for each in self.own if each is not amount and _gap(each, amount) < BESIDE)
-        return sorted(close, key=lambda each: _gap(each, amount))
-
-    def above(self, price: Amount) -> list[Amount]:
-        """Returns the amounts that may be its former price: close, higher, and not a former price per unit."""
-        depth = self.layout.shared_depth
-        units = [each for each in self.own if each.unit and each is not price]
-        return [
-            each
-            for each in self.beside(price)
-            if each.value > price.value
-            and not _is_in_range(each, price)
-            and not self._is_next_in_list(each, price)
-            and not is_listed_below_range(self.layout, each, price)
-            and not self._is_sum_of_parts(each, price)
-            and not any(
-                unit.value < each.value and depth(each.index, unit.index) > depth(each.index, price.index)
-                for unit in units
-            )
-        ]
-
-    def _is_next_in_list(self, amount: Amount, price: Amount) -> bool:
-        """Is it set just as the price is, in a block of its own and unmarked, as another size's price would be?"""
-        is_marked = amount.role == "former" or "regular" in amount.cues | amount.names
-        is_alike = self.routes[amount] == self.routes[price] and not self.layout.are_inline(amount.index, price.index)
-        return is_alike and not is_marked
-
-    def _is_sum_of_parts(self, amount: Amount, price: Amount) -> bool:
-        """Is it what a set's parts cost singly?"""
-        apart = [each for each in self.layout.own_path(amount.place) if not each.holds(price.place)]
-        return not amount.place.is_struck and any(_SUM_OF_PARTS.search(each.label) for each in apart)
-
-    def _is_plain(self, amount: Amount) -> bool:
-        is_shown = amount.place.tag != "option" and not self.layout.is_hidden(amount.place)
-        return amount.role == "price" and is_shown and self._prose(amount) < 30
-
-    def _prose(self, amount: Amount) -> int:
-        return max(0, len(self.layout.pieces[amount.index]) - (amount.money.end - amount.money.start))
 
     def _words(self, amount: Amount) -> Features:
         money = amount.money
@@ -163,19 +73,19 @@ class Scene:
             "any other cue": bool(amount.cues & OTHER_CUES),
             "any other hint": bool(amount.hints & OTHER_CUES),
             "struck": amount.place.is_struck,
-            "prose": scaled(self._prose(amount)),
-            "in a sentence": self._prose(amount) > 40,
+            "prose": scaled(self._scene.prose(amount)),
+            "in a sentence": self._scene.prose(amount) > 40,
             "unsigned": not money.sign,
-            "rare sign": bool(money.sign) and 4 * self._signs[money.sign] < len(self.amounts),
-            "like a model's name": bool(_MODEL.fullmatch(self.layout.text, money.start, money.end)),
+            "rare sign": bool(money.sign) and 4 * self._signs[money.sign] < len(self._scene.amounts),
+            "like a model's name": bool(_MODEL.fullmatch(self._layout.text, money.start, money.end)),
             "whole": "." not in money.amount,
             "round": not amount.value % 5,
             "unsigned and small": not money.sign and "." not in money.amount and amount.value < 100,
-            "per something": bool(_PER.match(self.layout.text, money.end)),
+            "per something": bool(_PER.match(self._layout.text, money.end)),
         }
 
     def _elements(self, amount: Amount) -> Features:
-        layout, place = self.layout, amount.place
+        layout, place = self._layout, amount.place
         path = layout.own_path(place)
         tags = {each.tag for each in path}
         found: Features = {f"in {_TAGS[each.tag]}": 1 for each in path[-3:] if each.tag in _TAGS}
@@ -197,43 +107,45 @@ class Scene:
             "recommended": layout.is_recommended(place),
             "tile with twin": bool(amount.tile and has_twin(amount.tile.node)),
             "small tile": bool(amount.tile and layout.size(amount.tile) < 120),
-            "lone tile": bool(amount.tile) and self._tile_counts[self.routes[amount]] == 1,
-            "two tiles alike": self._tile_counts[self.routes[amount]] > 1,
+            "lone tile": bool(amount.tile) and self._scene.tile_counts[self._scene.routes[amount]] == 1,
+            "two tiles alike": self._scene.tile_counts[self._scene.routes[amount]] > 1,
         }
 
     def _follows_a_link(self, amount: Amount) -> bool:
         """Does a link to another page lead to it, in the same line?"""
-        layout, index = self.layout, self.layout.index_at(amount.money.start) - 1
+        layout, index = self._layout, self._layout.index_at(amount.money.start) - 1
         link = layout.place(index) if index >= 0 else amount.place
         return link.tag == "a" and layout.leads_away(link.node) and layout.are_inline(index, amount.index)
 
     @cached_property
     def _has_empty_slot(self) -> bool:
         """Is the first place for a price below the heading filled with words, such as "on request"?"""
-        layout = self.layout
+        layout = self._layout
         for index in layout.near_heading(0, 200):
             if named := [each for each in layout.own_path(layout.place(index)) if "price" in each.kinds]:
                 is_label = layout.pieces[index].endswith(":") or len(layout.pieces[index]) < 8
-                return not is_label and not any(named[0].holds(each.place) for each in self.amounts)
+                return not is_label and not any(named[0].holds(each.place) for each in self._scene.amounts)
         return False
 
     def _position(self, amount: Amount) -> Features:
-        layout = self.layout
+        layout = self._layout
         distance = layout.distance(amount.index)
-        earlier = {each.value for each in self._plain if layout.distance(each.index) >= 0 and _precedes(each, amount)}
-        nearer = {each.value for each in self._plain if abs(layout.distance(each.index)) < abs(distance)}
+        earlier = {
+            each.value for each in self._scene.plain if layout.distance(each.index) >= 0 and _precedes(each, amount)
+        }
+        nearer = {each.value for each in self._scene.plain if abs(layout.distance(each.index)) < abs(distance)}
         found: Features = {
-            "plain": amount in self._plain,
-            "first plain": amount in self._plain and distance >= 0 and not earlier - {amount.value},
+            "plain": amount in self._scene.plain,
+            "first plain": amount in self._scene.plain and distance >= 0 and not earlier - {amount.value},
             "plain earlier": scaled(len(earlier - {amount.value})),
             "plain nearer": scaled(len(nearer - {amount.value})),
-            "no plain rival": all(each.value == amount.value for each in self._plain),
+            "no plain rival": all(each.value == amount.value for each in self._scene.plain),
         }
         if not layout.heading:
             return found | {"no heading": 1}
         around = layout.around(amount.place, layout.heading[0])
-        closer = {each.value for each in self._plain if len(self._shared[each].above) > len(around.above)}
-        passed = sum(0 <= layout.distance(each.index) < distance for each in self.amounts if each.tile)
+        closer = {each.value for each in self._scene.plain if len(self._shared[each].above) > len(around.above)}
+        passed = sum(0 <= layout.distance(each.index) < distance for each in self._scene.amounts if each.tile)
         return found | {
             "before heading": distance < 0,
             "far before heading": scaled(max(0, -distance) / 50),
@@ -248,16 +160,16 @@ class Scene:
 
     @cached_property
     def _shared(self) -> dict[Amount, Place]:
-        heading = self.layout.heading
-        return {each: self.layout.around(each.place, heading[0]) for each in self._plain} if heading else {}
+        heading = self._layout.heading
+        return {each: self._layout.around(each.place, heading[0]) for each in self._scene.plain} if heading else {}
 
     def _to_buttons(self, amount: Amount) -> Features:
-        layout = self.layout
-        if not self.buttons:
+        layout = self._layout
+        if not self._scene.buttons:
             return {"no button": 1}
-        ahead = [layout.starts[layout.first_piece(each.node)] - amount.money.start for each in self.buttons]
+        ahead = [layout.starts[layout.first_piece(each.node)] - amount.money.start for each in self._scene.buttons]
         gap = min((each for each in ahead if each >= -20), default=5000)
-        nearest = self.buttons[min(range(len(ahead)), key=lambda at: abs(ahead[at]))]
+        nearest = self._scene.buttons[min(range(len(ahead)), key=lambda at: abs(ahead[at]))]
         distance = layout.distance(amount.index)
         return {
             "button ahead": 2 - scaled(min(max(gap, 0), 5000) / 50),
@@ -267,12 +179,14 @@ class Scene:
 
     def _to_alike(self, amount: Amount) -> Features:
         """Returns how it stands to the amounts of its value, and to those that are set as it is."""
-        route = self.routes[amount]
-        echoes = [each for each in self.own if each.value == amount.value and each is not amount]
-        alike = [each for each in self.amounts if self.routes[each] == route and each.value != amount.value]
-        values = [each.value for each in self._near if each.role != "other"] or [amount.value]
+        route = self._scene.routes[amount]
+        echoes = [each for each in self._scene.own if each.value == amount.value and each is not amount]
+        alike = [
+            each for each in self._scene.amounts if self._scene.routes[each] == route and each.value != amount.value
+        ]
+        values = [each.value for each in self._scene.near if each.role != "other"] or [amount.value]
         return {
-            "echoes": scaled(len({self.routes[each] for each in echoes} - {route})),
+            "echoes": scaled(len({self._scene.routes[each] for each in echoes} - {route})),
             "echo is former": any(each.role == "former" for each in echoes),
             "echo is other": any(each.role in ("other", "unit", "net") for each in echoes),
             "alike": scaled(len({each.value for each in alike})),
@@ -285,15 +199,15 @@ class Scene:
 
     @cached_property
     def _title_numbers(self) -> set[str]:
-        return set(re.findall(r"(?<=[$€£₹])\d+|\d+(?=[.,]\d\d\b| ?[€₽р])", self.layout.document.title[:300]))
+        return set(re.findall(r"(?<=[$€£₹])\d+|\d+(?=[.,]\d\d\b| ?[€₽р])", self._layout.document.title[:300]))
 
     def _to_neighbours(self, amount: Amount) -> Features:
         """Returns what the amounts beside it tell, by their roles and by arithmetic."""
         value = amount.value
-        beside = [each for each in self.beside(amount) if each.value != value][:6]
-        shown = [each for each in beside if not self.layout.is_hidden(each.place)]
-        pair = [each for each in shown if _gap(each, amount) < 25 and _may_be_a_pair(each, amount)]
-        pair = [each for each in pair if each.role == "price" and not _PER.match(self.layout.text, each.money.end)]
+        beside = [each for each in self._scene.beside(amount) if each.value != value][:6]
+        shown = [each for each in beside if not self._layout.is_hidden(each.place)]
+        pair = [each for each in shown if gap_between(each, amount) < 25 and _may_be_a_pair(each, amount)]
+        pair = [each for each in pair if each.role == "price" and not _PER.match(self._layout.text, each.money.end)]
         lower = [each for each in pair if each.value < value and each.place.tag != "option"]
         values = {each.value for each in beside}
         return {
@@ -306,8 +220,9 @@ class Scene:
             "discounted from": any(each.value > value and self._is_discount(each, amount) for each in shown),
             "discounted to": any(each.value < value and self._is_discount(amount, each) for each in lower),
             "with tax": any(is_taxed(value, each.value) for each in shown if each.role == "net"),
-            "net beside plain": amount.role == "net" and any(each.value > value for each in self._plain),
-            "unit beside priced": amount.role == "unit" and any(each.role in ("price", "net") for each in self._near),
+            "net beside plain": amount.role == "net" and any(each.value > value for each in self._scene.plain),
+            "unit beside priced": amount.role == "unit"
+            and any(each.role in ("price", "net") for each in self._scene.near),
             "a difference": any(abs(one - other) == value < min(one, other) for one, other in combinations(values, 2)),
             "a part": any(_is_multiple(each.value, value) for each in beside if each.role == "price"),
             "has parts": any(_is_multiple(value, each.value) for each in beside if each.role == "other"),
@@ -316,7 +231,7 @@ class Scene:
     def _is_discount(self, higher: Amount, lower: Amount) -> bool:
         """Does a percentage or a saving that the page states lead from the one to the other?"""
         saving = higher.value - lower.value
-        if any(each.value == saving and each is not lower and _gap(each, lower) < BESIDE for each in self.own):
+        if any(each.value == saving for each in self._scene.beside(lower)):
             return True
         return any(abs(each - float(100 * saving / higher.value)) < 1 for each in self._percentages(higher, lower))
 
@@ -325,29 +240,14 @@ class Scene:
 
     def _percentages(self, higher: Amount, lower: Amount) -> list[float]:
         start, end = min(higher.money.start, lower.money.start), max(higher.money.end, lower.money.end)
-        stated = _PERCENT.findall(self.layout.text, max(0, start - 30), end + 30)
+        stated = _PERCENT.findall(self._layout.text, max(0, start - 30), end + 30)
         return [float((one or other).replace(",", ".")) for one, other in stated]
-
-
-@lru_cache(maxsize=4096)
-def _withholds_price(piece: str) -> bool:
-    return len(piece) < 60 and bool(phrase("page_parts", "no_price", r"\W*").fullmatch(piece))
-
-
-def _is_in_range(amount: Amount, price: Amount) -> bool:
-    """Is it the top of a range, or an unmarked amount beside "From €10", which is another size's or part's?"""
-    is_marked = amount.role == "former" or "regular" in amount.cues | amount.names
-    return "top" in amount.cues or ("start" in price.cues and not is_marked)
 
 
 def _may_be_a_pair(one: Amount, other: Amount) -> bool:
     """May one be the other's former price? A clearance goes further than a sale, but then the names say so."""
     lower, higher = sorted((one, other), key=lambda each: each.value)
     return higher.value < 5 * lower.value or ("current" in lower.names and "regular" in higher.names)
-
-
-def _gap(one: Amount, other: Amount) -> int:
-    return max(0, one.money.start - other.money.end, other.money.start - one.money.end)
 
 
 def _precedes(one: Amount, other: Amount) -> bool:

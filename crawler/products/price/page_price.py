@@ -13,7 +13,8 @@ from crawler.products.page.layout import Layout
 from crawler.products.price import candidates, currencies
 from crawler.products.price.add_ons import is_add_on, may_be_add_on
 from crawler.products.price.cues import OTHER_CUES, Amount
-from crawler.products.price.features import Scene
+from crawler.products.price.features import AmountFeatures
+from crawler.products.price.scene import Scene
 
 _CERTAIN = 20.0  # as a score
 _LIKELY = 0.6  # as a score
@@ -45,7 +46,8 @@ class Prices:
         self.scene = scene
         self.is_plain = plain is not None
         self.amounts = scene.amounts  # in reading order
-        self._features = [] if plain else [scene.price_features(each) for each in scene.own]
+        self._described = AmountFeatures(scene)
+        self._features = [] if plain else [self._described.price_features(each) for each in scene.own]
         if plain:
             scores = [_CERTAIN if each is plain else -_CERTAIN for each in scene.own]
         else:
@@ -122,7 +124,8 @@ class Prices:
         best, model = self.best, self._models.former
         if not best:
             return None
-        rated = [(model.probability(self.scene.former_features(each, best)), each) for each in self.scene.above(best)]
+        higher = self.scene.above(best)
+        rated = [(model.probability(self._described.former_features(each, best)), each) for each in higher]
         probability, amount = max(rated, key=lambda each: each[0], default=(0.0, None))
         return amount if probability >= model.thresholds["answer"] else None
 
