@@ -24,9 +24,7 @@ _OTHER_BODY = re.compile(
     r"|page-(?:index|search|manufacturer|supplier|prices-drop|new-products|best-sales))(?!\S)"
 )
 _ROUTES = ("route", "main_page", "controller")  # the parameters that name the kind of page
-_OTHER_PARAMETERS = re.compile(
-    r"s|search\w*|keywords?|query|tag|(?:id_)?(?:manufacturer|supplier|brand)s?(?:_id)?", re.IGNORECASE
-)
+_OTHER_PARAMETERS = re.compile(rf"s|search\w*|keywords?|query|tag|{breadcrumbs.BRAND_PARAMETER}", re.IGNORECASE)
 _MARKED = re.compile(r" (?:active|current|selected) ")
 _MENU = re.compile(r" (?:\w*menu|nav\w*|categories) ")
 _COUNT = re.compile(r" ?\(\d+\)$")

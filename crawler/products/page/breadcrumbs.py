@@ -25,7 +25,8 @@ _TRAILS = (
 )
 # Some shops list their categories through a search too, so it takes a search's own page and its words.
 _SEARCH_ADDRESS = re.compile(r"search[^?&]{0,20}[?&](?:.{0,200}&)?(?:q|search|keywords?|query|search_query)=[^&]")
-_BRAND_FILTER = re.compile(r"[?&]((?:id_)?(?:manufacturer|supplier|brand)s?(?:_id)?=[^&]+)", re.IGNORECASE)
+BRAND_PARAMETER = r"(?:id_)?(?:manufacturer|supplier|brand)s?(?:_id)?"
+_BRAND_FILTER = re.compile(rf"[?&]({BRAND_PARAMETER}=[^&]+)", re.IGNORECASE)
 _MARKS = " <>/‹›«»←→|"
 _MOST_LEVELS = 12
 
