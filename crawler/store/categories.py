@@ -68,6 +68,9 @@ def _follow_skipped_tiles(database: Database, run: int) -> None:
         JOIN pages ON pages.run = listed_in.run AND pages.url_id = leads_to
         WHERE listed_in.run = ? AND listed_in.url_id > ? AND state = 'skipped' AND cause NOT IN {_NOT_FOR_A_COPY}
         ORDER BY listed_in.url_id LIMIT {_BATCH}"""
+    tiles = database.query(skipped, run, -1)
+    if not tiles:
+        return
     # A product's own address counts even if only a copy was read.
     empty_table(database, "product_addresses", "url_id BIGINT PRIMARY KEY")
     database.query(
@@ -76,13 +79,12 @@ def _follow_skipped_tiles(database: Database, run: int) -> None:
         *(run, run),
     )
     with_products = "SELECT url_id FROM product_addresses WHERE url_id IN (?)"
-    after = -1
-    while tiles := database.query(skipped, run, after):
-        after = tiles[-1][0]
+    while tiles:
         shorter = {tile: list(map(urls.url_id, _shorter_addresses(url))) for tile, url in tiles}
         read = {page for (page,) in database.query(with_products, list(chain(*shorter.values())))}
         found = {tile: page for tile, pages in shorter.items() for page in pages[::-1] if page in read}
         database.update("listed_in", ["run", "url_id"], ["leads_to"], [(found[tile], run, tile) for tile in found])
+        tiles = database.query(skipped, run, tiles[-1][0])
 
 
 def _drop_contradicted(database: Database, run: int) -> None:
