@@ -95,7 +95,7 @@ def test_the_workbook_has_both_views_and_the_users_columns(run, shops):
     run("compare", "--mine", "mine.csv", "--xlsx", "out.xlsx", "--wide")
     book = openpyxl.load_workbook("out.xlsx")
     assert book.sheetnames == ["by product", "by shop", "likely", "warnings"]
-    assert ("Your prices are taken to include tax; --tax says otherwise.",) in book["warnings"].values
+    assert ("Your prices are taken to include tax. If they do not, add --tax excluded.",) in book["warnings"].values
     assert list(book["by product"].values)[1:3] == [
         ("Assam tea 250 g", None, None, 10, 9, -10, shops[1], 9, None, "3"),
         ("Ceylon 100g", None, None, 5, 8, 60, "you", 8, None, "=1"),
